@@ -1,0 +1,1 @@
+"""Prefect flows, and the local server and cluster that they run on."""

@@ -1,0 +1,1 @@
+"""Prefect tasks that fan the library's functions out over Dask."""

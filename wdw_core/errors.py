@@ -1,0 +1,32 @@
+"""The two kinds of failure that users are told about."""
+
+from enum import StrEnum
+
+
+class WdwError(Exception):
+    """Stops the command. The message names the file and the cause, and is shown with no traceback."""
+
+
+class Reason(StrEnum):
+    """The stable codes of `skipped.parquet`."""
+
+    BAD_ROW = "bad_row"
+    MISSING_PHOTO = "missing_photo"
+    UNREADABLE_PHOTO = "unreadable_photo"
+    PHOTO_TOO_LARGE = "photo_too_large"
+    NO_FACE = "no_face"
+    UNREADABLE_CAPTION = "unreadable_caption"
+    CAPTION_TOO_LONG = "caption_too_long"
+    NOT_ENGLISH = "not_english"
+
+
+class UnusableError(Exception):
+    """One photo or row cannot be used. It becomes a row of `skipped.parquet` and the run goes on."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: assignments, centres and EM."""

@@ -1,0 +1,1 @@
+"""The workspace: schemas, commits and queries."""

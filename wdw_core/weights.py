@@ -1,0 +1,155 @@
+"""The model files: fetched on first use, checked by SHA-256, kept in the user's cache."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from wdw_core.downloads import Download
+from wdw_core.errors import WdwError
+
+
+@dataclass(frozen=True)
+class PublishedFile:
+    """A file or folder inside a download."""
+
+    name: str
+    download: Download
+    folder: str
+    sha256: str
+    licence: str
+
+    def at_hand(self) -> Path | None:
+        """The user's own copy as it is, or else an intact one in the cache."""
+        if (own := os.environ.get("WDW_MODELS")) and (Path(own) / self.name).exists():
+            return Path(own).resolve() / self.name
+        cached = cache_folder() / self.name
+        return cached if cached.exists() and _digest(cached) == self.sha256 else None
+
+    def fetch(self) -> Path:
+        if path := self.at_hand():
+            return path
+        try:
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            with FileLock(cache_folder() / "lock"):
+                if not self.at_hand():
+                    _cache_files_of(self.download)
+        except (OSError, ValueError) as error:
+            raise WdwError(
+                f"{self.name} could not be fetched from {self.download.registry}: {error}. "
+                "A copy in the folder that WDW_MODELS names would do instead."
+            ) from error
+        return cache_folder() / self.name
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("WDW_CACHE") or user_cache_path("whos-doing-what"))
+
+
+def _digest(path: Path) -> str:
+    files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _cache_files_of(download: Download) -> None:
+    with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
+        download.unpack_into(Path(scratch))
+        for file in (*MODELS, *DEMO_PHOTOS.values()):
+            if file.download == download:
+                shutil.rmtree(cache_folder() / file.name, ignore_errors=True)
+                Path(scratch, file.folder, file.name).replace(cache_folder() / file.name)
+
+
+def _from_opencv(project: str, name: str, sha256: str, licence: str) -> PublishedFile:
+    return PublishedFile(
+        name, Download("huggingface", f"opencv/{project}", name, sha256), "", sha256, licence
+    )
+
+
+def _from_mediapipe(module: str, name: str, sha256: str) -> PublishedFile:
+    # The last release that holds weights. The files inside serve every platform.
+    wheel = Download(
+        "pypi",
+        "mediapipe",
+        "mediapipe-0.10.21-cp311-cp311-manylinux_2_28_x86_64.whl",
+        "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3",
+    )
+    return PublishedFile(name, wheel, f"mediapipe/modules/{module}", sha256, "Apache-2.0")
+
+
+YUNET = _from_opencv(
+    "face_detection_yunet",
+    "face_detection_yunet_2023mar.onnx",
+    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+    "MIT",
+)
+SFACE = _from_opencv(
+    "face_recognition_sface",
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+    "Apache-2.0",
+)
+BLAZEFACE = _from_mediapipe(
+    "face_detection",
+    "face_detection_full_range_sparse.tflite",
+    "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
+)
+FACE_MESH = _from_mediapipe(
+    "face_landmark",
+    "face_landmark.tflite",
+    "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
+)
+BLAZEPOSE = _from_mediapipe(
+    "pose_landmark",
+    "pose_landmark_full.tflite",
+    "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
+)
+DLIB_RESNET = PublishedFile(
+    "dlib_face_recognition_resnet_model_v1.dat",
+    Download(
+        "conda-forge",
+        "face_recognition_models",
+        "face_recognition_models-0.3.0-pyh9f0ad1d_0.tar.bz2",
+        "360d0c720272e69308509f606f2f2a2e1ccbfdf3d7367e03e4e6900faeb9a761",
+    ),
+    "site-packages/face_recognition_models/models",
+    "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
+    "CC0",
+)
+SPACY_ENGLISH = PublishedFile(
+    "en_core_web_md-3.8.0",
+    Download(
+        "conda-forge",
+        "spacy-model-en_core_web_md",
+        "spacy-model-en_core_web_md-3.8.0-pyhd8ed1ab_0.conda",
+        "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
+    ),
+    "site-packages/en_core_web_md",
+    "c6d0c521a9194ac5020a5ff58970069db4e8e67bd4a907c424a8ad18f4700580",
+    "MIT",
+)
+MODELS = (YUNET, SFACE, BLAZEFACE, FACE_MESH, BLAZEPOSE, DLIB_RESNET, SPACY_ENGLISH)
+
+_PORTRAITS = Download(
+    "pypi",
+    "face_recognition",
+    "face_recognition-1.3.0.tar.gz",
+    "5e5efdd1686aa566af0d3cc1313b131e4b197657a8ffd03669e6d3fad92705ec",
+)
+DEMO_PHOTOS = {
+    stem: PublishedFile(f"{stem}.jpg", _PORTRAITS, "face_recognition-1.3.0/tests/test_images", sha256, "MIT")
+    for stem, sha256 in {
+        "obama": "0930e3aa8cae5920329c0c8cbc6a2ab70f47b0e67b432875beaa95cbf7e741f6",
+        "obama2": "a7efcc907375274796f39646510704aa86672d59f6d5469d69af3c85590976a6",
+        "obama3": "76ac6bf97c36dc2da0ad16a537d6a5ac1b10f48d49aac29a0cca9a17cdbc3ca3",
+        "biden": "3c17508bb91554c637a2eabddfae790e5bb1caba93130814fc2ac50be9760c4c",
+    }.items()
+}
