@@ -1,0 +1,82 @@
+"""A photo's bytes -> its persons."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from wdw_core.vision.blazeface import BlazeFace
+from wdw_core.vision.copies import THUMBNAIL, fingerprint
+from wdw_core.vision.crops import Pyramid, square_frame
+from wdw_core.vision.decode import decode_at_least
+from wdw_core.vision.descriptors import Dlib, SFace, Sift
+from wdw_core.vision.detection import Face
+from wdw_core.vision.networks import best_precision
+from wdw_core.vision.persons import Person, Sight
+from wdw_core.vision.pose import Pose
+from wdw_core.vision.yunet import YuNet
+
+__all__ = ["Vision", "best_precision"]
+
+_OPTIONS: dict[str, tuple[type[YuNet | BlazeFace], type[SFace | Dlib | Sift]]] = {
+    "sface": (YuNet, SFace),
+    "dlib": (BlazeFace, Dlib),
+    "sift": (BlazeFace, Sift),
+}
+_WORKING_SIZE = 960
+_SMALLEST_DESCRIBED = 20
+_SHARPNESS_SIZE = 64
+
+
+class Vision:
+    """The networks of one face option. Build it once in a process, and use it from one thread at a time."""
+
+    def __init__(self, faces: str, precision: str) -> None:
+        cv2.setNumThreads(1)
+        finder, describer = _OPTIONS[faces]
+        self._finder, self._describer = finder(precision), describer(precision)
+        self._pose = Pose(precision)
+
+    def look(self, data: bytes) -> Sight:
+        """Raises UnusableError if the bytes are no photo, or too large a one."""
+        photo = Pyramid(decode_at_least(data, _WORKING_SIZE))
+        faces = self._finder.find(photo, 15 * math.sqrt(photo.longest))
+        faces.sort(key=lambda face: face.centre[0])
+        persons = [self._person(photo, face, faces) for face in faces]
+        return Sight(photo.width, photo.height, fingerprint(photo.resized(THUMBNAIL, THUMBNAIL)), persons)
+
+    def _person(self, photo: Pyramid, face: Face, faces: list[Face]) -> Person:
+        others = [other for other in faces if other is not face]
+        skeleton, pose = self._pose.estimate(photo, face, others) or (None, None)
+        x0, y0, x1, y1 = face.box.clip(0, [photo.width, photo.height] * 2).tolist()
+        return Person(
+            box=(x0, y0, x1, y1),
+            score=face.score,
+            sharpness=_sharpness(photo, face),
+            yaw=_yaw(face),
+            face=self._descriptor(photo, face),
+            skeleton=skeleton,
+            pose=pose,
+        )
+
+    def _descriptor(self, photo: Pyramid, face: Face) -> NDArray[np.float32] | None:
+        if face.height < _SMALLEST_DESCRIBED:
+            return None
+        vector = self._describer.describe(photo, face)
+        return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+
+
+def _sharpness(photo: Pyramid, face: Face) -> float:
+    """The log of the fine detail in the middle of the face, as a share of its contrast."""
+    crop = photo.crop(square_frame(face.centre, 0.7 * face.height, _SHARPNESS_SIZE), _SHARPNESS_SIZE)
+    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+    detail = cv2.meanStdDev(cv2.Laplacian(grey, cv2.CV_16S))[1].item()
+    return math.log((detail + 0.1) / (cv2.meanStdDev(grey)[1].item() + 10))
+
+
+def _yaw(face: Face) -> float:
+    """How far the nose stands to one side of the eyes."""
+    left_eye, right_eye, nose = face.points[:3]
+    across = right_eye - left_eye
+    return math.tanh(2 * (nose - (left_eye + right_eye) / 2) @ across / (across @ across + 1e-6))

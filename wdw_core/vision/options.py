@@ -1,0 +1,19 @@
+"""The choices of face model, without the cost of importing what runs them."""
+
+from wdw_core import weights
+from wdw_core.weights import PublishedFile
+
+VERSION = 1
+"""Raised whenever stored results would change."""
+
+_FACE_FILES = {
+    "sface": (weights.YUNET, weights.SFACE),
+    "dlib": (weights.BLAZEFACE, weights.FACE_MESH, weights.DLIB_RESNET),
+    "sift": (weights.BLAZEFACE, weights.FACE_MESH),
+}
+FACE_OPTIONS = tuple(_FACE_FILES)
+
+
+def model_files(faces: str) -> tuple[PublishedFile, ...]:
+    """Every file that looking at photos with this option needs."""
+    return (*_FACE_FILES[faces], weights.BLAZEPOSE)

@@ -1,0 +1,66 @@
+"""What is seen in a photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+# BlazePose's landmarks down to the hips, in its order. Left and right are the person's own.
+JOINTS: tuple[str, ...] = (
+    "nose",
+    *(f"{side}_{part}" for side in ("left", "right") for part in ("eye_inner", "eye", "eye_outer")),
+    *(
+        f"{side}_{part}"
+        for part in ("ear", "mouth", "shoulder", "elbow", "wrist", "pinky", "index", "thumb", "hip")
+        for side in ("left", "right")
+    ),
+)
+BONES: tuple[tuple[int, int], ...] = tuple(
+    (JOINTS.index(start), JOINTS.index(end))
+    for start, end in (
+        ("left_shoulder", "right_shoulder"),
+        ("left_hip", "right_hip"),
+        *(
+            (f"{side}_{start}", f"{side}_{end}")
+            for side in ("left", "right")
+            for start, end in (
+                ("shoulder", "hip"),
+                ("shoulder", "elbow"),
+                ("elbow", "wrist"),
+                ("wrist", "index"),
+            )
+        ),
+    )
+)
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Person:
+    """A face with its upper body. Places are in pixels of the upright, full-size photo."""
+
+    box: Box
+    """x0, y0, x1, y1 of the face, clipped to the photo."""
+    score: float
+    """The detector's, from 0 to 1."""
+    sharpness: float
+    """Of the face at a fixed size, on a log scale: blurred and tiny faces are low."""
+    yaw: float
+    """From -1 (faces the picture's left) to 1 (faces its right)."""
+    face: NDArray[np.float32] | None
+    """Of unit length, ready for cosines. None if the face is too small to describe."""
+    skeleton: NDArray[np.float32] | None
+    """(25, 3): x, y and how surely each of JOINTS is seen, 0 outside the frame. None if unknown."""
+    pose: NDArray[np.float32] | None
+    """The pose network's own features. None where the skeleton is."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    """One photo: its upright size, the fingerprint that finds its copies, and its persons from the left."""
+
+    width: int
+    height: int
+    fingerprint: bytes
+    persons: list[Person]
