@@ -11,6 +11,7 @@ class Reason(StrEnum):
     """The stable codes of `skipped.parquet`."""
 
     BAD_ROW = "bad_row"
+    DUPLICATE_ROW = "duplicate_row"
     MISSING_PHOTO = "missing_photo"
     UNREADABLE_PHOTO = "unreadable_photo"
     PHOTO_TOO_LARGE = "photo_too_large"
@@ -18,6 +19,7 @@ class Reason(StrEnum):
     UNREADABLE_CAPTION = "unreadable_caption"
     CAPTION_TOO_LONG = "caption_too_long"
     NOT_ENGLISH = "not_english"
+    UNFINISHED = "unfinished"
 
 
 class UnusableError(Exception):

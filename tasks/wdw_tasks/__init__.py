@@ -1,1 +1,8 @@
 """Prefect tasks that fan the library's functions out over Dask."""
+
+import os
+
+# Nothing leaves the machine unasked. Prefect reads these when it is imported.
+os.environ.setdefault("DO_NOT_TRACK", "1")
+os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
+os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")

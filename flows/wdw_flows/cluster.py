@@ -1,0 +1,69 @@
+"""The user's Dask cluster, or a local one for the length of a run."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+
+import dask
+from dask.system import CPU_COUNT
+from distributed import Client, LocalCluster
+
+from wdw_core.errors import WdwError
+from wdw_tasks.cluster import Cluster
+
+_LOCAL_SETTINGS = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+}
+
+_open_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def dask_cluster(workers: int | None = None, scheduler: str | None = None) -> Iterator[Cluster]:
+    """Inside another such block, this is that block's cluster."""
+    if cluster := _open_cluster.get():
+        yield cluster
+        return
+    with ExitStack() as stack:
+        client = _connect(scheduler) if scheduler else Client(stack.enter_context(_local(workers)))
+        cluster = Cluster(stack.enter_context(client))
+        stack.callback(_open_cluster.reset, _open_cluster.set(cluster))
+        yield cluster
+
+
+@contextmanager
+def _local(workers: int | None) -> Iterator[LocalCluster]:
+    with (
+        dask.config.set(_LOCAL_SETTINGS),
+        LocalCluster(
+            n_workers=workers or CPU_COUNT,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            # Left alone, the scheduler's web server listens on every interface.
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            # Keys made for this run: else any user of the machine could have the workers run their code.
+            security=True,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
+
+
+def _connect(scheduler: str) -> Client:
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise WdwError(f"No Dask scheduler answers at {scheduler}: {error}") from error
+    try:
+        client.wait_for_workers(1, timeout=300)
+    except TimeoutError as error:
+        client.close()
+        raise WdwError(f"The Dask scheduler at {scheduler} has had no workers for five minutes.") from error
+    return client

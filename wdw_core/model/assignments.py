@@ -1,0 +1,143 @@
+"""One-to-one assignments of pairs to persons (section 2.4), where any person or pair may stay single.
+
+A link's score is its log-odds against leaving both single, so an assignment's score is the sum over its
+links, and the empty assignment scores zero.
+"""
+
+from dataclasses import dataclass
+from math import comb, factorial, log
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from wdw_core.model.arrays import Floats, Ints, starts_of
+from wdw_core.model.shard import Shard
+
+MOST_EXACT = 10
+"""Sums over assignments are exact while persons or pairs number no more than this."""
+_LARGEST_SCORE = 30.0
+_PINNED_SCORE = 60.0  # exp(MOST_EXACT * this) still fits a float64
+_MOST_STATES = 2_000_000
+_MOST_MESSAGES = 200
+
+
+@dataclass(frozen=True)
+class Assignments:
+    best: Ints
+    """The links of each document's best assignment."""
+    marginals: Floats
+    """(links,): the probability of each link, over all assignments."""
+    best_score: Floats
+    """(documents,)"""
+    log_total: Floats
+    """(documents,): the log of the sum of exp(score) over all assignments."""
+
+    @property
+    def best_probability(self) -> Floats:
+        """(documents,): the weight of equation 11."""
+        return np.exp(np.minimum(self.best_score - self.log_total, 0))
+
+
+def assign(shard: Shard, scores: Floats) -> Assignments:
+    """Solves all documents of one shape at once. scores: (links,), where -inf rules a link out."""
+    scores = _bound(shard, scores)
+    persons, pairs = shard.documents.person_count, shard.documents.pair_count
+    first_link = starts_of(persons * pairs)
+    is_best, marginals, log_total = np.zeros(len(scores), bool), np.zeros(len(scores)), np.zeros(len(persons))
+    shapes = persons.astype(np.int64) << 32 | pairs
+    for shape in np.unique(shapes[persons * pairs > 0]).tolist():
+        rows, columns = divmod(shape, 1 << 32)
+        grid = np.arange(rows * columns).reshape(rows, columns)
+        grid = grid if columns <= rows else grid.T
+        exact = grid.shape[1] <= MOST_EXACT
+        alike = np.flatnonzero(shapes == shape)
+        step = max(1, _MOST_STATES // (len(grid) << min(grid.shape[1], MOST_EXACT)))
+        for start in range(0, len(alike), step):
+            documents = alike[start : start + step]
+            links = first_link[documents, None, None] + grid
+            is_best[links] = _best(scores[links])
+            marginals[links], log_total[documents] = (_summed if exact else _propagated)(
+                np.exp(scores[links])
+            )
+    best = np.flatnonzero(is_best)
+    best_score = np.bincount(shard.links.document[best], scores[best], len(persons))
+    return Assignments(best, marginals, best_score, log_total)
+
+
+def log_count(persons: int, pairs: int) -> float:
+    """The log of the number of assignments. The paper's formula lacks the factor j!."""
+    return log(sum(comb(persons, j) * comb(pairs, j) * factorial(j) for j in range(min(persons, pairs) + 1)))
+
+
+def _bound(shard: Shard, scores: Floats) -> Floats:
+    links, pinned = shard.links, shard.pinned
+    scores = np.minimum(scores, _LARGEST_SCORE, dtype=np.float64)
+    scores[shard.forbidden] = -np.inf
+    scores[np.isin(links.person, links.person[pinned]) | np.isin(links.pair, links.pair[pinned])] = -np.inf
+    scores[pinned] = _PINNED_SCORE
+    return scores
+
+
+def _best(scores: Floats) -> Floats:
+    """(documents, long, short) -> the same shape, true on the best assignment's links."""
+    favourite = scores.argmax(axis=1)[:, None, :] == np.arange(scores.shape[1])[:, None]
+    chosen = favourite & (scores > 0)
+    # Each column's favourite row is the answer, unless two columns want the same one.
+    for document in np.flatnonzero((chosen.sum(axis=2) > 1).any(axis=1)):
+        rows, columns = linear_sum_assignment(np.maximum(scores[document], 0), maximize=True)
+        chosen[document] = False
+        chosen[document, rows, columns] = scores[document, rows, columns] > 0
+    return chosen
+
+
+def _summed(odds: Floats) -> tuple[Floats, Floats]:
+    """Exact marginals and log totals, by dynamic programming over the subsets of the short side."""
+    documents, rows, columns = odds.shape
+    subsets = np.arange(1 << columns)
+    free = [subsets[subsets >> column & 1 == 0] for column in range(columns)]
+    odds = np.ascontiguousarray(odds.transpose(1, 2, 0))
+
+    # before[row, subset]: the ways in which the earlier rows take exactly this subset.
+    before = np.zeros((rows + 1, len(subsets), documents))
+    before[0, 0] = 1
+    for row in range(rows):
+        before[row + 1] = before[row]
+        for column in range(columns):
+            before[row + 1, free[column] | 1 << column] += before[row, free[column]] * odds[row, column]
+    total = before[rows].sum(axis=0)
+
+    # after[subset]: the ways in which the later rows avoid this subset.
+    after, marginals = np.ones((len(subsets), documents)), np.empty_like(odds)
+    for row in reversed(range(rows)):
+        later = after.copy()
+        for column in range(columns):
+            taking = later[free[column] | 1 << column] * odds[row, column]
+            marginals[row, column] = (before[row, free[column]] * taking).sum(axis=0) / total
+            after[free[column]] += taking
+    return marginals.transpose(2, 0, 1), np.log(total)
+
+
+def _propagated(odds: Floats) -> tuple[Floats, Floats]:
+    """The same by belief propagation and the Bethe free energy, for crowds."""
+    to_row = np.ones_like(odds)
+    for _ in range(_MOST_MESSAGES):
+        to_column = odds / (1 + _sum_of_others(odds * to_row))
+        previous, to_row = to_row, 1 / (1 + _sum_of_others(to_column.swapaxes(1, 2)).swapaxes(1, 2))
+        if np.allclose(to_row, previous, rtol=1e-6, atol=0):
+            break
+    row_totals = 1 + (odds * to_row).sum(axis=2)
+    log_total = (
+        np.log(row_totals).sum(axis=1)
+        + np.log1p(to_column.sum(axis=1)).sum(axis=1)
+        - np.log1p(to_column * to_row).sum(axis=(1, 2))
+    )
+    marginals = odds * to_row / row_totals[:, :, None]
+    return marginals / np.maximum(marginals.sum(axis=1, keepdims=True), 1), log_total
+
+
+def _sum_of_others(values: Floats) -> Floats:
+    """Along the last axis. Subtracting each from the total would lose the small beside the huge."""
+    others = np.zeros_like(values)
+    others[..., 1:] += np.cumsum(values[..., :-1], axis=-1)
+    others[..., :-1] += np.cumsum(values[..., :0:-1], axis=-1)[..., ::-1]
+    return others

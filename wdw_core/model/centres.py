@@ -1,0 +1,83 @@
+"""The centres of classes, kept as weighted sums (section 2.3)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdw_core.model.arrays import Floats, Ints, row_dots, sums_by
+
+MOST_CENTRES = 8
+MOST_SAMPLED = 256
+"""Neighbours are sought among this many members of a class."""
+
+
+@dataclass(frozen=True)
+class Centres:
+    """Sorted by class."""
+
+    key: Ints
+    sums: Floats
+    """(centres, d)"""
+    weight: Floats
+
+    @property
+    def means(self) -> Floats:
+        return self.sums / self.weight[:, None].astype(np.float32)
+
+    def take(self, rows: Ints) -> "Centres":
+        return Centres(self.key[rows], self.sums[rows], self.weight[rows])
+
+    def of_classes(self, keys: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """Yields rows of `keys` with a centre each, until every row has met every centre of its class."""
+        first, stop = (np.searchsorted(self.key, keys, side) for side in ("left", "right"))
+        for rank in range(int((stop - first).max(initial=0))):
+            rows = np.flatnonzero(first + rank < stop)
+            yield rows, first[rows] + rank
+
+
+def sum_into_centres(keys: Ints, slots: Ints, vectors: Floats, weights: Floats) -> tuple[Centres, Ints]:
+    """One centre for each class and slot, and the centre of each member."""
+    classes, class_numbers = np.unique(keys, return_inverse=True)
+    found, centre = np.unique(class_numbers * MOST_CENTRES + slots, return_inverse=True)
+    sums = sums_by(centre, len(found), vectors, weights)
+    return Centres(classes[found // MOST_CENTRES], sums, np.bincount(centre, weights, len(found))), centre
+
+
+def neighbour_slots(keys: Ints, vectors: Floats, neighbours: int) -> Ints:
+    """Which of its class's centres each member joins. Members are sorted by class."""
+    slots = np.zeros(len(keys), int)
+    _, starts, counts = np.unique(keys, return_index=True, return_counts=True)
+    large = counts > neighbours + 1
+    for start, count in zip(starts[large], counts[large], strict=True):
+        members = vectors[start : start + count]
+        seeds = _dense_neighbourhoods(members[:MOST_SAMPLED], neighbours)
+        slots[start : start + count] = (2 * members @ seeds.T - row_dots(seeds, seeds)).argmax(axis=1)
+    return slots
+
+
+def _dense_neighbourhoods(sample: Floats, neighbours: int) -> Floats:
+    """The means of points with their K nearest neighbours: densest first, and none mostly over another."""
+    size = max(neighbours + 1, len(sample) // MOST_CENTRES)
+    similarity = sample @ sample.T
+    nearest = np.argsort(-similarity, axis=1, kind="stable")[:, :size]
+    density = np.take_along_axis(similarity, nearest, axis=1).sum(axis=1)
+    covered, seeds = np.zeros(len(sample), bool), []
+    for point in np.argsort(-density, kind="stable"):
+        if not covered[point] and covered[nearest[point]].mean() <= 0.5:
+            covered[nearest[point]] = True
+            seeds.append(sample[nearest[point]].mean(axis=0))
+    return np.array(seeds[:MOST_CENTRES])
+
+
+def kernel_distances(keys: Ints, vectors: Floats, centres: Centres) -> Floats:
+    """Equation 6, to the nearest centre of each vector's class; infinite if the class has none.
+
+    Every similarity here is a dot product of explicit features, so the sums over a cluster in the
+    equation's second and third terms collapse into its weighted mean.
+    """
+    means, distances = centres.means, np.full(len(keys), np.inf)
+    for rows, centre in centres.of_classes(keys):
+        gaps = vectors[rows] - means[centre]
+        distances[rows] = np.minimum(distances[rows], row_dots(gaps, gaps))
+    return distances

@@ -1,0 +1,92 @@
+"""A share of the corpus as arrays: documents, their persons and pairs, and every link between the two."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, starts_of
+
+NO_VERB = 0
+CENTRE = 1000
+"""The position of a pair that its caption puts in the centre."""
+
+
+@dataclass(frozen=True)
+class Documents:
+    key: Ints
+    copy_group: Ints
+    size: Floats
+    """(documents, 2): the photo's width and height."""
+    person_count: Ints
+    pair_count: Ints
+
+
+@dataclass(frozen=True)
+class Persons:
+    """In document order, and from the left within each. An unknown descriptor is all zeros."""
+
+    box: Floats
+    """(persons, 4)"""
+    score: Floats
+    sharpness: Floats
+    yaw: Floats
+    face: Floats
+    """(persons, d), of unit length."""
+    skeleton: Floats
+    """(persons, joints, 3): x and y in face sizes from the face's centre, and how surely it is seen."""
+    pose: Floats
+    """(persons, d)"""
+
+    @cached_property
+    def has_face(self) -> Bools:
+        return np.asarray(self.face[:, :8].any(axis=1))
+
+    @cached_property
+    def has_skeleton(self) -> Bools:
+        return np.asarray(self.skeleton[:, :, 2].any(axis=1))
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """In document order, and caption order within each."""
+
+    mention: Ints
+    """The key of the mention, whatever its case and accents."""
+    verb: Ints
+    """The key of the verb's class, or NO_VERB."""
+    position: Ints
+    """1 for the leftmost, -1 for the rightmost, and so on; CENTRE; 0 if not stated."""
+    pictured: Bools
+    background: Bools
+
+
+@dataclass(frozen=True)
+class Links:
+    """Each document's persons x pairs, row by row."""
+
+    document: Ints
+    person: Ints
+    pair: Ints
+
+
+@dataclass(frozen=True)
+class Shard:
+    documents: Documents
+    persons: Persons
+    pairs: Pairs
+    pinned: Ints
+    """The links that people have confirmed."""
+    forbidden: Ints
+    """The links that people have ruled out."""
+
+    @cached_property
+    def links(self) -> Links:
+        persons, pairs = self.documents.person_count, self.documents.pair_count
+        document = owners_of(persons * pairs)
+        row, column = np.divmod(ranks_of(persons * pairs), pairs[document])
+        return Links(document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column)
+
+    @property
+    def link_count(self) -> int:
+        return len(self.links.document)

@@ -1,0 +1,103 @@
+"""What a photo says of itself in XMP, IPTC and EXIF."""
+
+import io
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from xml.etree.ElementTree import Element
+
+from bs4 import UnicodeDammit
+from defusedxml import ElementTree
+from PIL import ExifTags, Image, IptcImagePlugin
+
+_DC = "{http://purl.org/dc/elements/1.1/}"
+_PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
+_ITEM = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}li"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+# What cameras write where a caption belongs.
+_CAMERA_NOISE = re.compile(
+    r".{0,30}(digital camera|camera pictures?|\bdsc\b).{0,15}|default|dcim.*|\W*", re.I
+)
+
+
+@dataclass(frozen=True)
+class Embedded:
+    caption: str | None = None
+    taken: date | None = None
+    credit: str | None = None
+    rights: str | None = None
+
+
+def read_embedded(data: bytes) -> Embedded:
+    """Each field comes from the first standard that has it. A broken block does not hide the others."""
+    blocks = []
+    with warnings.catch_warnings(action="ignore"):
+        for read in (_xmp, _iptc, _exif):
+            # Pillow raises all kinds of errors on broken files. Decoding reports those that matter.
+            with suppress(Exception), Image.open(io.BytesIO(data)) as image:
+                blocks.append(read(image))
+    return Embedded(
+        caption=next(
+            (b.caption for b in blocks if b.caption and not _CAMERA_NOISE.fullmatch(b.caption)), None
+        ),
+        taken=next((b.taken for b in blocks if b.taken), None),
+        credit=next((b.credit for b in blocks if b.credit), None),
+        rights=next((b.rights for b in blocks if b.rights), None),
+    )
+
+
+def _xmp(image: Image.Image) -> Embedded:
+    root = ElementTree.fromstring(image.info["xmp"].rstrip(b"\x00 "))
+    return Embedded(
+        _property(root, f"{_DC}description"),
+        _day(_property(root, f"{_PHOTOSHOP}DateCreated")),
+        _property(root, f"{_PHOTOSHOP}Credit"),
+        _property(root, f"{_DC}rights"),
+    )
+
+
+def _property(root: Element, tag: str) -> str | None:
+    """XMP writes a property as an attribute, an element, or a list of translations."""
+    for element in root.iter():
+        if tag in element.attrib:
+            return element.attrib[tag].strip()
+        if element.tag == tag:
+            items = [*element.iter(_ITEM)] or [element]
+            english = [item for item in items if item.get(_LANGUAGE, "").startswith("en")]
+            return ((english or items)[0].text or "").strip()
+    return None
+
+
+def _iptc(image: Image.Image) -> Embedded:
+    fields = IptcImagePlugin.getiptcinfo(image) or {}
+    caption, taken, credit, rights = (_text(fields.get((2, number))) for number in (120, 55, 110, 116))
+    return Embedded(caption, _day(taken), credit, rights)
+
+
+def _exif(image: Image.Image) -> Embedded:
+    # PNG's own `getexif` would decode the whole picture first.
+    exif, tags = Image.Image.getexif(image), ExifTags.Base
+    taken = exif.get_ifd(ExifTags.IFD.Exif).get(tags.DateTimeOriginal)
+    caption, credit, rights = (
+        _text(exif.get(tag, "").encode("latin-1"))
+        for tag in (tags.ImageDescription, tags.Artist, tags.Copyright)
+    )
+    return Embedded(caption, _day(taken), credit, rights)
+
+
+def _text(value: bytes | list[bytes] | None) -> str | None:
+    """Agencies write UTF-8 or Windows-1252 into these fields, mostly without saying which."""
+    if not value:
+        return None
+    raw = b" ".join(value) if isinstance(value, list) else value
+    return (UnicodeDammit(raw, ["utf-8", "cp1252", "latin-1"]).unicode_markup or "").strip("\x00 \r\n")
+
+
+def _day(text: str | None) -> date | None:
+    try:
+        return date.fromisoformat(re.sub("[-:]", "", text or "")[:8])
+    except ValueError:
+        return None

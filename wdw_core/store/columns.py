@@ -1,0 +1,53 @@
+"""Arrow columns <-> NumPy arrays."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Column = pa.Array | pa.ChunkedArray
+
+
+def numbers(column: Column) -> NDArray[Any]:
+    return np.asarray(column.to_numpy(zero_copy_only=False))
+
+
+def lengths(lists: Column) -> NDArray[np.int64]:
+    return numbers(pc.list_value_length(lists).fill_null(0)).astype(np.int64)
+
+
+def matrix(vectors: Column, width: int | None = None) -> NDArray[np.float16]:
+    """Lists of one length as rows. A null becomes zeros."""
+    counts = lengths(vectors)
+    rows = np.zeros((len(vectors), width or counts.max(initial=0)), np.float16)
+    rows[counts > 0] = numbers(pc.list_flatten(vectors)).reshape(np.count_nonzero(counts), rows.shape[1])
+    return rows
+
+
+def vectors(rows: NDArray[Any]) -> pa.Array:
+    offsets = np.arange(len(rows) + 1, dtype=np.int32) * rows.shape[1]
+    return pa.ListArray.from_arrays(offsets, rows.ravel())
+
+
+def unnested(lists: Column) -> pa.Table:
+    """Lists of structs as one table."""
+    return pa.Table.from_struct_array(pc.list_flatten(lists))
+
+
+def mapped(column: Column, function: Callable[[Any], Any], kind: pa.DataType) -> Column:
+    """Calls the function once for each distinct value. Nulls stay."""
+    distinct = pc.unique(column).drop_null()
+    return pa.array(map(function, distinct.to_pylist()), kind).take(pc.index_in(column, distinct))
+
+
+def looked_up(keys: Column, table: pa.Table) -> pa.Table:
+    """For each key, the first row that has it in its first column, or a row of nulls."""
+    return table.take(pc.index_in(keys, table.column(0).combine_chunks()))
+
+
+def rows_or_null(indices: NDArray[Any]) -> pa.Array:
+    """Indices for `take`, where -1 gives a null."""
+    return pa.array(indices, pa.int64(), mask=indices < 0)

@@ -1,0 +1,108 @@
+"""Sources' entries -> the workspace's documents."""
+
+from itertools import islice
+
+import pyarrow as pa
+
+from wdw_core.errors import Reason
+from wdw_core.sources.crawls import read_crawl
+from wdw_core.sources.entries import Entry, Skip
+from wdw_core.store import schemas
+from wdw_core.store.parts import Parts, dataset, write_stream
+from wdw_core.store.rows import entry_row
+from wdw_core.store.sql import connect
+from wdw_core.store.workspace import Workspace
+
+_ENTRIES_A_PART = 20_000
+_ROW_GROUP = 4096
+
+# A document's key leaves out its source, so a crawl that moves is still the same crawl.
+_LISTED = """
+CREATE TEMP TABLE listed AS
+WITH identified AS (
+    SELECT e.* EXCLUDE (file_id) REPLACE (
+               coalesce(nullif(e.caption, ''), f.caption, e.caption) AS caption,
+               coalesce(e.credit, f.credit) AS credit,
+               coalesce(e.rights, f.rights) AS rights),
+           f.photo_id, f.taken AS embedded_taken
+    FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files) f USING (file_id)
+)
+SELECT *,
+       left(sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url)), 32) AS document_id,
+       CASE WHEN pairs IS NULL AND caption <> '' THEN photo_id || md5(caption) END AS reading_id,
+       row_number() OVER (
+           PARTITION BY document_id, source ORDER BY published, taken, outlet, credit, rights, extra
+       ) AS repeat
+FROM identified
+"""
+_WORDS = """
+CREATE MACRO words(caption, pairs) AS concat(caption, chr(30), array_to_string(
+    [concat_ws(chr(29), p.name, p.verb, p.position, p.pictured, p.background) FOR p IN pairs], chr(30)))
+"""
+# An old document goes if its row was listed again, edited or not, or has moved within its source.
+_MERGED = """
+SELECT DISTINCT ON (photo_id, document_id) * FROM (
+    SELECT *, list_position(getvariable('sources'), source) AS turn FROM listed WHERE repeat = 1
+    UNION ALL BY NAME
+    SELECT old.*, 0 AS turn FROM documents old
+    ANTI JOIN listed edited
+        ON edited.source = old.source AND edited.file_name = old.file_name
+        AND edited.page_url IS NOT DISTINCT FROM old.page_url
+    ANTI JOIN listed moved
+        ON moved.source = old.source AND moved.photo_id = old.photo_id
+        AND words(moved.caption, moved.pairs) = words(old.caption, old.pairs)
+        AND moved.page_url IS NOT DISTINCT FROM old.page_url
+)
+ORDER BY photo_id, document_id, turn DESC
+"""
+_UNREAD = f"""
+SELECT * FROM (
+    SELECT * FROM unread WHERE NOT list_contains(getvariable('sources'), source)
+    UNION ALL SELECT * FROM skips
+    UNION ALL SELECT file_name, reason, detail, source FROM entries JOIN (SELECT DISTINCT * FROM failures) ON key = file_id
+    UNION ALL SELECT file_name, '{Reason.DUPLICATE_ROW}', 'the same photo and caption as another row', source
+        FROM listed WHERE repeat > 1
+) ORDER BY ALL
+"""
+
+
+def entries(workspace: Workspace) -> Parts:
+    return Parts(workspace.scratch / "entries", schemas.ENTRIES)
+
+
+def _skips(workspace: Workspace) -> Parts:
+    return Parts(workspace.scratch / "skips", schemas.SKIPPED)
+
+
+def list_source(workspace: Workspace, source: str) -> int:
+    """Notes what the source lists now, without opening its photos."""
+    crawl, count = read_crawl(source), 0
+    while items := list(islice(crawl, _ENTRIES_A_PART)):
+        entries(workspace).append([entry_row(item, source) for item in items if isinstance(item, Entry)])
+        _skips(workspace).append(
+            [vars(item) | {"source": source} for item in items if isinstance(item, Skip)]
+        )
+        count += len(items)
+    return count
+
+
+def merge_documents(workspace: Workspace, sources: list[str]) -> None:
+    """Adds the listed entries, whose files have been identified, to the documents."""
+    with connect(
+        workspace.scratch / "spill",
+        entries=entries(workspace).dataset(),
+        skips=_skips(workspace).dataset(),
+        files=workspace.files.dataset(),
+        failures=workspace.failures(workspace.files).dataset(),
+        documents=dataset(workspace.documents, schemas.DOCUMENTS),
+        unread=dataset(workspace.unread, schemas.SKIPPED),
+    ) as database:
+
+        def rows(query: str) -> pa.RecordBatchReader:
+            return database.sql(query).to_arrow_reader(_ROW_GROUP)
+
+        database.execute("SET VARIABLE sources = ?", [sources])
+        database.execute(_WORDS)
+        database.execute(_LISTED)
+        write_stream(rows(_UNREAD), schemas.SKIPPED, workspace.unread)
+        write_stream(rows(_MERGED), schemas.DOCUMENTS, workspace.documents)

@@ -1,0 +1,62 @@
+"""The library's records <-> rows of the stage tables."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wdw_core.captions.pairs import Pair, Reading
+from wdw_core.keys import key_of
+from wdw_core.sources.entries import Entry
+from wdw_core.vision.persons import Person, Sight
+
+Row = dict[str, Any]
+BOX = ("x0", "y0", "x1", "y1")
+
+
+def entry_row(entry: Entry, source: str) -> Row:
+    pairs = None if entry.pairs is None else [_pair_row(pair) for pair in entry.pairs]
+    return vars(entry) | {"source": source, "pairs": pairs, "file_id": key_of(entry.location, entry.stamp)}
+
+
+def reading_row(reading: Reading) -> Row:
+    return vars(reading) | {"pairs": [_pair_row(pair) for pair in reading.pairs]}
+
+
+def sight_row(sight: Sight) -> Row:
+    return vars(sight) | {"persons": [_person_row(person) for person in sight.persons]}
+
+
+def skeleton_in_pixels(person: Row) -> NDArray[np.float32] | None:
+    if person["skeleton"] is None:
+        return None
+    skeleton = np.array(person["skeleton"], np.float32).reshape(-1, 3)
+    centre, size = _frame([person[corner] for corner in BOX])
+    skeleton[:, :2] = skeleton[:, :2] * size + centre
+    return skeleton
+
+
+def _pair_row(pair: Pair) -> Row:
+    return vars(pair) | {"position": None if pair.position is None else str(pair.position)}
+
+
+def _person_row(person: Person) -> Row:
+    # Counted from the face, a joint's place fits float16 in a photo of any size.
+    skeleton = person.skeleton
+    if skeleton is not None:
+        centre, size = _frame(list(person.box))
+        skeleton = np.column_stack([(skeleton[:, :2] - centre) / size, skeleton[:, 2]])
+    vectors = {"face": person.face, "skeleton": skeleton, "pose": person.pose}
+    return (
+        vars(person)
+        | dict(zip(BOX, person.box, strict=True))
+        | {
+            name: None if vector is None else vector.astype(np.float16).ravel()
+            for name, vector in vectors.items()
+        }
+    )
+
+
+def _frame(box: list[float]) -> tuple[NDArray[np.float64], float]:
+    x0, y0, x1, y1 = box
+    return np.array([x0 + x1, y0 + y1]) / 2, max(x1 - x0, y1 - y0, 1)

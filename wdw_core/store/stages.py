@@ -1,0 +1,179 @@
+"""The stages that work item by item: what each has left to do, and how it does one batch.
+
+A stage stores its results by key. What is stored is never done again; what failed is not stored.
+"""
+
+import functools
+import shutil
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import pyarrow as pa
+
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.keys import key_of_bytes
+from wdw_core.sources.photos import read_photo
+from wdw_core.store import schemas
+from wdw_core.store.documents import entries
+from wdw_core.store.parts import Parts, dataset
+from wdw_core.store.rows import Row, reading_row, sight_row
+from wdw_core.store.sql import connect
+from wdw_core.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from wdw_core.vision.look import Vision
+
+
+@dataclass(frozen=True)
+class Stage(ABC):
+    workspace: Workspace
+
+    title: ClassVar[str]
+    largest_batch: ClassVar[int]
+    smallest_batch: ClassVar[int]
+    wanted: ClassVar[str]
+    """A query for the items that `done` lacks, each with its `key`."""
+
+    @property
+    @abstractmethod
+    def results(self) -> Parts: ...
+
+    @abstractmethod
+    def work(self, items: list[Row]) -> list[Row | UnusableError]: ...
+
+    @property
+    def _todo(self) -> Path:
+        return self.workspace.scratch / f"{self.results.folder.name}.arrow"
+
+    def plan(self) -> int:
+        """Lists the items left to do, and counts them."""
+        shutil.rmtree(self.workspace.failures(self.results).folder, ignore_errors=True)
+        self._todo.parent.mkdir(exist_ok=True)
+        with connect(
+            self.workspace.scratch / "spill",
+            entries=entries(self.workspace).dataset(),
+            documents=dataset(self.workspace.documents, schemas.DOCUMENTS),
+            done=self.results.keys(),
+        ) as database:
+            batches, count = database.sql(self.wanted).to_arrow_reader(100_000), 0
+            with pa.ipc.new_file(self._todo, batches.schema) as writer:
+                for batch in batches:
+                    writer.write_batch(batch)
+                    count += len(batch)
+        return count
+
+    def run(self, batch: range) -> None:
+        items = self._items(batch)
+        self._store(items, self.work(items))
+
+    def give_up(self, batch: range, error: UnusableError) -> None:
+        self._store(self._items(batch), [error] * len(batch))
+
+    def _items(self, batch: range) -> list[Row]:
+        with pa.memory_map(str(self._todo)) as file:
+            return pa.ipc.open_file(file).read_all().slice(batch.start, len(batch)).to_pylist()
+
+    def _store(self, items: list[Row], outcomes: list[Row | UnusableError]) -> None:
+        done, failed = [], []
+        for item, outcome in zip(items, outcomes, strict=True):
+            if isinstance(outcome, UnusableError):
+                failed.append({"key": item["key"], "reason": outcome.reason, "detail": outcome.detail})
+            else:
+                done.append(outcome | {self.results.key: item["key"]})
+        self.results.append(done)
+        self.workspace.failures(self.results).append(failed)
+
+
+class PhotoStage(Stage):
+    """A stage in which one bad photo costs only itself."""
+
+    @abstractmethod
+    def work_on(self, item: Row) -> Row: ...
+
+    def work(self, items: list[Row]) -> list[Row | UnusableError]:
+        outcomes: list[Row | UnusableError] = []
+        for item in items:
+            try:
+                outcomes.append(self.work_on(item))
+            except UnusableError as error:
+                outcomes.append(error.with_traceback(None))
+        return outcomes
+
+
+class Identify(PhotoStage):
+    title = "Reading files"
+    smallest_batch, largest_batch = 16, 1000
+    wanted = """
+        SELECT DISTINCT file_id AS key, location FROM entries ANTI JOIN done USING (file_id) ORDER BY location
+    """
+
+    @property
+    def results(self) -> Parts:
+        return self.workspace.files
+
+    def work_on(self, item: Row) -> Row:
+        from wdw_core.sources.embedded import read_embedded
+
+        data = read_photo(item["location"])
+        return vars(read_embedded(data)) | {"photo_id": key_of_bytes(data)}
+
+
+class Look(PhotoStage):
+    title = "Finding faces and poses"
+    smallest_batch, largest_batch = 2, 64
+    wanted = """
+        SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations
+        FROM documents ANTI JOIN done USING (photo_id) GROUP BY photo_id ORDER BY locations
+    """
+
+    @property
+    def results(self) -> Parts:
+        return self.workspace.photos
+
+    def work_on(self, item: Row) -> Row:
+        settings = self.workspace.settings
+        vision = vision_for(settings.faces, settings.precision)
+        return sight_row(vision.look(read_known_photo(item["key"], item["locations"])))
+
+
+class Parse(Stage):
+    title = "Reading captions"
+    smallest_batch, largest_batch = 500, 2000
+    wanted = """
+        SELECT DISTINCT reading_id AS key, caption FROM documents ANTI JOIN done USING (reading_id)
+        WHERE reading_id IS NOT NULL ORDER BY caption
+    """
+
+    @property
+    def results(self) -> Parts:
+        return self.workspace.readings
+
+    def work(self, items: list[Row]) -> list[Row | UnusableError]:
+        from wdw_core.captions.parse import parse_captions
+
+        captions = list(dict.fromkeys(item["caption"] for item in items))
+        readings = dict(zip(captions, parse_captions(captions), strict=True))
+        return [reading_row(readings[item["caption"]]) for item in items]
+
+
+@functools.lru_cache(maxsize=1)
+def vision_for(faces: str, precision: str) -> "Vision":
+    from wdw_core.vision.look import Vision
+
+    return Vision(faces, precision)
+
+
+def read_known_photo(photo_id: str, locations: list[str]) -> bytes:
+    """The photo's bytes, from the first place that still has them."""
+    problem = UnusableError(Reason.MISSING_PHOTO, f"{locations[0]} has changed since it was listed")
+    for location in locations:
+        try:
+            data = read_photo(location)
+        except UnusableError as error:
+            problem = error
+        else:
+            if key_of_bytes(data) == photo_id:
+                return data
+    raise problem

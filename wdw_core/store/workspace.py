@@ -1,0 +1,119 @@
+"""Where everything lies in a workspace, and who may write to it."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from wdw_core.errors import WdwError
+from wdw_core.store import schemas
+from wdw_core.store.parts import Parts, replacing
+
+_SETTINGS = "workspace.json"
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class Settings:
+    format: int = schemas.FORMAT_VERSION
+    faces: str | None = None
+    precision: str | None = None
+    vision_version: int | None = None
+    parser_version: int | None = None
+
+    @property
+    def vision_key(self) -> str:
+        """Descriptors can be compared only if this is the same."""
+        return f"{self.faces}-{self.precision}-{self.vision_version}"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, root: Path | str) -> Self:
+        path = Path(root, _SETTINGS)
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] > schemas.FORMAT_VERSION:
+                raise WdwError(
+                    f"{root} has format {stored['format']}, and this release reads up to "
+                    f"{schemas.FORMAT_VERSION}. Upgrade whos-doing-what."
+                )
+            return cls(Path(root).resolve(), Settings(**stored))
+        except FileNotFoundError:
+            raise WdwError(f"{root} is not a workspace. `wdw run` makes one.") from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise WdwError(f"{path} is damaged: {error}") from error
+
+    @classmethod
+    @contextmanager
+    def writing(cls, root: Path | str, create: bool = False) -> Iterator[Self]:
+        """Holds the workspace for this process. The lock dies with the process."""
+        root = Path(root).resolve()
+        is_new = create and not (root / _SETTINGS).exists()
+        if not is_new:
+            cls.open(root)
+        elif any(not path.name.startswith(".") for path in root.glob("*")):
+            raise WdwError(f"{root} holds other files. Choose a new or empty folder for the workspace.")
+        root.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(root / _LOCK, timeout=0, thread_local=False, is_singleton=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise WdwError(f"Another run is using {root}. Try again when it has finished.") from None
+        try:
+            workspace = cls.open(root) if (root / _SETTINGS).exists() else cls(root, Settings()).save()
+            shutil.rmtree(workspace.scratch, ignore_errors=True)
+            yield workspace
+        finally:
+            shutil.rmtree(root / "scratch", ignore_errors=True)
+            lock.release()
+
+    def save(self, settings: Settings | None = None) -> Self:
+        workspace = replace(self, settings=settings or self.settings)
+        with replacing(self.root / _SETTINGS) as draft:
+            draft.write_text(json.dumps(asdict(workspace.settings), indent=2) + "\n")
+        return workspace
+
+    @property
+    def scratch(self) -> Path:
+        """What one run's stages hand each other."""
+        return self.root / "scratch"
+
+    @property
+    def documents(self) -> Path:
+        return self.root / "documents.parquet"
+
+    @property
+    def unread(self) -> Path:
+        """The rows and files that gave no document when their source was last read."""
+        return self.root / "stages" / "unread.parquet"
+
+    @property
+    def files(self) -> Parts:
+        return Parts(self.root / "stages" / "files", schemas.FILES)
+
+    @property
+    def photos(self) -> Parts:
+        return Parts(self.root / "stages" / f"photos-{self.settings.vision_key}", schemas.PHOTOS)
+
+    @property
+    def readings(self) -> Parts:
+        return Parts(self.root / "stages" / f"readings-{self.settings.parser_version}", schemas.READINGS)
+
+    def failures(self, stage: Parts) -> Parts:
+        """What the stage could not do in its last run, and will try again."""
+        return Parts(stage.folder.with_name(f"{stage.folder.name}-failures"), schemas.FAILURES)
+
+    @property
+    def verb_classes(self) -> Path | None:
+        path = self.root / "verb-classes.txt"
+        return path if path.exists() else None
