@@ -1,32 +1,65 @@
-"""Captions in, pairs out."""
+"""Captions in, pairs out. Each step has its own module; this one gives their order."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from dataclasses import replace
+from itertools import groupby, islice
 
-import spacy
-from spacy.language import Language
-
-from wdw_core import weights
+from wdw_core.captions.actions import scene_actions
+from wdw_core.captions.candidates import Candidate, find_candidates
+from wdw_core.captions.cues import is_mere_mention, is_pictured, stated_positions
+from wdw_core.captions.dates import date_taken
+from wdw_core.captions.furniture import strip_furniture, tidy
+from wdw_core.captions.language import english_sentences
+from wdw_core.captions.mentions import Mention, join_mentions
 from wdw_core.captions.pairs import Pair, Reading
+from wdw_core.captions.persons import find_persons
+from wdw_core.captions.positions import Position
+from wdw_core.captions.sentences import split_sentences
 from wdw_core.errors import Reason
 
+# The IPTC caption field holds 2,000 bytes. Far longer text is an article, whose names are not in the photo.
 LONGEST_CAPTION = 5000
-
-
-@cache
-def _english() -> Language:
-    return spacy.load(weights.SPACY_ENGLISH.fetch())
+_BATCH = 256
 
 
 def parse_captions(captions: Iterable[str]) -> Iterator[Reading]:
-    """One reading for each caption, in order."""
-    for caption in captions:
-        if len(caption) > LONGEST_CAPTION:
-            yield Reading(problem=Reason.CAPTION_TOO_LONG)
-            continue
-        pairs: dict[str, Pair] = {}
-        for entity in _english()(caption).ents:
-            if entity.label_ == "PERSON":
-                verb = entity.root.head.lemma_ if entity.root.dep_ == "nsubj" else None
-                pairs.setdefault(entity.text, Pair(entity.text, verb))
-        yield Reading(tuple(pairs.values()))
+    """One reading for each caption, in order. A caption that cannot be read gets a `problem`."""
+    remaining = iter(captions)
+    while batch := [_prepare(caption) for caption in islice(remaining, _BATCH)]:
+        persons = find_persons([candidate for _, candidates in batch for candidate in candidates])
+        for reading, candidates in batch:
+            yield replace(reading, pairs=_pairs(join_mentions(candidates, persons)))
+
+
+def _prepare(caption: str) -> tuple[Reading, list[Candidate]]:
+    """The reading without its pairs, and the words that may be names."""
+    if len(caption) > LONGEST_CAPTION:
+        return Reading(problem=Reason.CAPTION_TOO_LONG), []
+    text = tidy(caption)
+    stripped = strip_furniture(text)
+    reading = Reading(taken=date_taken(text), credit=stripped.credit, rights=stripped.rights)
+    sentences = english_sentences(split_sentences(stripped.text))
+    if sentences is None:
+        return replace(reading, problem=Reason.NOT_ENGLISH), []
+    return reading, [candidate for sentence in sentences for candidate in find_candidates(sentence)]
+
+
+def _pairs(mentions: list[Mention]) -> tuple[Pair, ...]:
+    names = [name for mention in mentions for name in mention.occurrences]
+    names.sort(key=lambda name: (name.sentence.number, name.start))
+    actions: dict[Candidate, str] = {}
+    positions: dict[Candidate, Position] = {}
+    for _, group in groupby(names, key=lambda name: name.sentence.number):
+        together = list(group)
+        actions |= scene_actions(together, opens_caption=together[0].sentence.sets_scene)
+        positions |= stated_positions(together)
+    return tuple(_pair(mention, actions, positions) for mention in mentions)
+
+
+def _pair(mention: Mention, actions: dict[Candidate, str], positions: dict[Candidate, Position]) -> Pair:
+    names = mention.occurrences
+    pictured = is_pictured(names[0])
+    verb = next((actions[name] for name in names if name in actions), None) if pictured else None
+    position = next((positions[name] for name in names if name in positions), None)
+    in_scene = any(name.sentence.sets_scene and not is_mere_mention(name) for name in names)
+    return Pair(mention.name, verb, position, pictured, pictured and not (verb or position or in_scene))

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from wdw_core.captions.lexicon import FOLDER
 from wdw_core.errors import WdwError
 
-BUILT_IN = Path(__file__).parent / "words" / "verb-classes.txt"
+BUILT_IN = FOLDER / "verb-classes.txt"
 
 
 def verb_classes(extra: Path | None = None) -> dict[str, str]:

@@ -1,0 +1,161 @@
+"""Finds the runs of capitalised words that could be names, and cuts titles and dates off them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wdw_core.captions import english
+from wdw_core.captions.dates import MONTH_WORDS
+from wdw_core.captions.lexicon import listed
+from wdw_core.captions.sentences import Sentence, Word
+
+_LONGEST_NAME = 7
+
+
+@dataclass(eq=False)
+class Candidate:
+    """The words `start` to `end` of a sentence."""
+
+    sentence: Sentence
+    start: int
+    end: int
+
+    @property
+    def words(self) -> list[Word]:
+        return self.sentence[self.start : self.end]
+
+    @property
+    def keys(self) -> list[str]:
+        return self.sentence.keys(self.start, self.end)
+
+    @property
+    def before(self) -> Word:
+        return self.sentence.at(self.start - 1)
+
+    @property
+    def after(self) -> Word:
+        return self.sentence.at(self.end)
+
+    @property
+    def title(self) -> str | None:
+        return self.before.key if is_title(self.before) else None
+
+    @property
+    def written(self) -> str:
+        return "".join(" " * word.spaced + word.written for word in self.words).strip()
+
+
+def is_title(word: Word) -> bool:
+    """Also "ex-President", "President-elect" and "singer-songwriter"."""
+    parts = word.key.removesuffix("-elect").removesuffix("-designate").rsplit("-", 1)
+    return word.key in listed("titles-or-names") or any(
+        key in listed("titles") for key in (word.key, parts[-1])
+    )
+
+
+def find_candidates(sentence: Sentence) -> Iterator[Candidate]:
+    for start, end in _capitalised_runs(sentence):
+        for first, last in _between_titles(sentence, start, end):
+            candidate = Candidate(sentence, first, last)
+            _trim_start(candidate)
+            _take_suffix(candidate)
+            if len(candidate.words) <= _LONGEST_NAME and any(map(_is_full_word, candidate.words)):
+                yield candidate
+
+
+def _is_full_word(word: Word) -> bool:
+    plain = word.key not in listed("suffixes") and word.key not in listed("abbreviations")
+    return not word.text.isupper() and not word.text.islower() and (plain or word.text[-1] != ".")
+
+
+def _capitalised_runs(sentence: Sentence) -> Iterator[tuple[int, int]]:
+    start = None
+    for index in range(len(sentence) + 1):
+        if _may_be_in_name(sentence, index, index - start if start is not None else 0):
+            start = index if start is None else start
+        elif start is not None:
+            yield start, index
+            start = None
+
+
+def _may_be_in_name(sentence: Sentence, index: int, words_so_far: int) -> bool:
+    word, after = sentence.at(index), sentence.at(index + 1)
+    if not word.capitalised:
+        if word.key.partition("-")[0] in listed("particles") and not word.text.islower():  # al-Faisal
+            return True
+        leads_on = after.capitalised or after.key.partition("-")[0] in listed("particles")
+        return (word.key in listed("particles") and leads_on and words_so_far > 0) or (
+            words_so_far > 0 and _in_nickname(sentence, index)
+        )
+    if word.key in listed("calendar") or any(map(str.isdigit, word.key)):
+        return False
+    if word.key in MONTH_WORDS and (after.key[0].isdigit() or sentence.at(index - 1).key.isdigit()):
+        return False
+    if word.key in listed("prepositions") or word.key in listed("clause-words") or word.key in ("the", "and"):
+        return word.key == "in" and words_so_far == 2 and not after.capitalised  # Moon Jae In
+    # A headline capitalises its verb too.
+    verb = english.base_form(word.key)
+    return not (words_so_far >= 2 and verb != word.key and verb in listed("scene-verbs"))
+
+
+def _in_nickname(sentence: Sentence, index: int) -> bool:
+    """Either quotation mark of: Edwin "Buzz" Aldrin."""
+    quotes = ('"', "“", "”")
+    return sentence.at(index).key in quotes and any(
+        sentence.at(first).key in quotes
+        and sentence.at(first + 2).key in quotes
+        and all(sentence.at(first + step).capitalised for step in (-1, 1, 3))
+        and not is_title(sentence.at(first - 1))
+        for first in (index, index - 2)
+    )
+
+
+def _between_titles(sentence: Sentence, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """What follows the run's last title. What precedes a title is its country or office."""
+    for index in reversed(range(start, end)):
+        if is_title(sentence[index]) and not _is_surname(sentence, index, start, end):
+            start = index + 1
+            break
+    if start < end:
+        yield start, end
+
+
+def _is_surname(sentence: Sentence, index: int, start: int, end: int) -> bool:
+    word, before = sentence[index], sentence.at(index - 1)
+    if index == start or is_title(before):
+        return False
+    last = index == end - 1 or sentence[index + 1].key in listed("suffixes")
+    if word.key in listed("titles-or-names"):
+        return last or (index == start + 1 and english.is_given_name(before.key))
+    # "Louis Head", but not "Brazil President".
+    return last and english.is_given_name(before.key) and english.is_given_name(sentence[start].key)
+
+
+def _trim_start(candidate: Candidate) -> None:
+    """Drops what describes a name without being a title: "Veteran Dutch", "NBA", "Staff"."""
+    if candidate.title or any(key in listed("things") for key in candidate.keys[-2:]):
+        return
+    keys = candidate.keys
+    last_thing = max((index for index, key in enumerate(keys) if key in listed("things")), default=-1)
+    candidate.start += last_thing + 1
+    while len(candidate.words) > 1 and _describes(candidate):
+        candidate.start += 1
+
+
+def _describes(candidate: Candidate) -> bool:
+    word, left = candidate.words[0], len(candidate.words) - 1
+    if word.text.isupper():
+        return word.key in listed("places") or ("." not in word.text and (left > 1 or len(word.key) > 2))
+    if word.key in listed("particles") or english.is_name_like(word.key):
+        return False
+    if left > 1:
+        second = candidate.words[1]
+        joined = second.key in listed("particles") or len(second.key) == 1
+        hyphenated = "-" in word.key and english.in_dictionary(word.key.rpartition("-")[2])
+        return not joined and (english.in_dictionary(word.key) or hyphenated)
+    return candidate.start == 0 and english.is_function_word(word.key) and word.key not in ("will", "may")
+
+
+def _take_suffix(candidate: Candidate) -> None:
+    suffix = candidate.sentence.at(candidate.end + 1)
+    if candidate.after.key == "," and suffix.key in listed("suffixes") and suffix.capitalised:
+        candidate.end += 2

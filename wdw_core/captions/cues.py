@@ -1,0 +1,117 @@
+"""What a sentence says of its people's place in the photo, or of their absence from it."""
+
+import re
+
+from wdw_core.captions import english
+from wdw_core.captions.candidates import Candidate
+from wdw_core.captions.grammar import PICTURE_WORDS, governor, predicate
+from wdw_core.captions.lexicon import listed
+from wdw_core.captions.positions import Position, listing_orders, position_at, position_in
+from wdw_core.captions.sentences import POSSESSIVES
+
+_ABSENT = re.compile(
+    r"[,(] (?:both |all )?(?:not (?:pictured|seen|shown|visible|in (?:the )?(?:picture|photo|frame))|unseen|unpictured"
+    r"|(?:out of|off)[ -](?:the )?(?:frame|camera|shot|picture))"
+)
+_ON_DISPLAY = re.compile(
+    r"(?:[,(]|seen|shown|pictured|displayed|projected|appears?|appearing) (?:\w+ )?on (?:an? |the )?(?:\w+ ){0,2}"
+    r"(?:screen|monitor|poster|banner|billboard|television|tv)s?\b"
+)
+_PARTY_OFFICES = frozenset({"sen", "rep", "gov"})
+_ABOUT = frozenset({"of", "against", "about", "over", "for", "between", "like", "under", "on", "than"})
+
+
+def stated_positions(names: list[Candidate]) -> dict[Candidate, Position]:
+    """The positions of one sentence's names."""
+    ends = [name.start for name in names[1:]] + [len(names[0].sentence)]
+    stated = {name: _cue_after(name, end) or _cue_before(name) for name, end in zip(names, ends, strict=True)}
+    if [position for position in stated.values() if position] == ["right"]:
+        stated = {name: position for name, position in stated.items() if not _is_republican(name)}
+    return _ranks(names) | {name: position for name, position in stated.items() if position}
+
+
+def _cue_after(name: Candidate, end: int) -> Position | None:
+    """The first cue before the next name. Past the name's verb, a cue may be anybody's."""
+    sentence = name.sentence
+    if name.after.key in POSSESSIVES:
+        return None
+    verb = predicate(sentence, name.end, is_subject=True)
+    for index in range(name.end, min(end, verb.index if verb else end)):
+        if (
+            sentence[index].key in ("with", "and")
+            and not sentence.at(index + 1).capitalised
+            and sentence.at(index + 1).key in ("a", "an", "his", "her")
+        ):
+            break
+        if position := position_at(sentence, index):
+            return position
+    return None
+
+
+def _cue_before(name: Candidate) -> Position | None:
+    """As in "At left, X", "Left: X" and "On the right is X"."""
+    keys = name.sentence.keys(0, name.start)
+    ends = [index for index, key in enumerate(keys[:6]) if key in (",", ":", ")", "is")]
+    if not ends or len(keys) - ends[0] > 6 or {",", "and", "with"} & set(keys[ends[0] + 1 :]):
+        return None
+    return position_in(name.sentence, int(keys[0] == "("), ends[0])
+
+
+def _is_republican(name: Candidate) -> bool:
+    """ "Gov. X (R)" gives a party, unless someone else has a position too."""
+    return name.title in _PARTY_OFFICES and name.sentence.keys(name.end, name.end + 3) == ["(", "r", ")"]
+
+
+def _ranks(names: list[Candidate]) -> dict[Candidate, Position]:
+    """Counts off the names after "from left"; all of them where it follows the first name or the last."""
+    ranks: dict[Candidate, Position] = {}
+    for index, direction in listing_orders(names[0].sentence):
+        row = [name for name in names if name.start > index]
+        if not row or 0 < index - names[0].end <= 1:
+            row = names
+        row = [name for name in row if name is row[0] or not (is_mere_mention(name) or not is_pictured(name))]
+        ranks |= {name: direction * rank for rank, name in enumerate(row, 1)}
+    return ranks
+
+
+def is_pictured(name: Candidate) -> bool:
+    sentence = name.sentence
+    following = " ".join(sentence.keys(name.end, name.end + 10))
+    if _ABSENT.match(following) or _ON_DISPLAY.match(following.removeprefix("is ")):
+        return False
+    if _is_likeness(sentence.at(name.end + (name.after.key in POSSESSIVES)).key) and not predicate(
+        sentence, name.end, is_subject=True
+    ):
+        return False
+    head = governor(name)
+    if head is None or sentence[head].key not in ("of", "for", "to", "showing", "depicting"):
+        return True
+    thing = sentence.at(head - 1).key
+    # "A photo of X" that opens a caption is the photo itself.
+    held = english.base_form(thing, "noun") in PICTURE_WORDS and any(
+        english.base_form(key) in ("hold", "carry", "display", "past", "wear")
+        or key in ("past", "with", "beside", "near", "under", "front")
+        for key in sentence.keys(head - 5, head - 1)
+    )
+    return not (held or _is_likeness(thing))
+
+
+def _is_likeness(key: str) -> bool:
+    return key in listed("likenesses") or english.base_form(key, "noun") in listed("likenesses")
+
+
+def is_mere_mention(name: Candidate) -> bool:
+    """True of owners and topics: "X's lawyer", "a supporter of X", "a match against X"."""
+    sentence, head = name.sentence, governor(name)
+    if name.after.key in POSSESSIVES:
+        return True
+    if head is None:
+        return bool(
+            {"that", "after", "before", "when", "where", "because", "said", "says"}
+            & set(sentence.keys(0, name.start)[-6:])
+        )
+    if english.base_form(sentence.at(head - 1).key, "noun") in PICTURE_WORDS:
+        return False
+    return sentence[head].key in _ABOUT or bool(
+        {"after", "before", "following", "ahead", "who", "that"} & set(sentence.keys(0, head + 1))
+    )

@@ -1,0 +1,100 @@
+"""What spaCy's English model knows: a dictionary, word vectors and an entity recogniser."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+import numpy as np
+import spacy
+from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from wdw_core import weights
+
+# A word's vector is compared with the mean of a few typical words of each kind.
+_TYPICAL = {
+    "given name": "John Michael David Sarah Jennifer Maria Carlos Ahmed Sergei Pierre Hans Rajesh Emily Fatima",
+    "surname": "Smith Johnson Miller Rodriguez Schmidt Cohen Ivanov Tanaka Wang Singh Hassan Rossi Murphy",
+}
+_NAME_LIKE = 0.55  # the cosine above which few common words come
+_REMEMBERED_WORDS = 50_000
+
+
+@cache
+def _model() -> Language:
+    unused = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler"]
+    return spacy.load(weights.SPACY_ENGLISH.fetch(), exclude=unused)
+
+
+@cache
+def _dictionary(part_of_speech: str) -> tuple[frozenset[str], dict[str, list[str]], list[list[str]]]:
+    """The lemmatiser's base forms, irregular forms and endings."""
+    tables = _model().get_pipe("lemmatizer").lookups  # type: ignore[attr-defined]
+    index, irregular, endings = (
+        tables.get_table(name).get(part_of_speech, {}) for name in ("lemma_index", "lemma_exc", "lemma_rules")
+    )
+    return frozenset(index), irregular, endings
+
+
+@lru_cache(_REMEMBERED_WORDS)
+def base_form(word: str, part_of_speech: str = "verb") -> str | None:
+    """The lower-case word's base form as that part of speech, or None if it cannot be one."""
+    index, irregular, endings = _dictionary(part_of_speech)
+    if word in irregular:
+        return irregular[word][0]
+    stems = (word.removesuffix(old) + new for old, new in endings if word.endswith(old))
+    return next((form for form in (word, *stems) if form in index), None)
+
+
+def is_function_word(word: str) -> bool:
+    return word in STOP_WORDS
+
+
+@lru_cache(_REMEMBERED_WORDS)
+def in_dictionary(word: str) -> bool:
+    return all(
+        is_function_word(part) or any(base_form(part, kind) for kind in ("noun", "verb", "adj", "adv"))
+        for part in word.split("-")
+    )
+
+
+@cache
+def _typical_vector(kind: str) -> np.ndarray:
+    return _unit(np.sum([_vector(word) for word in _TYPICAL[kind].split()], axis=0))
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) or 1)
+
+
+def _vector(word: str) -> np.ndarray:
+    vectors = _model().vocab.vectors
+    row = vectors.find(key=word)
+    return _unit(vectors.data[row]) if row >= 0 else np.zeros(vectors.shape[1])
+
+
+@lru_cache(_REMEMBERED_WORDS)
+def _likeness(word: str, kind: str) -> float:
+    return float(_vector(word.split("-")[0].capitalize()) @ _typical_vector(kind))
+
+
+def is_name_like(word: str) -> bool:
+    """True of common names only: a rare name is unlike everything."""
+    return max(_likeness(word, kind) for kind in _TYPICAL) > _NAME_LIKE
+
+
+def is_given_name(word: str) -> bool:
+    return _likeness(word, "given name") > max(_NAME_LIKE, _likeness(word, "surname") - 0.03)
+
+
+def is_common_word(word: str) -> bool:
+    return in_dictionary(word) and not is_name_like(word)
+
+
+def entity_labels(passages: Iterable[list[str]]) -> list[list[str]]:
+    """For each word of each passage, its entity's label ("PERSON", "ORG", ...) or ""."""
+    model = _model()
+    with model.memory_zone():  # or the vocabulary would grow with the corpus
+        docs = (Doc(model.vocab, words=words) for words in passages)
+        recogniser = model.get_pipe("ner")
+        return [[token.ent_type_ for token in doc] for doc in recogniser.pipe(docs)]  # type: ignore[attr-defined]

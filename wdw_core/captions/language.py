@@ -1,0 +1,34 @@
+"""Keeps other languages away from rules that would find junk in them."""
+
+from wdw_core.captions import english
+from wdw_core.captions.lexicon import listed
+from wdw_core.captions.sentences import Sentence
+
+_LAST_LATIN_LETTER = "\u024f"
+_VIETNAMESE = range(0x1E00, 0x1F00)
+
+
+def english_sentences(sentences: list[Sentence]) -> list[Sentence] | None:
+    """The sentences to parse, or None for a caption in another language. Some captions come in two."""
+    leanings = [_english_lean(sentence) for sentence in sentences]
+    if min(leanings, default=0) < 0 and max(leanings) < 2:
+        return None
+    return [sentence for sentence, lean in zip(sentences, leanings, strict=True) if lean >= 0]
+
+
+def _english_lean(sentence: Sentence) -> float:
+    """English words less foreign ones. Names say nothing either way."""
+    lean = 0.0
+    for index, word in enumerate(sentence):
+        first = word.key[0]
+        inside_name = sentence.at(index - 1).capitalised and sentence.at(index + 1).capitalised
+        if not first.isalpha() or (word.key in listed("particles") and (inside_name or word.capitalised)):
+            continue
+        if first > _LAST_LATIN_LETTER and ord(first) not in _VIETNAMESE:
+            lean -= 1
+        elif word.key in listed("foreign") and (not word.capitalised or len(word.key) > 3):
+            lean -= 1.5
+        elif word.text.islower() and word.key.isalpha() and len(word.key) > 1:
+            lean += 1 if english.in_dictionary(word.key) else -1
+    # One unknown word is more often slang or a slip than another language.
+    return 0 if lean == -1 and len(sentence) > 1 else lean

@@ -1,0 +1,13 @@
+"""The word lists in `words/`: lower-case entries, separated by commas."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+FOLDER = Path(__file__).parent / "words"
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    text = re.sub(r"#.*", "", (FOLDER / f"{name}.txt").read_text(encoding="utf-8"))
+    return frozenset(filter(None, map(str.strip, re.split(r"[,\n]", text))))

@@ -1,0 +1,127 @@
+"""Text into sentences of words. Unlike spaCy's tokeniser, this keeps "al-Faisal" and "Sen." whole."""
+
+import re
+from dataclasses import dataclass, field
+
+from wdw_core.captions import english
+from wdw_core.captions.lexicon import listed
+
+_TOKEN = re.compile(
+    r"(?:[^\W\d_]\.){2,}|Ph\.D\.|['’][sS]\b|\w+(?:(?:[-‐‑]|['’](?![sS]\b)|(?<=\d)[.,:](?=\d))\w+)*|--|\n+|\S"
+)
+POSSESSIVES = frozenset({"'s", "'"})
+ARTICLES = frozenset({"a", "an", "the", "this", "these", "those"})
+DETERMINERS = ARTICLES | {"his", "her", "their", "its", "my", "our", "your"}
+
+
+@dataclass(slots=True)
+class Word:
+    written: str
+    spaced: bool = True  # a space comes before it
+    text: str = field(init=False)  # in ordinary case, where the caption is in capitals
+    key: str = field(init=False)  # for looking up: lower case, with no final full stop
+
+    def __post_init__(self) -> None:
+        self.text = self.written
+        self.key = self.written.lower().replace("’", "'").removesuffix(".") or "."
+
+    @property
+    def capitalised(self) -> bool:
+        return self.text[0].isupper()
+
+
+NO_WORD = Word(".")
+
+
+class Sentence(list[Word]):
+    number = 0  # its place in the caption
+    sets_scene = True  # as a caption's first sentence does; later ones tell the story
+
+    def at(self, index: int) -> Word:
+        """The word, or a full stop beyond either end, so that rules can look around freely."""
+        return self[index] if 0 <= index < len(self) else NO_WORD
+
+    def keys(self, start: int, end: int) -> list[str]:
+        return [word.key for word in self[max(start, 0) : max(end, 0)]]
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    words = _words(text)
+    sentences = [Sentence()]
+    for index, word in enumerate(words):
+        if _ends_sentence(words, index):
+            sentences.append(Sentence())
+        elif not word.written.isspace():
+            sentences[-1].append(word)
+    sentences = [sentence for sentence in sentences if any(word.key[0].isalpha() for word in sentence)]
+    for number, sentence in enumerate(sentences):
+        sentence.number = number
+        sentence.sets_scene = all(map(_is_lead_in, sentences[:number]))
+        _lower_capitals(sentence)
+    return sentences
+
+
+def _is_lead_in(sentence: Sentence) -> bool:
+    """A label or a quotation, with the scene still to come."""
+    return sentence[0].key in ('"', "“") or sum(word.written.islower() for word in sentence) < 3
+
+
+def _words(text: str) -> Sentence:
+    words = Sentence()
+    for match in _TOKEN.finditer(text):
+        word = Word(match[0], spaced=text[match.start() - 1].isspace())
+        last = words.at(-1 + len(words))
+        if word.key == "." and not word.spaced and _is_abbreviation(last):
+            words[-1] = Word(last.written + ".", last.spaced)
+        else:
+            words.append(word)
+    return words
+
+
+def _is_abbreviation(word: Word) -> bool:
+    short = len(word.written) == 1 or word.key in listed("abbreviations")
+    return short and word.written[-1] != "." and (word.capitalised or word.key in ("vs", "v"))
+
+
+def _ends_sentence(words: Sentence, index: int) -> bool:
+    word, before, after = words[index], words.at(index - 1), words.at(index + 1)
+    if word.written == "\n":  # a line may also be wrapped in mid-sentence
+        return not (after.text[0].islower() or before.key == "," or english.is_function_word(before.key))
+    return word.written.isspace() or (word.key in (".", "!", "?", "|") and not after.text[0].islower())
+
+
+def _lower_capitals(sentence: Sentence) -> None:
+    """Gives ordinary case to a sentence in capitals, and to names in capitals. Acronyms stay."""
+    lettered = [word for word in sentence if word.written[0].isalpha()]
+    all_capitals = len(lettered) > 2 and all(word.written.isupper() for word in lettered)
+    for index, word in enumerate(sentence):
+        if not word.written.isupper() or len(word.key) < 2 or word.key in listed("suffixes"):
+            continue
+        before, after = sentence.at(index - 1), sentence.at(index + 1)
+        if all_capitals and _reads_as_prose(sentence, index):
+            word.text = word.written.lower()
+        elif "." not in word.key and (
+            all_capitals
+            or len(word.key) > 5
+            or english.is_name_like(word.key)
+            or any(len(other.key) > 3 and other.written.isupper() for other in (before, after))
+        ):
+            word.text = word.written.title()
+    if all_capitals:
+        for word in sentence:
+            word.text = "a" if word.written == "A" else word.text
+
+
+def _reads_as_prose(sentence: Sentence, index: int) -> bool:
+    """In capitals, only the dictionary tells "BUSH WAVES" from "GEORGE BUSH"."""
+    key, before = sentence[index].key, sentence.at(index - 1)
+    verb = english.base_form(key)
+    if key in listed("things") or key in listed("places"):
+        return False
+    if key in listed("prepositions") or (verb != key and verb in listed("scene-verbs")):
+        return True
+    titled = before.key in listed("titles") or before.key in listed("titles-or-names")
+    opens_name = before.capitalised and not sentence.at(index - 2).capitalised
+    if (titled or opens_name) and key not in listed("titles"):
+        return english.is_function_word(key) and key != "may"
+    return english.is_common_word(key)
