@@ -27,6 +27,8 @@ class Row:
     details: dict[str, Any] = field(default_factory=dict)
     """The other fields of an `Entry`."""
     problem: str | None = None
+    url: str | None = None
+    """The photo's own address."""
 
 
 def read_manifest(path: Path) -> Iterator[Entry | Skip]:
@@ -43,7 +45,7 @@ def read_manifest(path: Path) -> Iterator[Entry | Skip]:
 
 
 def read_rows(path: Path) -> Iterator[Row]:
-    for number, record in read_records(path, known_columns={"filename", "caption"}):
+    for number, record in read_records(path, known_columns={"filename", "caption", "url"}):
         yield Row(number, problem=record) if isinstance(record, str) else _row(number, record)
 
 
@@ -60,10 +62,11 @@ def _row(number: int, record: dict[str, Any]) -> Row:
         caption, pairs = _text(take("caption"), "caption"), _pairs(take("pairs"))
         details: dict[str, Any] = {name: _text(take(name), name) or None for name in _TEXTS}
         details |= {name: _day(take(name), name) for name in _DATES}
+        url = _text(rest.get(columns.get("url", "")), "url") or None
         details["extra"] = json.dumps(rest, default=str) if rest else None
     except (ValueError, RecursionError) as error:
         return Row(number, file_name, problem=str(error))
-    return Row(number, file_name, caption, pairs, details)
+    return Row(number, file_name, caption, pairs, details, url=url)
 
 
 def _text(value: Any, column: str) -> str | None:
