@@ -6,13 +6,15 @@ import numpy as np
 
 from wdw_core import weights
 from wdw_core.vision.crops import Floats, Pixels, Pyramid, square_frame, to_photo
-from wdw_core.vision.detection import Face, merge, scan
+from wdw_core.vision.detection import Candidates, Detector, Face
 from wdw_core.vision.networks import Network, nodes_of, ops, ov, read, sigmoid
 
 MESH_SIZE = 192
 _STRIDE = 4
-_MIN_SCORE = 0.4
-_SURE_SCORE = 0.6
+_FOREHEAD_TO_CHIN = np.array([-0.44, -0.62, 0.44, 0.52])  # YuNet's box, in sides of BlazeFace's square
+_HINT = 0.2
+_NEEDS_NO_MESH = 0.45  # the mesh doubts profiles, so it only judges weaker detections
+_MIN_PRESENCE = 0.1
 
 # The mesh's numbers for the points of a face, after the two eyes. Left and right are the picture's.
 _MESH_POINTS = {
@@ -30,40 +32,41 @@ _MESH_POINTS = {
 POINTS = ("left_eye", "right_eye", *_MESH_POINTS)
 
 
-class BlazeFace:
+class BlazeFace(Detector):
     """A face's points are those of POINTS."""
+
+    overview, small_face = 192, 22
+    smallest_face = 22
+    min_score, sure_score = _HINT, 0.7
 
     def __init__(self, precision: str) -> None:
         self._detector = Network(_of_any_size(), precision, layout="NHWC", mean=[127.5] * 3, scale=127.5)
         self._mesh = Network(read(weights.FACE_MESH), precision, layout="NHWC", scale=255)
 
-    def find(self, photo: Pyramid, longest: float) -> list[Face]:
-        proposals = merge(scan(photo, self.detect, longest), scan(photo, self.detect, 64, margin=16))
-        return [face for proposal in proposals if (face := self._checked(photo, proposal))]
-
-    def detect(self, image: Pixels) -> tuple[Floats, Floats]:
+    def detect(self, image: Pixels) -> Candidates:
         shapes, logits = (output[0] for output in self._detector(image))
         scores = sigmoid(logits[0])
-        rows, columns = np.nonzero(scores >= _MIN_SCORE)
+        rows, columns = np.nonzero(scores >= _HINT)
         found = shapes[:, rows, columns].T.reshape(-1, 8, 2)
         centres, halves = found[:, :1], found[:, 1:2] / 2
         offsets = np.hstack([centres - halves, centres + halves, found[:, 2:]])
         return scores[rows, columns], offsets + (np.column_stack([columns, rows])[:, None] + 0.5) * _STRIDE
 
-    def mesh(self, photo: Pyramid, proposal: Face) -> tuple[float, Floats]:
-        """How surely the proposal is a face, and its (468, 2) mesh."""
-        across, down = proposal.points[1] - proposal.points[0]
-        frame = square_frame(proposal.centre, 1.5 * proposal.height, MESH_SIZE, math.atan2(down, across))
+    def mesh(self, photo: Pyramid, face: Face) -> tuple[float, Floats]:
+        """How surely the face is a face, and its (468, 2) mesh."""
+        across, down = face.points[1] - face.points[0]
+        frame = square_frame(face.centre, 1.5 * face.height, MESH_SIZE, math.atan2(down, across))
         places, logit = self._mesh(photo.crop(frame, MESH_SIZE))
         return sigmoid(logit).item(), to_photo(frame, places.reshape(-1, 3)[:, :2])
 
-    def _checked(self, photo: Pyramid, proposal: Face) -> Face | None:
-        presence, mesh = self.mesh(photo, proposal)
-        if presence < 0.5 and proposal.score < _SURE_SCORE:
+    def checked(self, photo: Pyramid, face: Face) -> Face | None:
+        presence, mesh = self.mesh(photo, face)
+        if presence < _MIN_PRESENCE and face.score < _NEEDS_NO_MESH:
             return None
         points = mesh[list(_MESH_POINTS.values())]
         eyes = points[1:5].reshape(2, 2, 2).mean(axis=1)
-        return Face(proposal.box, proposal.score, np.vstack([eyes, points]))
+        box = np.tile(face.centre, 2) + face.height * _FOREHEAD_TO_CHIN
+        return Face(box, face.score, np.vstack([eyes, points]))
 
 
 def _of_any_size() -> ov.Model:

@@ -1,14 +1,20 @@
 """Finding faces of every size with a detector that knows only some sizes."""
 
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
 from wdw_core.vision.crops import Floats, Pixels, Pyramid
 
+# The (n,) scores of a detector's candidates, and their (n, 2 + points, 2) corners and points.
+Candidates = tuple[Floats, Floats]
+
 _GRID = 32  # both detectors halve their input five times
+_LARGEST = 1280
+_CLOSEST = 768  # no scan is enlarged beyond this for the sake of a hint
+_FAR, _FAR_MARGIN = 64, 32
 
 
 @dataclass(frozen=True)
@@ -30,24 +36,60 @@ class Face:
         return float(self.box[3] - self.box[1])
 
 
-# An image -> the (n,) scores and (n, 2 + points, 2) corners and points of its candidates.
-Detector = Callable[[Pixels], tuple[Floats, Floats]]
+class Detector(ABC):
+    """Scans a photo at the few sizes that its own size and its faces call for."""
+
+    overview: int
+    """The longer side of the first scan, which finds the faces of an ordinary portrait or group."""
+    smallest_face: int
+    """A large photo is also scanned at a size that leaves a 100-pixel face this many pixels."""
+    small_face: int
+    """A candidate of fewer pixels hints at more faces, too small for that scan."""
+    min_score: float
+    sure_score: float
+
+    @abstractmethod
+    def detect(self, image: Pixels) -> Candidates:
+        """Every candidate in one image, down to mere hints below `min_score`."""
+
+    def checked(self, photo: Pyramid, face: Face) -> Face | None:
+        """The face after a closer look, or None if it is none."""
+        return face
+
+    def find(self, photo: Pyramid) -> list[Face]:
+        size: float = self.overview
+        scans = [self.scan(photo, size)]
+        if (detail := min(128 + photo.longest * self.smallest_face / 100, _LARGEST)) > 1.25 * size:
+            size = detail
+            scans.append(self.scan(photo, size))
+        while 1.4 * size < (limit := min(photo.longest, _CLOSEST)):
+            heights = np.ptp(scans[-1][1][:, :2, 1], axis=1) * size / photo.longest
+            if not (heights < self.small_face).any():
+                break
+            size = min(2 * size, limit)
+            scans.append(self.scan(photo, size))
+        if scans[0][0].max(initial=0) < self.sure_score:  # one face may fill the frame
+            scans.append(self.scan(photo, _FAR, _FAR_MARGIN))
+        scores, places = (np.concatenate(part) for part in zip(*scans, strict=True))
+        faces = merge(scores[scores >= self.min_score], places[scores >= self.min_score])
+        return [found for face in faces if (found := self.checked(photo, face))]
+
+    def scan(self, photo: Pyramid, longest: float, margin: int = 0) -> Candidates:
+        """The candidates in the photo resized to `longest`, with a black margin around it."""
+        full = np.array([photo.width, photo.height])
+        width, height = np.maximum(1, np.round(full * longest / photo.longest)).astype(int).tolist()
+        rows, columns = (math.ceil((side + 2 * margin) / _GRID) * _GRID for side in (height, width))
+        canvas = np.zeros((rows, columns, 3), np.uint8)
+        canvas[margin : margin + height, margin : margin + width] = photo.resized(width, height)
+        scores, places = self.detect(canvas)
+        places = (places - margin) * (full / (width, height))
+        centres = places[:, :2].mean(axis=1)
+        real = ((centres > 0) & (centres < full) & (places[:, 1] > places[:, 0])).all(axis=1)
+        return scores[real], places[real]
 
 
-def scan(photo: Pyramid, detect: Detector, longest: float, margin: int = 0) -> tuple[Floats, Floats]:
-    """A detector's candidates in the photo resized to `longest`, with a black margin around it."""
-    full = np.array([photo.width, photo.height])
-    width, height = np.maximum(1, np.round(full * longest / photo.longest)).astype(int).tolist()
-    rows, columns = (math.ceil((side + 2 * margin) / _GRID) * _GRID for side in (height, width))
-    canvas = np.zeros((rows, columns, 3), np.uint8)
-    canvas[margin : margin + height, margin : margin + width] = photo.resized(width, height)
-    scores, places = detect(canvas)
-    return scores, (places - margin) * (full / (width, height))
-
-
-def merge(*scans: tuple[Floats, Floats]) -> list[Face]:
+def merge(scores: Floats, places: Floats) -> list[Face]:
     """One face for each heap of candidates: the weighted mean of those most like its best."""
-    scores, places = (np.concatenate(part) for part in zip(*scans, strict=True))
     order = np.argsort(-scores, kind="stable")
     scores, places = scores[order], places[order]
     faces = []

@@ -14,7 +14,7 @@ from wdw_core.vision.descriptors import Dlib, SFace, Sift
 from wdw_core.vision.detection import Face
 from wdw_core.vision.networks import best_precision
 from wdw_core.vision.persons import Person, Sight
-from wdw_core.vision.pose import Pose
+from wdw_core.vision.pose import Pose, in_background
 from wdw_core.vision.yunet import YuNet
 
 __all__ = ["Vision", "best_precision"]
@@ -24,8 +24,9 @@ _OPTIONS: dict[str, tuple[type[YuNet | BlazeFace], type[SFace | Dlib | Sift]]] =
     "dlib": (BlazeFace, Dlib),
     "sift": (BlazeFace, Sift),
 }
-_WORKING_SIZE = 960
-_SMALLEST_DESCRIBED = 20
+_WORKING_SIZE = 960  # a large photo is first decoded at no less than this
+_SMALLEST_DESCRIBED = 28  # the height of a face, in pixels of the photo
+_ENOUGH_FACE = 56  # the same, in pixels as decoded
 _SHARPNESS_SIZE = 64
 
 
@@ -41,14 +42,16 @@ class Vision:
     def look(self, data: bytes) -> Sight:
         """Raises UnusableError if the bytes are no photo, or too large a one."""
         photo = Pyramid(decode_at_least(data, _WORKING_SIZE))
-        faces = self._finder.find(photo, 15 * math.sqrt(photo.longest))
-        faces.sort(key=lambda face: face.centre[0])
+        mark = fingerprint(photo.resized(THUMBNAIL, THUMBNAIL))
+        faces = sorted(self._finder.find(photo), key=lambda face: face.centre[0])
+        heights = [face.height for face in faces if not in_background(face, faces)]
+        if heights and photo.scale < (needed := min(1, _ENOUGH_FACE / min(heights))):
+            photo = Pyramid(decode_at_least(data, math.ceil(needed * photo.longest)))
         persons = [self._person(photo, face, faces) for face in faces]
-        return Sight(photo.width, photo.height, fingerprint(photo.resized(THUMBNAIL, THUMBNAIL)), persons)
+        return Sight(photo.width, photo.height, mark, persons)
 
     def _person(self, photo: Pyramid, face: Face, faces: list[Face]) -> Person:
-        others = [other for other in faces if other is not face]
-        skeleton, pose = self._pose.estimate(photo, face, others) or (None, None)
+        skeleton, pose = self._pose.estimate(photo, face, faces) or (None, None)
         x0, y0, x1, y1 = face.box.clip(0, [photo.width, photo.height] * 2).tolist()
         return Person(
             box=(x0, y0, x1, y1),

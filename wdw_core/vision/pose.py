@@ -2,32 +2,101 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from wdw_core import weights
-from wdw_core.vision.crops import Floats, Pyramid, square_frame, to_photo
+from wdw_core.vision.crops import Floats, Pixels, Pyramid, square_frame, to_crop, to_photo
 from wdw_core.vision.detection import Face
 from wdw_core.vision.networks import Network, nodes_of, ov, read, sigmoid
 from wdw_core.vision.persons import JOINTS
-from wdw_core.vision.projection import projection
 
 SIZE = 256
+
+# In heights of the face. Tighter crops lose outstretched arms, and tell actions apart less well.
+_SIDE, _DROP = 8.0, 2.3
+_ROOM_FOR_A_BODY = 0.75
+_MAX_NOSE_GAP = 0.35
+
+_SMALLEST_FACE = 24  # pixels
+_BACKGROUND = 0.35  # a face below this share of the largest
+
+_CHANNELS, _CELLS = 144, 8
+_NOSE = JOINTS.index("nose")
+_SHOULDERS = [JOINTS.index(f"{side}_shoulder") for side in ("left", "right")]
+_HANDS = [JOINTS.index(f"{side}_{part}") for side in ("left", "right") for part in ("wrist", "index")]
+
+
+def in_background(face: Face, faces: Sequence[Face]) -> bool:
+    return face.height < max(_SMALLEST_FACE, _BACKGROUND * max(other.height for other in faces))
+
+
+def body_frame(face: Face) -> Floats:
+    return square_frame(face.centre + np.array([0, _DROP * face.height]), _SIDE * face.height, SIZE)
 
 
 class Pose:
     def __init__(self, precision: str) -> None:
         model = read(weights.BLAZEPOSE)
-        features = [node for node in nodes_of(model, "Add") if list(node.shape) == [1, 144, 8, 8]][-1]
+        # The first of these maps still shows what the hands hold; later ones keep mostly where joints are.
+        shape = [1, _CHANNELS, _CELLS, _CELLS]
+        features = next(node for node in nodes_of(model, "Add") if list(node.shape) == shape)
+        # Without the mask and the heat maps, the whole decoder drops out.
         model = ov.Model([model.output(0), features.output(0)], model.get_parameters())
         self.network = Network(model, precision, layout="NHWC", scale=255)
 
-    def estimate(self, photo: Pyramid, face: Face, others: Sequence[Face]) -> tuple[Floats, Floats] | None:
-        frame = square_frame(face.centre + np.array([0, 2.4 * face.height]), 7.5 * face.height, SIZE)
-        landmarks, features = self.network(photo.crop(frame, SIZE))
-        landmarks = landmarks.reshape(-1, 5)[: len(JOINTS)]
+    def estimate(
+        self, photo: Pyramid, face: Face, faces: Sequence[Face]
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]] | None:
+        """The skeleton and pose features of one of the photo's `faces`, or None if they are unknown."""
+        if in_background(face, faces) or photo.height - face.box[3] < _ROOM_FOR_A_BODY * face.height:
+            return None
+        frame = body_frame(face)
+        crop = _with_others_hidden(photo.crop(frame, SIZE), frame, face, faces)
+        landmarks, features = self.network(crop)
+        landmarks = landmarks.reshape(-1, 5)[: len(JOINTS)]  # x, y, depth, visibility, presence
         places = to_photo(frame, landmarks[:, :2])
-        if np.linalg.norm(places[0] - face.points[2]) > 0.5 * face.height:
+        if not belongs_to(face, places):
             return None
         inside = ((places >= 0) & (places <= (photo.width, photo.height))).all(axis=1)
         skeleton = np.column_stack([places, sigmoid(landmarks[:, 3]) * inside])
-        return skeleton.astype(np.float32), features.ravel() @ projection(features.size, 256)
+        return skeleton.astype(np.float32), pooled(features[0], landmarks[_HANDS, :2])
+
+
+def belongs_to(face: Face, places: Floats) -> bool:
+    """Whether the skeleton's nose is on this face, and its shoulders are where this head's could be."""
+    nose_gap = np.linalg.norm(places[_NOSE] - face.points[2]) / face.height
+    neck = np.linalg.norm(places[_SHOULDERS].mean(axis=0) - face.centre) / face.height
+    return bool(nose_gap < _MAX_NOSE_GAP and neck < 1.8)
+
+
+def pooled(features: Floats, hands: Floats) -> NDArray[np.float32]:
+    """A (channels, 8, 8) map -> its channels at the hands, around the chin, and beside the body.
+
+    Each region treats left and right alike, so that an action looks much the same with either hand.
+    `hands` is (n, 2), in pixels of the crop.
+    """
+    cells = np.arange(_CELLS) + 0.5
+    places = (hands * _CELLS / SIZE).clip(cells[0], cells[-1])
+    nearness = np.maximum(0, 1 - np.abs(places[..., None] - cells))
+    regions = [2 * nearness[:, 1].T @ nearness[:, 0] / len(hands)]
+    for down, tall, aside, wide in ((2.4, 0.8, 0.0, 0.7), (3.3, 1.3, 2.0, 0.7)):
+        rows, columns = (cells - down) / tall, (np.abs(cells - _CELLS / 2) - aside) / wide
+        bump = np.exp(-np.add.outer(rows**2, columns**2) / 2)
+        regions.append(bump / np.linalg.norm(bump))
+    joined = np.reshape(regions, (len(regions), -1)) @ features.reshape(len(features), -1).T
+    return (joined.ravel() / 16).astype(np.float32)  # to about unit size
+
+
+def _with_others_hidden(crop: Pixels, frame: Floats, face: Face, faces: Sequence[Face]) -> Pixels:
+    """The network follows whichever face it likes best, so leave it only one."""
+    hidden = crop.copy()
+    for other in faces:
+        if other is not face:
+            start, end = to_crop(frame, other.box.reshape(2, 2))
+            oval = ((start + end) / 2).tolist(), (1.3 * (end - start)).tolist(), 0
+            cv2.ellipse(hidden, oval, (128, 128, 128), cv2.FILLED)
+    x0, y0, x1, y1 = to_crop(frame, face.box.reshape(2, 2)).round().clip(0).astype(int).ravel()
+    hidden[y0:y1, x0:x1] = crop[y0:y1, x0:x1]
+    return hidden

@@ -3,35 +3,48 @@
 import numpy as np
 
 from wdw_core import weights
-from wdw_core.vision.crops import Floats, Pixels, Pyramid
-from wdw_core.vision.detection import Face, merge, scan
+from wdw_core.vision.crops import Pixels, Pyramid, square_frame
+from wdw_core.vision.detection import Candidates, Detector, Face
 from wdw_core.vision.networks import Network, read
 
 _STRIDES = (8, 16, 32)
-_MIN_SCORE = 0.8
+_HINT = 0.3
+_NEEDS_NO_CHECK = 0.8
+_CHECK_SIZE = 96
+_MIN_MEAN_SCORE = 0.55
 
 
-class YuNet:
+class YuNet(Detector):
     """A face's points are the eyes, the tip of the nose and the corners of the mouth."""
+
+    overview, small_face = 256, 36
+    smallest_face = 17
+    min_score, sure_score = 0.4, 0.85
 
     def __init__(self, precision: str) -> None:
         model = read(weights.YUNET)
         model.reshape([1, 3, -1, -1])
         self._network = Network(model, precision, layout="NCHW")
 
-    def find(self, photo: Pyramid, longest: float) -> list[Face]:
-        return merge(scan(photo, self.detect, longest), scan(photo, self.detect, 96, margin=16))
-
-    def detect(self, image: Pixels) -> tuple[Floats, Floats]:
+    def detect(self, image: Pixels) -> Candidates:
         outputs = self._network(np.ascontiguousarray(image[..., ::-1]))
         all_scores, all_places = [], []
         for level, stride in enumerate(_STRIDES):
             kind, presence, boxes, points = (output[0] for output in outputs[level :: len(_STRIDES)])
             scores = np.sqrt(kind * presence).ravel()
-            found = np.flatnonzero(scores >= _MIN_SCORE)
+            found = np.flatnonzero(scores >= _HINT)
             rows, columns = np.divmod(found, image.shape[1] // stride)
             centres, halves = boxes[found, None, :2], np.exp(boxes[found, None, 2:]) / 2
             offsets = np.hstack([centres - halves, centres + halves, points[found].reshape(-1, 5, 2)])
             all_scores.append(scores[found])
             all_places.append((offsets + np.column_stack([columns, rows])[:, None]) * stride)
         return np.concatenate(all_scores), np.concatenate(all_places)
+
+    def checked(self, photo: Pyramid, face: Face) -> Face | None:
+        """A doubtful face must show again in a crop of its own."""
+        if face.score >= _NEEDS_NO_CHECK:
+            return face
+        crop = photo.crop(square_frame(face.centre, 2 * face.height, _CHECK_SIZE), _CHECK_SIZE)
+        scores, places = self.detect(crop)
+        central = np.linalg.norm(places[:, :2].mean(axis=1) / _CHECK_SIZE - 0.5, axis=1) < 0.15
+        return face if (face.score + scores[central].max(initial=0)) / 2 >= _MIN_MEAN_SCORE else None
