@@ -2,15 +2,66 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 THUMBNAIL = 64
+FINGERPRINT_BYTES = 32
+
+_WAVES = np.cos(np.outer(np.arange(1, 17), np.arange(THUMBNAIL) + 0.5) * np.pi / THUMBNAIL)
+_MAX_DIFFERENT_BITS = 36  # of 256; two frames from one fixed camera differ in about 50
+_NEIGHBOURS = 3
+_PATCH = 8
+_MIN_DETAIL, _MIN_DETAILED_PATCHES = 1.0, 12
 
 
 def fingerprint(thumbnail: NDArray[np.uint8]) -> bytes:
-    waves = np.cos(np.outer(np.arange(1, 17), np.arange(THUMBNAIL) + 0.5) * np.pi / THUMBNAIL)
-    return np.packbits(waves @ thumbnail.mean(axis=2) @ waves.T > 0).tobytes()
+    """The signs of the 16 x 16 slowest waves of a (64, 64, 3) thumbnail; zeros if it shows too little.
+
+    Pictures that are mostly flat or dark look alike without being copies.
+    """
+    grey = thumbnail @ np.array([0.299, 0.587, 0.114])
+    patches = grey.reshape(-1, _PATCH, THUMBNAIL // _PATCH, _PATCH)
+    detail = np.abs(np.diff(np.diff(patches, axis=1), axis=3)).mean(axis=(1, 3))  # none in a gradient
+    if np.count_nonzero(detail > _MIN_DETAIL) < _MIN_DETAILED_PATCHES:
+        return bytes(FINGERPRINT_BYTES)
+    return np.packbits(_WAVES @ grey @ _WAVES.T > 0).tobytes()
 
 
 def copy_groups(fingerprints: NDArray[np.uint8]) -> NDArray[np.int64]:
-    _, first, group = np.unique(fingerprints, axis=0, return_index=True, return_inverse=True)
-    return first[group].astype(np.int64)
+    """(photos, 32) -> for each photo, the smallest index among it and its near-copies.
+
+    Copies differ in few bits, so they most likely agree on some run of a few bytes. Sorting by each
+    such run brings them together, and only neighbours in a sorted order are compared.
+    """
+    groups = np.arange(len(fingerprints), dtype=np.int64)
+    usable = np.flatnonzero(fingerprints.any(axis=1))
+    if not len(usable):
+        return groups
+    # Sorted by content, so that the order of the photos cannot matter.
+    whole = np.ascontiguousarray(fingerprints[usable]).view(f"S{FINGERPRINT_BYTES}").ravel()
+    distinct, which = np.unique(whole, return_inverse=True)
+    links = _near_pairs(distinct.view(np.uint8).reshape(-1, FINGERPRINT_BYTES))
+    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(len(distinct),) * 2)
+    labels = connected_components(graph, directed=False)[1][which]
+    groups[usable] = usable[np.unique(labels, return_index=True)[1]][labels]
+    return groups
+
+
+def _near_pairs(prints: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """(2, pairs) of indices."""
+    words, indices = prints.view(np.uint64), np.arange(len(prints), dtype=np.uint64)
+    # The even bytes hold the slower waves across the picture, which copies change least.
+    steadiest_first = np.hstack([prints[:, ::2], prints[:, 1::2], prints[:, :2]])
+    pairs = []
+    for start in range(0, FINGERPRINT_BYTES, 2):
+        runs = np.ascontiguousarray(steadiest_first[:, start : start + 4]).view(">u4").ravel()
+        order = (np.sort(runs.astype(np.uint64) << 32 | indices) & 0xFFFFFFFF).astype(np.int64)
+        in_order = words.take(order, axis=0)
+        for step in range(1, _NEIGHBOURS + 1):
+            different = np.einsum(
+                "ij->i", np.bitwise_count(in_order[step:] ^ in_order[:-step]), dtype=np.uint16
+            )
+            near = np.flatnonzero(different <= _MAX_DIFFERENT_BITS)
+            pairs.append(np.stack([order[near], order[near + step]]))
+    return np.hstack(pairs)

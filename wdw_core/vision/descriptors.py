@@ -75,6 +75,6 @@ class Sift:
         frame = dlib_frame(face, _SIFT_SIZE)
         grey = cv2.cvtColor(photo.crop(frame, _SIFT_SIZE), cv2.COLOR_RGB2GRAY)
         places = to_crop(frame, face.points[_SIFT_POINTS]).clip(0, _SIFT_SIZE - 1)
-        histograms = self._sift.compute(grey, [cv2.KeyPoint(x, y, 5, 0) for x, y in places.tolist()])[1]
+        histograms = self._sift.compute(grey, [cv2.KeyPoint(x, y, 4, 0) for x, y in places.tolist()])[1]
         joined = np.asarray(histograms, np.float32).ravel()
         return (joined - joined.mean()) @ projection(len(joined), 256)
