@@ -1,52 +1,48 @@
 """What each person does in the pictured scene."""
 
 from wdw_core.captions.candidates import Candidate
-from wdw_core.captions.grammar import BE, Verb, governor, is_adverb, predicate, verb_at
+from wdw_core.captions.grammar import BE, SHOWN, Verb, finite_verb, governor, is_adverb, predicates, verb_at
 from wdw_core.captions.lexicon import listed
 from wdw_core.captions.sentences import DETERMINERS, POSSESSIVES, Sentence
 
-_SHOWN = frozenset({"seen", "shown", "pictured", "photographed", "spotted", "captured", "caught"})
 _LEADS_TO_ACTION = frozenset({"prepare", "begin", "start", "continue", "get", "try", "attempt"})
 _OTHER_TIMES = frozenset({"after", "before", "when", "since", "until", "once", "that", "if", "because"})
+_REPORTING = frozenset({"says", "said"})
 
 
-def scene_actions(names: list[Candidate], *, opens_caption: bool) -> dict[Candidate, str]:
-    """The verbs of the names in one sentence. After the opening sentence, captions mostly tell the story."""
+def scene_actions(names: list[Candidate]) -> dict[Candidate, str]:
+    """The verbs of one sentence's names."""
     actions: dict[Candidate, str] = {}
     for index, name in enumerate(names):
-        action = _own_action(name, opens_caption) or _object_action(name, names[:index], actions)
+        action = (
+            _own_action(name)
+            or _agent_action(name)
+            or _shared_action(name, set(actions.values()))
+            or (index and _listed_action(name, names[index - 1], actions))
+            or _pronoun_action(name, is_first=index == 0)
+        )
         if action:
-            actions[name] = action
-    for name in names:
-        if name not in actions and (action := _pronoun_action(name, names)):
             actions[name] = action
     return actions
 
 
-def _own_action(name: Candidate, opens_caption: bool) -> str | None:
+def _own_action(name: Candidate) -> str | None:
+    verbs = (_main_verb(name.sentence, verb) for verb in predicates(name))
+    return next((_phrase(name.sentence, verb) for verb in verbs if verb and _is_in_scene(name, verb)), None)
+
+
+def _is_in_scene(name: Candidate, verb: Verb) -> bool:
+    """Captions tell the scene first and in the present; a few use the past for what can be seen."""
     sentence = name.sentence
-    if name.after.key in POSSESSIVES:
-        return None
-    head = governor(name)
-    verb = _main_verb(sentence, predicate(sentence, name.end, is_subject=head is None))
-    if not verb or _is_reported(sentence, name.start, verb):
-        return None
-    visible = verb.base in listed("scene-verbs")
-    if not opens_caption and (verb.form == "past" or not visible):
-        return None
-    if verb.form == "past" and (not visible or _OTHER_TIMES & set(sentence.keys(0, name.start))):
-        return None
-    return _phrase(sentence, verb)
-
-
-def _is_reported(sentence: Sentence, start: int, verb: Verb) -> bool:
-    keys = sentence.keys(verb.index, verb.index + 12)
-    if verb.base in ("tell", "announce") and verb.form == "past":
-        return True
+    if verb.form != "ing" and _REPORTING & set(sentence.keys(name.start - 6, name.start)):
+        return False
+    if verb.form != "past":
+        return sentence.sets_scene or (verb.visible and verb.form != "ing")
+    another_time = _OTHER_TIMES & set(sentence.keys(0, name.start)) or "ago" in sentence.keys(
+        0, len(sentence)
+    )
     return (
-        verb.form != "ing"
-        and bool({"says", "said"} & set(sentence.keys(start - 6, start)))
-        or ("ago" in keys and verb.form == "past")
+        sentence.sets_scene and verb.visible and not another_time and verb.base not in listed("story-verbs")
     )
 
 
@@ -56,10 +52,10 @@ def _main_verb(sentence: Sentence, verb: Verb | None) -> Verb | None:
         if verb.base not in BE and sentence.keys(verb.index + 1, verb.index + 3) != ["be", "seen"]:
             return None
         index = verb.index + 1
-        while is_adverb(word := sentence.at(index)) or word.key in _SHOWN or word.key == "be":
+        while is_adverb(word := sentence.at(index)) or word.key in SHOWN | {"be"}:
             index += 1
         verb = verb_at(sentence, index)
-        if not verb or verb.form != "ing" or verb.base not in listed("scene-verbs"):
+        if not verb or verb.form != "ing" or not (verb.visible or sentence.at(index - 1).key in SHOWN):
             return None
     if verb and verb.base in _LEADS_TO_ACTION:
         index = verb.index + 1 + (sentence.at(verb.index + 1).key == "ready")
@@ -70,80 +66,79 @@ def _main_verb(sentence: Sentence, verb: Verb | None) -> Verb | None:
 
 def _phrase(sentence: Sentence, verb: Verb) -> str:
     """The verb, with its object if that is a part of the body."""
-    if verb.base in listed("body-verbs"):
-        for index in range(verb.index + 1, verb.index + 7):
-            word, after = sentence.at(index), sentence.at(index + 1)
-            if word.key in listed("body-parts") and after.key not in ("mask", "shield", "sanitizer"):
-                return (
-                    "shake hands" if (verb.base, word.key) == ("shake", "hand") else f"{verb.base} {word.key}"
-                )
-            owner = word.capitalised or word.key in DETERMINERS | POSSESSIVES
-            if not owner and word.key not in ("both", "left", "right", "clenched"):
-                break
+    if verb.base not in listed("body-verbs"):
+        return verb.base
+    for index in range(verb.index + 1, verb.index + 7):
+        word, after = sentence.at(index), sentence.at(index + 1)
+        if word.key in listed("body-parts") and after.key not in ("mask", "shield", "sanitizer"):
+            return "shake hands" if (verb.base, word.key) == ("shake", "hand") else f"{verb.base} {word.key}"
+        if not (word.capitalised or word.key in DETERMINERS | POSSESSIVES | {"both", "left", "right"}):
+            break
     return verb.base
 
 
-def _object_action(name: Candidate, earlier: list[Candidate], actions: dict[Candidate, str]) -> str | None:
-    """What someone does by being the object of a shared verb, or the agent of a passive."""
+def _agent_action(name: Candidate) -> str | None:
+    """In "A is greeted by B", B greets."""
     sentence, head = name.sentence, governor(name)
-    if head is None:
-        return _listed_action(name, earlier, actions)
-    if name.after.key in POSSESSIVES and sentence.at(name.end + 1).key != "hand":
+    if head is None or sentence[head].key != "by" or name.after.key in POSSESSIVES:
         return None
-    if sentence[head].key == "by":
-        verb = verb_at(sentence, head - 1)
-        passive = verb and {"is", "are", "being"} & set(sentence.keys(head - 3, head - 1))
-        return (
-            verb.base
-            if verb and passive and verb.form == "past" and verb.base not in listed("unseen-verbs")
-            else None
-        )
-    kind = "shared-verbs" if sentence[head].key == "with" else "mutual-verbs"
-    reach = {"with": 4, "of": 3}.get(sentence[head].key, 0)
+    verb = verb_at(sentence, head - 1 - (sentence.at(head - 1).tag == "RP"))
+    if not verb or verb.form != "past" or verb.base in listed("unseen-verbs"):
+        return None
+    return verb.base if {"is", "are", "being"} & set(sentence.keys(verb.index - 2, verb.index)) else None
+
+
+def _shared_action(name: Candidate, known: set[str]) -> str | None:
+    """In "A talks with B" and "A hugs B", B does the same. `known` are the scene's actions so far."""
+    sentence, head = name.sentence, governor(name)
+    if head is None or (name.after.key in POSSESSIVES and sentence.at(name.end + 1).key != "hand"):
+        return None
+    shared = listed("shared-verbs" if sentence[head].key == "with" else "mutual-verbs")
+    reach = {"with": 4, "of": 3}.get(sentence[head].key, 0)  # poses for photos with; shakes the hand of
     for index in range(head, head - reach - 1, -1):
-        verb = verb_at(sentence, index)
-        noun = sentence.at(index - 1).key in DETERMINERS or sentence.at(index - 1).key in listed(
-            "prepositions"
-        ) - {"to"}
-        if verb and not noun and _phrase(sentence, verb) in listed(kind):
-            in_scene = (
-                _phrase(sentence, verb) in actions.values()
-                or (verb.form in ("s", "base") and sentence.at(index - 1).key != "to")
-                or "as" in sentence.keys(index - 3, index)
-            )
-            return _phrase(sentence, verb) if in_scene else None
+        verb, before = verb_at(sentence, index), sentence.at(index - 1).key
+        if sentence.at(index).key in ("during", "at", "in", "before", "after"):
+            break
+        if not verb or before in DETERMINERS | listed("prepositions") | _OTHER_TIMES:
+            continue
+        present = sentence.sets_scene and (verb.form == "s" or sentence.at(index).tag == "VBP")
+        meanwhile = {"as", "while"} & set(sentence.keys(index - 2, index))
+        if (action := _phrase(sentence, verb)) in shared and (action in known or present or meanwhile):
+            return action
     return None
 
 
-def _listed_action(name: Candidate, earlier: list[Candidate], actions: dict[Candidate, str]) -> str | None:
-    """The C of "A meets with B and C" does as B does."""
-    if not earlier or predicate(name.sentence, name.end, is_subject=True):
-        return None
-    gap = name.sentence.keys(earlier[-1].end, name.start)
+def _listed_action(name: Candidate, previous: Candidate, actions: dict[Candidate, str]) -> str | None:
+    """In "A meets with B and C", C does as B does."""
+    gap = name.sentence.keys(previous.end, name.start)
     breaks = listed("clause-words") | listed("prepositions") - {"of", "from"}
-    action = actions.get(earlier[-1])
+    if gap[:1] not in (["and"], [","], ["("]) or breaks & set(gap) or governor(name) is not None:
+        return None
+    action = actions.get(previous)
     return (
-        action
-        if action in listed("shared-verbs") | listed("mutual-verbs")
-        and gap[:1] in (["and"], [","], ["("])
-        and not breaks & set(gap)
-        else None
+        action if action in listed("shared-verbs") | listed("mutual-verbs") and not predicates(name) else None
     )
 
 
-def _pronoun_action(name: Candidate, names: list[Candidate]) -> str | None:
-    """ "... as he waves" is the first name's; "... as they wave" is everyone's before it."""
-    sentence = name.sentence
-    if name.after.key in POSSESSIVES or sentence.at(governor(name) or -1).key in ("of", "against"):
+def _pronoun_action(name: Candidate, *, is_first: bool) -> str | None:
+    """In "... as he waves" the first name waves; in "... as they wave", everyone before."""
+    sentence, head = name.sentence, governor(name)
+    outside = head is not None and sentence[head].key in listed("prepositions") - {
+        "with",
+        "by",
+        "for",
+        "to",
+        "at",
+    }
+    if outside or name.after.key in POSSESSIVES or not sentence.sets_scene:
         return None
-    pronouns = ("he", "she", "they") if name is names[0] and governor(name) is None else ("they",)
+    pronouns = ("he", "she", "they") if is_first else ("they",)
     for index in range(name.end, len(sentence)):
+        start = None
         if sentence[index].key in ("as", "while") and sentence.at(index + 1).key in pronouns:
-            verb = (
-                predicate(sentence, index + 2, is_subject=True)
-                if sentence.at(index + 1).key != "they"
-                else verb_at(sentence, index + 2)
-            )
-            verb = _main_verb(sentence, verb)
-            return _phrase(sentence, verb) if verb and verb.form != "past" else None
+            start = finite_verb(sentence, index + 2, plural=True)
+        elif sentence[index].key == "while" and len(pronouns) > 1:  # is seen while waving
+            start = verb_at(sentence, index + 1) if sentence.at(index + 1).tag == "VBG" else None
+        if (verb := _main_verb(sentence, start)) and verb.form != "past":
+            return _phrase(sentence, verb)
     return None

@@ -45,26 +45,27 @@ class Candidate:
 
 
 def is_title(word: Word) -> bool:
-    """Also "ex-President", "President-elect" and "singer-songwriter"."""
-    parts = word.key.removesuffix("-elect").removesuffix("-designate").rsplit("-", 1)
-    return word.key in listed("titles-or-names") or any(
-        key in listed("titles") for key in (word.key, parts[-1])
-    )
+    """Also "ex-President", "President-elect", "singer-songwriter" and "Homeowners"."""
+    last = word.key.removesuffix("-elect").removesuffix("-designate").rpartition("-")[2]
+    titles = listed("titles")
+    plural = last.endswith("s") and last[:-1] in titles and not english.is_name_like(last)
+    return word.key in listed("titles-or-names") or word.key in titles or last in titles or plural
 
 
 def find_candidates(sentence: Sentence) -> Iterator[Candidate]:
     for start, end in _capitalised_runs(sentence):
-        for first, last in _between_titles(sentence, start, end):
-            candidate = Candidate(sentence, first, last)
-            _trim_start(candidate)
-            _take_suffix(candidate)
-            if len(candidate.words) <= _LONGEST_NAME and any(map(_is_full_word, candidate.words)):
-                yield candidate
+        candidate = Candidate(sentence, _past_titles(sentence, start, end), end)
+        _trim_start(candidate)
+        _take_suffix(candidate)
+        if len(candidate.words) <= _LONGEST_NAME and any(map(_is_full_word, candidate.words)):
+            yield candidate
 
 
 def _is_full_word(word: Word) -> bool:
-    plain = word.key not in listed("suffixes") and word.key not in listed("abbreviations")
-    return not word.text.isupper() and not word.text.islower() and (plain or word.text[-1] != ".")
+    """Not an initial, an acronym, a particle, an abbreviation, or a pronoun with a capital."""
+    if word.text.isupper() or word.text.islower() or word.text[-1] == "." or word.key in listed("suffixes"):
+        return False
+    return not english.is_function_word(word.key.partition("'")[0]) or word.key in MONTH_WORDS
 
 
 def _capitalised_runs(sentence: Sentence) -> Iterator[tuple[int, int]]:
@@ -81,20 +82,28 @@ def _may_be_in_name(sentence: Sentence, index: int, words_so_far: int) -> bool:
     word, after = sentence.at(index), sentence.at(index + 1)
     if not word.capitalised:
         if word.key.partition("-")[0] in listed("particles") and not word.text.islower():  # al-Faisal
-            return True
+            titled = is_title(sentence.at(index - 1))
+            return (words_so_far > 0 or titled) and not word.text.rpartition("-")[2].endswith("ed")
         leads_on = after.capitalised or after.key.partition("-")[0] in listed("particles")
         return (word.key in listed("particles") and leads_on and words_so_far > 0) or (
             words_so_far > 0 and _in_nickname(sentence, index)
         )
-    if word.key in listed("calendar") or any(map(str.isdigit, word.key)):
+    if word.key in listed("calendar") or any(map(str.isdigit, word.key)) or word.text[:2] in ("R-", "D-"):
+        return False
+    if words_so_far >= 2 and word.key in listed("agencies"):
         return False
     if word.key in MONTH_WORDS and (after.key[0].isdigit() or sentence.at(index - 1).key.isdigit()):
         return False
     if word.key in listed("prepositions") or word.key in listed("clause-words") or word.key in ("the", "and"):
         return word.key == "in" and words_so_far == 2 and not after.capitalised  # Moon Jae In
-    # A headline capitalises its verb too.
+    return not (words_so_far >= 2 and _is_headline_verb(word, after))
+
+
+def _is_headline_verb(word: Word, after: Word) -> bool:
     verb = english.base_form(word.key)
-    return not (words_so_far >= 2 and verb != word.key and verb in listed("scene-verbs"))
+    if verb in (None, word.key) or english.is_name_like(word.key):
+        return word.key in ("is", "has")
+    return verb in listed("scene-verbs") or verb in listed("unseen-verbs") or after.capitalised
 
 
 def _in_nickname(sentence: Sentence, index: int) -> bool:
@@ -109,14 +118,12 @@ def _in_nickname(sentence: Sentence, index: int) -> bool:
     )
 
 
-def _between_titles(sentence: Sentence, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """What follows the run's last title. What precedes a title is its country or office."""
+def _past_titles(sentence: Sentence, start: int, end: int) -> int:
+    """The index after the run's last title. What precedes a title is its country or office."""
     for index in reversed(range(start, end)):
         if is_title(sentence[index]) and not _is_surname(sentence, index, start, end):
-            start = index + 1
-            break
-    if start < end:
-        yield start, end
+            return index + 1
+    return start
 
 
 def _is_surname(sentence: Sentence, index: int, start: int, end: int) -> bool:
@@ -126,7 +133,7 @@ def _is_surname(sentence: Sentence, index: int, start: int, end: int) -> bool:
     last = index == end - 1 or sentence[index + 1].key in listed("suffixes")
     if word.key in listed("titles-or-names"):
         return last or (index == start + 1 and english.is_given_name(before.key))
-    # "Louis Head", but not "Brazil President".
+    # "Adam Driver", but not "Brazil President".
     return last and english.is_given_name(before.key) and english.is_given_name(sentence[start].key)
 
 
@@ -142,17 +149,22 @@ def _trim_start(candidate: Candidate) -> None:
 
 
 def _describes(candidate: Candidate) -> bool:
-    word, left = candidate.words[0], len(candidate.words) - 1
+    word, rest = candidate.words[0], len(candidate.words) - 1
     if word.text.isupper():
-        return word.key in listed("places") or ("." not in word.text and (left > 1 or len(word.key) > 2))
-    if word.key in listed("particles") or english.is_name_like(word.key):
+        acronym = "." not in word.text and (rest > 1 or len(word.key) != 2)  # JK Rowling keeps hers
+        return acronym or word.key in listed("places")
+    if word.key in listed("things-or-names") and candidate.before.key == "the":  # Speaker of the House X
+        return rest > 1
+    if word.key in listed("particles") | listed("place-starts") or english.is_name_like(word.key):
         return False
-    if left > 1:
-        second = candidate.words[1]
-        joined = second.key in listed("particles") or len(second.key) == 1
-        hyphenated = "-" in word.key and english.in_dictionary(word.key.rpartition("-")[2])
-        return not joined and (english.in_dictionary(word.key) or hyphenated)
-    return candidate.start == 0 and english.is_function_word(word.key) and word.key not in ("will", "may")
+    if english.is_function_word(word.key) and word.key not in ("will", "may", "do"):
+        return candidate.start == 0
+    if word.key.endswith(("-old", "-born", "-based")):
+        return True
+    inflected = any(english.base_form(word.key, kind) not in (None, word.key) for kind in ("noun", "verb"))
+    return rest > 1 and (
+        inflected or word.key in listed("places") or bool(english.base_form(word.key, "adj"))
+    )
 
 
 def _take_suffix(candidate: Candidate) -> None:

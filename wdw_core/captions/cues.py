@@ -4,21 +4,25 @@ import re
 
 from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate
-from wdw_core.captions.grammar import PICTURE_WORDS, governor, predicate
+from wdw_core.captions.grammar import PICTURE_WORDS, governor, predicates
 from wdw_core.captions.lexicon import listed
 from wdw_core.captions.positions import Position, listing_orders, position_at, position_in
 from wdw_core.captions.sentences import POSSESSIVES
 
 _ABSENT = re.compile(
-    r"[,(] (?:both |all )?(?:not (?:pictured|seen|shown|visible|in (?:the )?(?:picture|photo|frame))|unseen|unpictured"
-    r"|(?:out of|off)[ -](?:the )?(?:frame|camera|shot|picture))"
+    r"[,(] (?:both |all )?(?:not (?:pictured|seen|shown|visible|in (?:the )?(?:picture|photo|frame))"
+    r"|unseen|unpictured|(?:out of|off)[ -](?:the )?(?:frame|camera|shot|picture))"
 )
 _ON_DISPLAY = re.compile(
-    r"(?:[,(]|seen|shown|pictured|displayed|projected|appears?|appearing) (?:\w+ )?on (?:an? |the )?(?:\w+ ){0,2}"
-    r"(?:screen|monitor|poster|banner|billboard|television|tv)s?\b"
+    r"(?:[,(]|(?:, )?(?:seen|shown|pictured|displayed|projected|appears?|appearing)) (?:\w+ )?"
+    r"on (?:\w+ ){0,3}(?:screen|monitor|poster|banner|billboard|television|tv)s?\b"
 )
 _PARTY_OFFICES = frozenset({"sen", "rep", "gov"})
 _ABOUT = frozenset({"of", "against", "about", "over", "for", "between", "like", "under", "on", "than"})
+_DIGRESSIONS = frozenset(
+    {"after", "before", "following", "ahead", "when", "where", "because", "who", "that", "said", "says"}
+)
+_NEAR_A_PICTURE = frozenset({"hold", "carry", "display", "wear", "past", "with", "beside", "near", "front"})
 
 
 def stated_positions(names: list[Candidate]) -> dict[Candidate, Position]:
@@ -35,14 +39,10 @@ def _cue_after(name: Candidate, end: int) -> Position | None:
     sentence = name.sentence
     if name.after.key in POSSESSIVES:
         return None
-    verb = predicate(sentence, name.end, is_subject=True)
-    for index in range(name.end, min(end, verb.index if verb else end)):
-        if (
-            sentence[index].key in ("with", "and")
-            and not sentence.at(index + 1).capitalised
-            and sentence.at(index + 1).key in ("a", "an", "his", "her")
-        ):
-            break
+    verbs = [verb.index for verb in predicates(name) if verb.form != "ing"]
+    for index in range(name.end, min([end, *verbs])):
+        if sentence[index].key in ("with", "and") and sentence.at(index + 1).key in ("a", "an", "his", "her"):
+            break  # someone unnamed
         if position := position_at(sentence, index):
             return position
     return None
@@ -54,11 +54,13 @@ def _cue_before(name: Candidate) -> Position | None:
     ends = [index for index, key in enumerate(keys[:6]) if key in (",", ":", ")", "is")]
     if not ends or len(keys) - ends[0] > 6 or {",", "and", "with"} & set(keys[ends[0] + 1 :]):
         return None
+    if any(word.ends_name for word in name.sentence[: name.start]):
+        return None
     return position_in(name.sentence, int(keys[0] == "("), ends[0])
 
 
 def _is_republican(name: Candidate) -> bool:
-    """ "Gov. X (R)" gives a party, unless someone else has a position too."""
+    """The letter of "Gov. X (R)" is a party, unless someone else has a position too."""
     return name.title in _PARTY_OFFICES and name.sentence.keys(name.end, name.end + 3) == ["(", "r", ")"]
 
 
@@ -79,20 +81,16 @@ def is_pictured(name: Candidate) -> bool:
     following = " ".join(sentence.keys(name.end, name.end + 10))
     if _ABSENT.match(following) or _ON_DISPLAY.match(following.removeprefix("is ")):
         return False
-    if _is_likeness(sentence.at(name.end + (name.after.key in POSSESSIVES)).key) and not predicate(
-        sentence, name.end, is_subject=True
-    ):
+    owned = sentence.at(name.end + (name.after.key in POSSESSIVES))
+    if _is_likeness(owned.key) and not predicates(name):  # X's funeral, an X poster
         return False
     head = governor(name)
     if head is None or sentence[head].key not in ("of", "for", "to", "showing", "depicting"):
         return True
     thing = sentence.at(head - 1).key
     # "A photo of X" that opens a caption is the photo itself.
-    held = english.base_form(thing, "noun") in PICTURE_WORDS and any(
-        english.base_form(key) in ("hold", "carry", "display", "past", "wear")
-        or key in ("past", "with", "beside", "near", "under", "front")
-        for key in sentence.keys(head - 5, head - 1)
-    )
+    context = {english.base_form(key) or key for key in sentence.keys(head - 5, head - 1)}
+    held = english.base_form(thing, "noun") in PICTURE_WORDS and context & _NEAR_A_PICTURE
     return not (held or _is_likeness(thing))
 
 
@@ -106,12 +104,7 @@ def is_mere_mention(name: Candidate) -> bool:
     if name.after.key in POSSESSIVES:
         return True
     if head is None:
-        return bool(
-            {"that", "after", "before", "when", "where", "because", "said", "says"}
-            & set(sentence.keys(0, name.start)[-6:])
-        )
+        return not _DIGRESSIONS.isdisjoint(sentence.keys(name.start - 6, name.start))
     if english.base_form(sentence.at(head - 1).key, "noun") in PICTURE_WORDS:
         return False
-    return sentence[head].key in _ABOUT or bool(
-        {"after", "before", "following", "ahead", "who", "that"} & set(sentence.keys(0, head + 1))
-    )
+    return sentence[head].key in _ABOUT or not _DIGRESSIONS.isdisjoint(sentence.keys(0, head + 1))

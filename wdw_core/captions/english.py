@@ -1,4 +1,4 @@
-"""What spaCy's English model knows: a dictionary, word vectors and an entity recogniser."""
+"""What spaCy's English model knows: a dictionary, word vectors, an entity recogniser and a tagger."""
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -13,16 +13,17 @@ from wdw_core import weights
 
 # A word's vector is compared with the mean of a few typical words of each kind.
 _TYPICAL = {
-    "given name": "John Michael David Sarah Jennifer Maria Carlos Ahmed Sergei Pierre Hans Rajesh Emily Fatima",
+    "given name": "John Michael David Sarah Jennifer Maria Carlos Ahmed Sergei Pierre Hans Rajesh Fatima",
     "surname": "Smith Johnson Miller Rodriguez Schmidt Cohen Ivanov Tanaka Wang Singh Hassan Rossi Murphy",
 }
 _NAME_LIKE = 0.55  # the cosine above which few common words come
 _REMEMBERED_WORDS = 50_000
+_BATCH = 16  # larger batches outgrow the processor's cache and run slower
 
 
 @cache
 def _model() -> Language:
-    unused = ["tok2vec", "tagger", "parser", "senter", "attribute_ruler"]
+    unused = ["parser", "senter", "attribute_ruler"]
     return spacy.load(weights.SPACY_ENGLISH.fetch(), exclude=unused)
 
 
@@ -87,14 +88,31 @@ def is_given_name(word: str) -> bool:
     return _likeness(word, "given name") > max(_NAME_LIKE, _likeness(word, "surname") - 0.03)
 
 
+@lru_cache(_REMEMBERED_WORDS)
 def is_common_word(word: str) -> bool:
-    return in_dictionary(word) and not is_name_like(word)
+    """The dictionary lists famous names as nouns too, but hardly anyone writes their plurals."""
+    noun = base_form(word, "noun")
+    only_a_noun = noun == word and not any(base_form(word, kind) for kind in ("verb", "adj", "adv"))
+    plurals = (f"{word}s", f"{word}es", f"{word[:-1]}ies")
+    proper = only_a_noun and all(_model().vocab.vectors.find(key=plural) < 0 for plural in plurals)
+    return in_dictionary(word) and not is_name_like(word) and (not proper or word.endswith("s"))
 
 
 def entity_labels(passages: Iterable[list[str]]) -> list[list[str]]:
     """For each word of each passage, its entity's label ("PERSON", "ORG", ...) or ""."""
+    return _annotate(passages, ["ner"], "ent_type_")
+
+
+def part_of_speech_tags(passages: Iterable[list[str]]) -> list[list[str]]:
+    """For each word of each passage, its Penn Treebank tag ("VBZ", "NNS", ...)."""
+    return _annotate(passages, ["tok2vec", "tagger"], "tag_")
+
+
+def _annotate(passages: Iterable[list[str]], components: list[str], attribute: str) -> list[list[str]]:
     model = _model()
+    others = [name for name in model.pipe_names if name not in components]
     with model.memory_zone():  # or the vocabulary would grow with the corpus
-        docs = (Doc(model.vocab, words=words) for words in passages)
-        recogniser = model.get_pipe("ner")
-        return [[token.ent_type_ for token in doc] for doc in recogniser.pipe(docs)]  # type: ignore[attr-defined]
+        docs = model.pipe(
+            (Doc(model.vocab, words=words) for words in passages), disable=others, batch_size=_BATCH
+        )
+        return [[getattr(token, attribute) for token in doc] for doc in docs]

@@ -24,60 +24,68 @@ _DASH = r"(?:--|[-–—])"
 _CAPITALISED = r"[A-ZÀ-Þ][\w'’.-]{0,30}+"
 _PROPER_WORD = r"(?:[A-Z]\.(?:[A-Z]\.)?|[A-ZÀ-Þ][\w'’-]{0,30}+|de|van|von|da|al)"
 _BYLINE = rf"{_PROPER_WORD}(?: {_PROPER_WORD}){{0,3}}"
-_SENTENCE_END = r"(?:^|(?<=[.!?\"”’)\d] ))"
-_CREDIT_LABEL = (
-    r"(?:(?i:(?:mandatory |photo |image |picture )?credits?(?: credit)? ?(?::|\.\.\.|…|should read)"
-    r"|(?:photo(?:graph)?(?:er)?s?|pictures?|pic|images?|foto|source|illustration) ?:)"
-    r"|(?:Official White House |File |[A-Z]{2,5} )?(?:Photo(?:graph)?(?:s|ed)?|PHOTOS?|Pictures?|Images?"
-    r"|(?:Photo )?[Ii]llustration|Screenshot|Video)(?: [a-z/]{1,12})?(?<!provided)(?<!released)(?<!issued) (?:by|BY|courtesy)\b"
-    r"|(?:Photo |Image )?Courtesy\b|©|Copyright\b|(?:AFP|AP) (?:PHOTO|Photo)\b)"
+
+_CLUTTER = re.compile(
+    r"\*{2,3} ?Local Caption ?\*{2,3}[\s\S]*|<<[^<>]{0,60}>>|\bTPX IMAGES OF THE DAY|\bhide caption\b"
+    r"|\([A-Z ]{2,40} - Tags:[^()]{0,200}\)|https?://\S{1,300}"
+    r"|- R[CT][A-Z0-9]{5,12}\b|\([A-Z]{2,4}\d[\dA-Z_]{5,30}\)"  # picture numbers
 )
 
+_NOTE = r"\b(?:ATTENTION EDITORS|EDITOR'?S'? NOTE)\b"
 _RESTRICTION = (
     r"(?:[A-Z][A-Z.]{1,15} ){1,3}OUT\b(?=[.,;)\n]| -| [A-Z][a-z]| (?:[A-Z]{2,15} ){1,3}OUT\b|$)"
-    r"|\bNO (?:SALES?|RESALE|ARCHIV\w{1,3}|MARKETING|ADVERTISING|COMMERCIAL|MOBILE|USE|LICENSING)\b[A-Z /]{0,60}(?![a-z])"
+    r"|\bNO (?:SALES?|RESALE|ARCHIV\w{1,3}|MARKETING|ADVERTISING|COMMERCIAL|MOBILE|USE|LICENSING)\b"
+    r"[A-Z /]{0,60}(?![a-z])"
     r"|(?i:(?:restricted to |for |strictly )?editorial use(?: only)?|all rights reserved|not for (?:re)?sale)"
 )
 _RIGHTS = (
-    re.compile(rf"[(\[][^()\[\]]{{0,60}}?(?:{_RESTRICTION})(?:[^()\[\]]|\([^()]{{0,30}}\)){{0,300}}+[)\]]"),
-    re.compile(r"\b(?:ATTENTION EDITORS|EDITOR'?S'? NOTE)\b[^a-z\n]{0,300}(?![a-z])"),
-    re.compile(rf"\b(?:{_RESTRICTION})[.,;]?"),
+    rf"[(\[][^()\[\]]{{0,60}}?(?:{_RESTRICTION}|{_NOTE})(?:[^()\[\]]|\([^()]{{0,30}}\)){{0,300}}+[)\]]",
+    rf"{_NOTE}[^a-z\n]{{0,300}}(?![a-z])",
+    rf"\b(?:{_RESTRICTION})[.,;]?",
 )
-_CLUTTER = re.compile(
-    r"\*{2,3} ?Local Caption ?\*{2,3}[\s\S]*|<<[^<>]{0,60}>>|\bTPX IMAGES OF THE DAY|\bhide caption\b"
-    r"|\([A-Z ]{2,40} - Tags:[^()]{0,200}\)|- R[CT][A-Z0-9]{5,12}\b|\([A-Z]{2,4}\d[\dA-Z_]{5,30}\)|https?://\S{1,300}"
+
+_CREDIT_LABEL = (
+    r"(?<!\w)(?:(?i:(?:mandatory |photo |image |picture )?credits?(?: credit)? ?(?::|\.\.\.|…|should read)"
+    r"|(?<!file )(?:photo(?:graph)?(?:er)?s?|pictures?|pic|images?|foto|source|illustration) ?:)"
+    r"|(?:Official White House |File |[A-Z]{2,5} )?"
+    r"(?:Photo(?:graph)?(?:s|ed)?|PHOTOS?|Pictures?|Images?|[Ii]llustration|Screenshot|Graphic|Video)"
+    r"(?: (?!provided|released|issued)[a-z/]{1,12})? (?:by|BY|courtesy)\b"
+    r"|(?:Photo |Image )?Courtesy\b|©|Copyright\b|(?:AFP|AP) (?:PHOTO|Photo)\b)"
 )
+_AFTER_SENTENCE = r"(?:^|(?<=[.!?\"”’)\d] ))"
+_NO_PROSE = r"(?!(?:.{0,60}? (?!courtesy|from|file|pool)[a-z]{4}){2})"
 _CREDITS = (
     # Shutterstock puts its credit first, and runs it into the caption.
-    re.compile(r"(?i:mandatory credit):[^()\n]{0,150}\(\d{4,12}[a-z]{0,3}\)"),
-    re.compile(rf"[(\[] ?(?:{_CREDIT_LABEL}|(?i:photo|credit|courtesy|via)\b)[^()\[\]]{{0,200}}+(?:[)\]]|$)"),
-    re.compile(rf"[(\[](?=[^()\[\]]{{0,120}}?(?:[^\W\d] ?/ ?[^\W\d]\w|\b{_AGENCY}))[^()\[\]]{{1,200}}+[)\]]"),
-    # Whatever stands in brackets after the last full stop, unless it reads as a sentence or a cue.
-    re.compile(
-        rf"(?<=[.!?\"”] )[(\[] ?(?![LRC][)-]|From|Left|Right){_CAPITALISED}(?![^()]{{0,150}} [a-z]{{4}})"
-        r"[^()\[\]]{0,150}+[)\]]\.?(?= *$)",
-        re.MULTILINE,
-    ),
-    re.compile(
-        rf"(?<!\w)(?<!FILE )(?<!File ){_CREDIT_LABEL}(?!.{{0,100}} shows? ).{{0,160}}$(?<!\A)", re.MULTILINE
-    ),
-    re.compile(rf"\b(?:REUTERS|THE CANADIAN PRESS|EPA(?:-EFE)?|AFP|AP) ?/ ?{_BYLINE}(?:/{_BYLINE}){{0,3}}"),
-    re.compile(
-        rf"(?:{_SENTENCE_END}{_BYLINE}|\b{_PROPER_WORD} {_PROPER_WORD}) ?(?:/|\|) ?{_CAPITALISED}"
-        rf"(?:[ /,]{{1,3}}(?:{_CAPITALISED}|via|for|file|pool|of)){{0,10}} *$",
-        re.MULTILINE,
-    ),
-    re.compile(rf"{_SENTENCE_END}{_BYLINE},? (?:for|via|[-–—]) {_AGENCY}\.? *$", re.MULTILINE),
-    re.compile(
-        rf"(?<![,\w] [a-z]{{2}} )(?<!with )(?<!, )\b(?=[A-Z]){_AGENCY} *$|^(?:Getty(?: Images)?|Reuters|EPA|AFP) (?=[A-Z])"
-    ),
+    r"(?i:mandatory credit):[^()\n]{0,150}\(\d{4,12}[a-z]{0,3}\)",
+    # In brackets: "(Photo by A B)", "(A B/Agency)", "[AGENCY]".
+    rf"[(\[] ?(?:{_CREDIT_LABEL}|(?i:photo|credit|courtesy|via)\b)[^()\[\]]{{0,200}}+(?:[)\]]|$)",
+    rf"[(\[](?=[^()\[\]]{{0,120}}?(?:(?i:photos? by|credit:|courtesy)|[^\W\d] ?/ ?[^\W\d]\w|\b{_AGENCY}))"
+    r"[^()\[\]]{1,200}+[)\]]",
+    # Any brackets after the last full stop, unless they hold a sentence or a position.
+    rf"(?<=[.!?\"”] )[(\[] ?(?![LRC][)-]|From|Left|Right){_CAPITALISED}(?![^()]{{0,150}} [a-z]{{4}})"
+    r"[^()\[\]]{0,150}+[)\]]\.?(?= *$)",
+    # After a label: the rest of the line, or only the byline where the caption follows.
+    rf"{_CREDIT_LABEL}{_NO_PROSE}.{{0,160}}$",
+    rf"{_CREDIT_LABEL} {_PROPER_WORD} {_PROPER_WORD}(?:/{_BYLINE}){{0,3}}+(?!,| \(| [a-z])",
+    # With no label: "REUTERS/A B", "A B/Agency", "A B for Agency".
+    rf"\b(?:REUTERS|THE CANADIAN PRESS|EPA(?:-EFE)?|AFP|AP) ?/ ?{_BYLINE}(?: ?/ ?{_BYLINE}){{0,3}}",
+    rf"(?:{_AFTER_SENTENCE}{_BYLINE}|\b{_PROPER_WORD} {_PROPER_WORD}) ?[/|] ?{_CAPITALISED}"
+    rf"(?:[ /,+]{{1,3}}(?:{_CAPITALISED}|via|for|file|pool|of)){{0,10}} *$",
+    rf"{_AFTER_SENTENCE}{_BYLINE}(?:,? (?:for|via) | ?[-–—] ?){_AGENCY}\.? *$",
+    # A bare name after the last full stop, or a bracket that was cut short there.
+    rf"(?<=[a-z\d]{{4}}[.!?] )(?:{_PROPER_WORD} {_BYLINE}|\({_BYLINE}/?\w{{0,20}})\Z",
+    # An agency alone, at either end.
+    rf"(?<![,\w] [a-z]{{2}} )(?<!with )(?<!, )\b(?=[A-Z]){_AGENCY} *$",
+    r"\A(?:Getty(?: Images)?|Reuters|EPA|AFP) (?=[A-Z])",
+)
+
+_LABELS = re.compile(
+    r"\(FILES?\)|\b(?:FILES?(?: PHOTO)?|File [Pp]hoto|TOPSHOTS?|HANDOUT|EXCLUSIVE|Article thumbnail|Caption)"
+    rf" ?(?::|{_DASH})"
 )
 _PLACE = rf"{_CAPITALISED}(?:,? {_CAPITALISED}){{0,5}}"
 _SHOUTED_PLACE = rf"[A-ZÀ-Þ][A-ZÀ-Þ.'’-]{{2,25}}+(?:,? {_CAPITALISED}){{0,5}}"
 _DATE = rf"(?:{MONTH}[., ]{{1,2}}\d\d?|\d\d? {MONTH})(?:,? \d{{4}})?"
-_LABELS = re.compile(
-    rf"\(FILES?\)|\b(?:FILES?(?: PHOTO)?|File [Pp]hoto|TOPSHOTS?|HANDOUT|EXCLUSIVE|Article thumbnail|Caption) ?(?::|{_DASH})"
-)
 _DATELINES = re.compile(
     # "PARIS, FRANCE - MAY 01:" may follow a headline; the other forms open the caption.
     rf"\b{_SHOUTED_PLACE} {_DASH} {_DATE}(?::|(?= +[A-Z]))"
@@ -99,22 +107,20 @@ def tidy(caption: str) -> str:
 def strip_furniture(tidy_caption: str) -> Stripped:
     text, rights = _cut(_RIGHTS, _CLUTTER.sub(" ", tidy_caption))
     text, credits = _cut(_CREDITS, _LABELS.sub("", text).strip())
-    credit = _bare_credit(credits[0]) if credits else None
+    credit = max(map(_bare_credit, credits), key=len, default=None)
     return Stripped(_DATELINES.sub("\n\n", text).strip(), credit or None, "; ".join(rights) or None)
 
 
-def _cut(patterns: tuple[re.Pattern[str], ...], text: str) -> tuple[str, list[str]]:
+def _cut(patterns: tuple[str, ...], text: str) -> tuple[str, list[str]]:
     """The text without the patterns' matches, and the matches."""
     pieces: list[str] = []
     for pattern in patterns:
-        if found := pattern.findall(text):
+        if found := re.findall(pattern, text, flags=re.MULTILINE):
             pieces += (piece.strip(" ()[]-.,;") for piece in found)
-            text = re.sub("  +", " ", pattern.sub(" ", text)).strip()
+            text = re.sub("  +", " ", re.sub(pattern, " ", text, flags=re.MULTILINE)).strip()
     return text, list(dict.fromkeys(pieces))
 
 
 def _bare_credit(credit: str) -> str:
-    labels = (
-        r"(?i:(?:mandatory|photo(?:graph)?(?:er|ed)?s?|pictures?|images?|credits?|should read|by)\b[ :.…]*)"
-    )
-    return re.sub(rf"^{labels}+| ?\(\d+[a-z]*$", "", credit)
+    label = r"mandatory|photo(?:graph)?(?:er|ed)?s?|foto|pictures?|images?|credits?|should read|by"
+    return re.sub(rf"^(?i:(?:{label})\b[ :.…]*)+| ?\(\d+[a-z]*$", "", credit)

@@ -1,185 +1,248 @@
 """The little grammar that captions need: what governs a name, and which verb follows a subject.
 
 Captions pile titles and asides between a name and its verb, and their verbs ("waves", "gestures")
-are nouns to a tagger. Scanning with word lists gets past both.
+are nouns to a tagger. So a word's place and the word lists come first, and its tag settles the rest.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate, is_title
 from wdw_core.captions.lexicon import listed
+from wdw_core.captions.positions import position_at
 from wdw_core.captions.sentences import DETERMINERS, POSSESSIVES, Sentence, Word
 
 BE = frozenset({"is", "are", "was", "were", "being", "been", "be"})
-_AUXILIARIES = BE | {"has", "have", "had", "will", "would", "can", "could", "may", "might", "must", "should"}
-_AUXILIARIES |= {"does", "do", "did"}
-_RELATIVES = frozenset({"who", "whose", "whom", "which"})
-_STOPS = frozenset({";", ":"})
+SHOWN = frozenset({"seen", "shown", "pictured", "photographed", "spotted", "captured"})
 PICTURE_WORDS = frozenset({"photo", "photograph", "picture", "image", "portrait", "footage", "video"})
+_AUXILIARIES = BE | {"has", "have", "had", "does", "do", "did"}
+_AUXILIARIES |= {"will", "would", "can", "could", "may", "might", "must", "should"}
+_RELATIVES = frozenset({"who", "whose", "whom", "which"})
+_JOINERS = frozenset({"and", "&", ","})
+_REACH = 100  # words from a name to its verb; keeps a long list of names from taking quadratic time
+_BREAKS = frozenset({";", ":", "he", "she", "they", "it"})
 
 
 @dataclass(frozen=True)
 class Verb:
     index: int
     base: str
-    form: str  # "s", "base", "ing" or "past"
+    form: Literal["base", "s", "ing", "past", "auxiliary"]
+
+    @property
+    def visible(self) -> bool:
+        return self.base in listed("scene-verbs")
 
 
 def verb_at(sentence: Sentence, index: int) -> Verb | None:
     """The word as a verb, if the dictionary has it as one."""
     word = sentence.at(index)
     base = english.base_form(word.key)
-    if not base or word.key in listed("prepositions") or (word.capitalised and not _in_headline(word, base)):
+    if not base or word.key in listed("prepositions"):
         return None
     if word.key == base:
-        return Verb(index, base, "base")
+        return None if word.capitalised else Verb(index, base, "past" if word.tag == "VBD" else "base")
+    if word.capitalised and (base not in listed("scene-verbs") or word.key in listed("things")):
+        return None
     return Verb(index, base, "ing" if word.key.endswith("ing") else "s" if word.key[-1] == "s" else "past")
 
 
-def _in_headline(word: Word, base: str) -> bool:
-    return base in listed("scene-verbs") and base != word.key and word.key not in listed("things")
+def needs_tags(name: Candidate) -> bool:
+    """Tagging is costly, and most names are owners, objects or have a plain verb right after them."""
+    verb = verb_at(name.sentence, name.end)
+    if (
+        not name.sentence.sets_scene
+        or name.after.key in POSSESSIVES
+        or (verb and verb.form == "s" and verb.visible)
+    ):
+        return False
+    return governor(name) is None or any(word.key.endswith("ing") for word in name.sentence[name.end :][:4])
 
 
 def is_adverb(word: Word) -> bool:
-    plain = word.key in ("also", "both", "all", "then", "now", "still", "again", "later", "here", "each")
-    return plain or (word.text.endswith("ly") and word.text.islower() and not is_title(word))
+    return word.key in ("both", "all", "each") or (word.tag == "RB" and word.key not in ("not", "never"))
 
 
 def governor(name: Candidate) -> int | None:
     """The index of the preposition or verb whose object the name is. None for a subject."""
-    sentence, index = name.sentence, name.start - 1
-    if name.before.key == "," and is_title(sentence.at(index - 1)):  # with his wife, Michelle
-        index -= 1
-    for index in range(index, -1, -1):  # noqa: B020
-        word, before = sentence[index], sentence.at(index - 1)
-        if word.key in listed("prepositions"):
-            # "Secretary of State John Kerry", but "lawyer for President Trump".
-            office = word.key in ("of", "for", "to", "on") and (is_title(before) or before.capitalised)
-            if not (
-                office
-                and index < name.start - 1
-                and (
-                    is_title(before) != bool(name.title)
-                    or word.key == "of"
-                    and before.capitalised
-                    and is_title(before)
-                )
-            ):
-                return index
-        elif word.key == "and" and (is_title(before) or sentence.at(index + 1).key in listed("things")):
+    index = _phrase_start(name)
+    return None if _opens_clause(name.sentence.at(index)) else index
+
+
+def _phrase_start(name: Candidate) -> int:
+    """The index of the last word before the name's titles and descriptions."""
+    sentence = name.sentence
+    in_apposition = name.before.key == "," and is_title(sentence.at(name.start - 2))  # his wife, Michelle
+    for index in reversed(range(name.start - in_apposition)):
+        word = sentence[index]
+        if _joins_an_office(name, index):
             continue
-        elif _opens_clause(word) or (word.key.isdigit() and index == name.start - 1):
-            return None
-        elif (verb := verb_at(sentence, index)) and _takes_object(sentence, verb):
+        if word.key in listed("prepositions") or _opens_clause(word) or _takes_object(sentence, index):
             return index
-    return None
+        if word.key.isdigit() and index == name.start - 1:  # On May 3 X waves
+            break
+    return -1
+
+
+def _joins_an_office(name: Candidate, index: int) -> bool:
+    """As in "Secretary of State X" and "president and CEO X", but not "lawyer for President X"."""
+    before, word, after = (name.sentence.at(index + step) for step in (-1, 0, 1))
+    if index == name.start - 1:
+        return False
+    if word.key == "and":
+        return is_title(before) or after.key in listed("things")
+    if word.key not in ("of", "for", "to", "on"):
+        return False
+    if name.title:  # Court of Appeals Judge X
+        return (
+            word.key == "of"
+            and before.key in listed("things") | listed("things-or-names")
+            and before.capitalised
+        )
+    return is_title(before) or (before.capitalised and name.before.capitalised)
 
 
 def _opens_clause(word: Word) -> bool:
-    closes_lead = word.key in PICTURE_WORDS or word.key in listed("calendar")
-    return (
-        word.key in (",", ")", ";", ":", "and", "&", "-", "--")
-        or word.key in listed("clause-words")
-        or closes_lead
-    )
+    ends_lead_in = word.key in PICTURE_WORDS or word.key in listed("calendar")  # In this photo X waves
+    stops = word.key in (".", ")", ";", ":", "-", "--", "–", "—")
+    return stops or ends_lead_in or word.key in _JOINERS or word.key in listed("clause-words")
 
 
-def _takes_object(sentence: Sentence, verb: Verb) -> bool:
-    word, before = sentence[verb.index], sentence.at(verb.index - 1)
-    if word.capitalised or is_title(word) or before.key in DETERMINERS or before.key in POSSESSIVES:
+def _takes_object(sentence: Sentence, index: int) -> bool:
+    word, verb = sentence[index], verb_at(sentence, index)
+    if not verb or word.capitalised or is_title(word) or _follows_determiner(sentence, index):
         return False
-    return (
-        verb.index > 0 and (verb.base in listed("scene-verbs") or verb.base == "show") and verb.form != "base"
+    return word.tag in ("VB", "VBZ", "VBP") or (
+        verb.form != "base" and (verb.visible or verb.base in ("show", "depict"))
     )
 
 
-def predicate(sentence: Sentence, start: int, *, is_subject: bool) -> Verb | None:
-    """The first verb that belongs to the name which ends before `start`, auxiliaries included.
+def _follows_determiner(sentence: Sentence, index: int) -> bool:
+    return sentence.at(index - 1).key in DETERMINERS | POSSESSIVES
 
-    An object has only a participle right after it: "a photo of X waving".
-    """
-    plural, participle = False, None
-    index = start
-    while index < len(sentence):
-        word, before = sentence[index], sentence.at(index - 1)
-        if word.key == "(" or word.key in _RELATIVES:
-            index = _past_aside(sentence, index)
+
+def predicates(name: Candidate) -> list[Verb]:
+    """The name's finite verb, then its participle. An object has only that: "a photo of X waving"."""
+    if name.after.key in POSSESSIVES:
+        return []
+    head, finite = governor(name), None
+    if head is None or _accompanies_subject(name, head):
+        plural = head is not None or name.sentence.at(_phrase_start(name)).key in _JOINERS
+        finite = finite_verb(name.sentence, name.end, plural=plural)
+    return [verb for verb in (finite, _participle(name.sentence, name.end)) if verb]
+
+
+def _accompanies_subject(name: Candidate, head: int) -> bool:
+    """As in "A, with B, arrives", where no verb has come yet."""
+    sentence = name.sentence
+    early = not any(word.tag.startswith("VB") for word in sentence[:head])
+    return sentence[head].key == "with" and sentence.at(head - 1).key in (",", "along", "together") and early
+
+
+def _participle(sentence: Sentence, index: int) -> Verb | None:
+    """As in "X waving", "X (L), seen here waving" and "X and Y waving"."""
+    start = index
+    while index < min(len(sentence), start + _REACH):
+        word = sentence[index]
+        if (end := _past_aside(sentence, index)) > index:
+            index = end
+        elif word.key in _JOINERS | SHOWN or is_adverb(word) or (word.capitalised and index > start):
+            index += 1
+        else:
+            break
+    verb = verb_at(sentence, index)
+    if not verb or verb.form != "ing":
+        return None
+    after_name = sentence.at(index - 1).ends_name or sentence.at(index - 1).key in SHOWN
+    return verb if verb.visible or (after_name and sentence[index].tag == "VBG") else None
+
+
+def finite_verb(sentence: Sentence, start: int, *, plural: bool) -> Verb | None:
+    """The first verb of the clause whose subject ends before `start`."""
+    index, adjoins, coordinated = start, True, False
+    while index < min(len(sentence), start + _REACH):
+        word = sentence[index]
+        if (end := _past_aside(sentence, index)) > index:
+            index = end
             continue
-        if word.key in _STOPS or word.key in listed("clause-words") or word.key in ("he", "she", "they"):
+        if word.key in listed("clause-words") - {"as", "while"} and "," in sentence.keys(start, index - 1):
+            index = _resumption(sentence, index) or len(sentence)  # X, a fan since childhood, waves
+            continue
+        if word.key in _BREAKS or word.key in listed("clause-words"):
             break
-        if word.key in _AUXILIARIES and word.text.islower() and is_subject and before.key != "to":
-            return participle or Verb(index, word.key, "auxiliary")
+        if word.key in _AUXILIARIES and not word.capitalised and sentence.at(index - 1).key != "to":
+            return Verb(index, word.key, "auxiliary")
         verb = verb_at(sentence, index)
-        if verb and _stands_as_verb(sentence, verb, start, plural):
-            if verb.form != "ing":
-                return verb if is_subject else participle
-            if index == start or (is_subject and verb.base in listed("scene-verbs")):
-                participle = participle or verb
-        if not is_subject and word.key != ",":
-            break
-        plural = plural or word.key in ("and", "&", ",", "with")
+        if verb and (plural or verb.form != "base") and _is_finite(sentence, verb, adjoins):
+            return verb
+        plural = plural or word.key in _JOINERS or word.key == "with"
+        coordinated = word.key in ("and", "&") or (
+            coordinated and word.key not in listed("prepositions") - {"of"}
+        )
+        between = is_adverb(word) or position_at(sentence, index) is not None
+        adjoins = (adjoins and between) or (coordinated and word.ends_name)
         index += 1
-    return participle
+    return None
 
 
 def _past_aside(sentence: Sentence, index: int) -> int:
-    """Skips brackets, or a relative clause: to its comma, or else past its verb."""
-    if sentence[index].key != "(" and sentence.at(index - 1).key != ",":
-        return index + 3
-    closer = ")" if sentence[index].key == "(" else ","
-    end = next((end for end in range(index, len(sentence)) if sentence[end].key == closer), len(sentence))
-    return end + 1
+    """The index after the brackets, position or relative clause that starts at `index`, if one does."""
+    key, rest = sentence[index].key, range(index, len(sentence))
+    if key in _RELATIVES:
+        return _past_relative_clause(sentence, index)
+    if key == "(" or (sentence.at(index - 1).key == "," and position_at(sentence, index - 1)):
+        closer = ")" if key == "(" else ","
+        return next((end for end in rest if sentence[end].key == closer), len(sentence)) + 1
+    return index
 
 
-def _stands_as_verb(sentence: Sentence, verb: Verb, start: int, plural: bool) -> bool:
-    word, before, after = (sentence.at(verb.index + step) for step in (0, -1, 1))
-    seen = verb.base in listed("scene-verbs")
-    direct = verb.index == start or before.key == ")" or is_adverb(before)
-    if verb.form == "base" and word.key in ("hit", "cut", "put", "read", "set") and verb.index == start:
-        return True
-    if word.key == "left" and not direct or (word.key == "left" and after.key in (",", ")", ".")):
+def _resumption(sentence: Sentence, index: int) -> int | None:
+    """Where the main clause goes on after an aside: past a comma, at a verb or "and"."""
+    for end in range(index + 1, min(len(sentence), index + _REACH)):
+        if sentence[end - 1].key == ",":
+            verb, key = verb_at(sentence, end), sentence[end].key
+            if key in _AUXILIARIES or key == "and" or (verb and verb.form != "ing"):
+                return end
+    return None
+
+
+def _past_relative_clause(sentence: Sentence, index: int) -> int:
+    """One with no commas ends after its own verbs."""
+    if end := _resumption(sentence, index):
+        return end
+    if sentence.at(index - 1).key == ",":
+        return len(sentence)
+    end = index + 2
+    while sentence.at(end).tag.startswith("VB") or sentence.at(end).key == "to":
+        end += 1
+    return end
+
+
+def _is_finite(sentence: Sentence, verb: Verb, adjoins_subject: bool) -> bool:
+    before, word, after = (sentence.at(verb.index + step) for step in (-1, 0, 1))
+    tagged = word.tag in ("VBZ", "VBP", "VBD", "VB")
+    leads_on = after.key != "of" and (
+        after.key in DETERMINERS or after.key in listed("prepositions") or after.key in listed("body-parts")
+    )
+    if verb.form == "ing" or word.key in SHOWN or (verb.form == "past" and after.key == "by"):
         return False
-    if verb.form == "past" and (after.key == "by" or word.key in ("seen", "shown", "pictured", "dressed")):
+    if adjoins_subject or before.key == ")":
+        return tagged or verb.visible or verb.form != "base" or leads_on
+    if _follows_determiner(sentence, verb.index) or before.key in listed("prepositions") | {"and", "or"}:
         return False
-    if verb.form == "base" and (
-        not plural
-        or is_title(word)
-        or english.is_function_word(word.key)
-        and not seen
-        and word.key not in ("make", "say", "show", "give", "go", "put")
-    ):
-        return False
-    if direct:
-        return not (verb.form == "base" and after.key == ",")
-    if before.key in DETERMINERS | POSSESSIVES | {"and", "or"} or before.key in listed("prepositions"):
-        return False
-    if (
-        verb.form == "base"
-        and (after.key in (",", ")") or after.key == "of")
-        and not (seen and after.key == ",")
-    ):
-        return False
-    if before.key == ",":
-        if verb.form == "past":
-            return (
-                verb.base in listed("unseen-verbs")
-                or verb.base == "tell"
-                or (seen and after.key not in listed("prepositions"))
-                or after.key in DETERMINERS
-            )
-        return seen or not (is_title(after) or is_title(word) or after.key == "of")
-    if verb.form == "ing":
-        return seen and before.capitalised
-    if before.capitalised or before.key[0].isdigit() or is_title(before):
-        return (
-            (seen or verb.form != "base" or after.key in DETERMINERS)
-            and not is_title(after)
-            and after.key != "of"
-        )
-    return (
-        (seen or verb.base == "say")
-        and verb.form != "past"
-        and (after.key in DETERMINERS or after.key in listed("prepositions") or after.key == "hands")
-        and after.key != "of"
+    if verb.form == "past":
+        return tagged and (before.key == "," or before.capitalised)
+    # What is left is spelt like a noun: "X, sports minister, waves", "X of Spain waves".
+    like_a_noun = is_title(word) or is_title(after) or after.key == "of"
+    if before.key in (",", '"', "”"):
+        return tagged or (not like_a_noun and (verb.visible or verb.form == "s"))
+    after_name = before.capitalised or is_title(before) or before.key.isdigit()
+    in_place_phrase = any(key in ("at", "during", "in") for key in sentence.keys(verb.index - 4, verb.index))
+    return tagged or (
+        verb.visible
+        and (leads_on or after.key == "as")
+        and after_name
+        and not like_a_noun
+        and not in_place_phrase
     )

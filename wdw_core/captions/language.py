@@ -25,10 +25,10 @@ def _english_lean(sentence: Sentence) -> float:
         if not first.isalpha() or (word.key in listed("particles") and (inside_name or word.capitalised)):
             continue
         if first > _LAST_LATIN_LETTER and ord(first) not in _VIETNAMESE:
-            lean -= 1
+            lean -= len(word.key) / 3  # some scripts have no spaces
         elif word.key in listed("foreign") and (not word.capitalised or len(word.key) > 3):
             lean -= 1.5
         elif word.text.islower() and word.key.isalpha() and len(word.key) > 1:
             lean += 1 if english.in_dictionary(word.key) else -1
     # One unknown word is more often slang or a slip than another language.
-    return 0 if lean == -1 and len(sentence) > 1 else lean
+    return 0 if -1 <= lean < 0 else lean

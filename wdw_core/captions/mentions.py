@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate
+from wdw_core.captions.evidence import follows_place_word
 from wdw_core.captions.lexicon import listed
 from wdw_core.captions.sentences import Word
 
@@ -19,7 +20,10 @@ class Mention:
 def join_mentions(candidates: list[Candidate], persons: set[Candidate]) -> list[Mention]:
     """One mention a person, in caption order. Candidates too weak to stand alone may still join one."""
     mentions: list[Mention] = []
+    places = {name.written for name in candidates if follows_place_word(name)}
     for index, candidate in enumerate(candidates):
+        if candidate.written in places and len(candidate.keys) == 1 and not candidate.title:
+            continue  # "in Ferguson ... Ferguson police"
         name, keys = candidate.written, candidate.keys
         if surname := _shared_surname(candidates[index : index + 4], persons):
             name, keys = f"{name} {surname.written}", [*keys, surname.key]
@@ -41,7 +45,9 @@ def _shared_surname(run: list[Candidate], persons: set[Candidate]) -> Word | Non
         if not given or second.sentence is not first.sentence or first.title in listed("titles-or-names"):
             break
         if gap in (["and"], ["&"], [",", "and"]) and len(second.keys) == 2 and second in persons:
-            return second.words[-1]
+            verb = second.after.key
+            singular = verb in ("is", "was", "has") or (verb[-1] == "s" and english.base_form(verb))
+            return None if singular else second.words[-1]
         if gap != [","]:
             break
     return None

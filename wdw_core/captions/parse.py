@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, islice
 
+from wdw_core.captions import english
 from wdw_core.captions.actions import scene_actions
 from wdw_core.captions.candidates import Candidate, find_candidates
 from wdw_core.captions.cues import is_mere_mention, is_pictured, stated_positions
 from wdw_core.captions.dates import date_taken
 from wdw_core.captions.furniture import strip_furniture, tidy
+from wdw_core.captions.grammar import needs_tags
 from wdw_core.captions.language import english_sentences
 from wdw_core.captions.mentions import Mention, join_mentions
 from wdw_core.captions.pairs import Pair, Reading
@@ -27,8 +29,21 @@ def parse_captions(captions: Iterable[str]) -> Iterator[Reading]:
     remaining = iter(captions)
     while batch := [_prepare(caption) for caption in islice(remaining, _BATCH)]:
         persons = find_persons([candidate for _, candidates in batch for candidate in candidates])
-        for reading, candidates in batch:
-            yield replace(reading, pairs=_pairs(join_mentions(candidates, persons)))
+        mentions = [join_mentions(candidates, persons) for _, candidates in batch]
+        _tag([name for people in mentions for mention in people for name in mention.occurrences])
+        for (reading, _), people in zip(batch, mentions, strict=True):
+            yield replace(reading, pairs=_pairs(people))
+
+
+def _tag(names: list[Candidate]) -> None:
+    """Marks the names, and gives the words of their sentences parts of speech."""
+    for name in names:
+        name.words[-1].ends_name = True
+    sentences = {id(name.sentence): name.sentence for name in names if needs_tags(name)}.values()
+    tagged = english.part_of_speech_tags([word.text for word in sentence] for sentence in sentences)
+    for sentence, tags in zip(sentences, tagged, strict=True):
+        for word, tag in zip(sentence, tags, strict=True):
+            word.tag = tag
 
 
 def _prepare(caption: str) -> tuple[Reading, list[Candidate]]:
@@ -51,7 +66,7 @@ def _pairs(mentions: list[Mention]) -> tuple[Pair, ...]:
     positions: dict[Candidate, Position] = {}
     for _, group in groupby(names, key=lambda name: name.sentence.number):
         together = list(group)
-        actions |= scene_actions(together, opens_caption=together[0].sentence.sets_scene)
+        actions |= scene_actions(together)
         positions |= stated_positions(together)
     return tuple(_pair(mention, actions, positions) for mention in mentions)
 
@@ -59,7 +74,7 @@ def _pairs(mentions: list[Mention]) -> tuple[Pair, ...]:
 def _pair(mention: Mention, actions: dict[Candidate, str], positions: dict[Candidate, Position]) -> Pair:
     names = mention.occurrences
     pictured = is_pictured(names[0])
-    verb = next((actions[name] for name in names if name in actions), None) if pictured else None
+    verb = next((actions[name] for name in names if name in actions), None)
     position = next((positions[name] for name in names if name in positions), None)
     in_scene = any(name.sentence.sets_scene and not is_mere_mention(name) for name in names)
     return Pair(mention.name, verb, position, pictured, pictured and not (verb or position or in_scene))

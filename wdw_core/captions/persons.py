@@ -1,177 +1,80 @@
-"""Decides which candidates are people, by adding up the evidence for and against each."""
+"""Decides which candidates are people: by the rules' evidence, spaCy's recogniser and their company."""
 
-import re
-from collections.abc import Callable
+from itertools import pairwise
 
 from wdw_core.captions import english
-from wdw_core.captions.candidates import Candidate, is_title
-from wdw_core.captions.dates import MONTH_WORDS
+from wdw_core.captions.candidates import Candidate
+from wdw_core.captions.evidence import acts, weigh
 from wdw_core.captions.lexicon import listed
-from wdw_core.captions.positions import position_at
-from wdw_core.captions.sentences import ARTICLES, POSSESSIVES, Sentence
 
 _ENOUGH = 2
-# The recogniser is the costliest step, so it sees only the candidates that it could turn, with the
-# few words either side that its network looks at.
-_RECOGNISED, _RECOGNISED_AS_THING = 2, -1
-_CONTEXT = 4
-
-
-def _titled(name: Candidate) -> bool:
-    return name.title is not None
-
-
-def _follows_office(name: Candidate) -> bool:
-    """As in "his wife, Michelle" and "Secretary of State John Kerry"."""
-    at = name.sentence.at
-    if name.before.key == ",":
-        return is_title(at(name.start - 2))
-    return name.before.capitalised and len(name.keys) > 1
-
-
-def _has_position(name: Candidate) -> bool:
-    return position_at(name.sentence, name.end) is not None
-
-
-def _is_described(name: Candidate) -> bool:
-    """An age, "who", a party or a trade follows."""
-    following = name.sentence.keys(name.end, name.end + 6)
-    if re.match(r"(, )?whos?e? |, \d\d? ,|[,(] [dr]-", " ".join(following) + " "):
-        return True
-    apposition = name.sentence[name.end + 1 : name.end + 6] if name.after.key == "," else []
-    for index, word in enumerate(apposition, name.end + 1):
-        if not word.key[0].isalnum() and word.key not in POSSESSIVES:
-            break
-        if is_title(word) and not word.capitalised:
-            return not name.sentence.at(index + 1).capitalised
-    return False
-
-
-def _acts(name: Candidate) -> bool:
-    key = name.after.key
-    verb = english.base_form(key)
-    if name.after.key == "is":
-        verb, key = english.base_form(name.sentence.at(name.end + 1).key), ""
-    human = verb in listed("scene-verbs") or verb in ("say", "tell")
-    return human and verb != key and not name.after.capitalised and not _follows_place_word(name)
-
-
-def _plays_for(name: Candidate) -> bool:
-    """As in "Britain's Andy Murray" and "Andy Murray of Britain"."""
-    at = name.sentence.at
-    owned = name.before.key in POSSESSIVES and at(name.start - 2).capitalised
-    return len(name.keys) > 1 and (owned or (name.after.key == "of" and at(name.end + 1).capitalised))
-
-
-def _starts_like_a_name(name: Candidate) -> bool:
-    return english.is_name_like(name.keys[0])
-
-
-def _has_the_shape_of_a_name(name: Candidate) -> bool:
-    keys = name.keys
-    return len(keys) > 1 and not any(english.is_common_word(key) for key in keys if len(key) > 3)
-
-
-def _is_ordinary_words(name: Candidate) -> bool:
-    return all(map(english.is_common_word, name.keys))
-
-
-def _is_an_opening_word(name: Candidate) -> bool:
-    """Its capital says nothing."""
-    opens = name.before.key in (".", ":", '"', "“")
-    return opens and len(name.keys) == 1 and _is_ordinary_words(name) and not _acts(name)
-
-
-def _has_article(name: Candidate) -> bool:
-    start = name.start
-    while name.sentence.at(start - 1).capitalised and start > 1 and not name.title:
-        start -= 1
-    return name.sentence.at(start - 1).key in ARTICLES and (start == name.start or not _follows_office(name))
-
-
-def _follows_place_word(name: Candidate) -> bool:
-    """As in "in Tunica" and "in Tunica, Mississippi"."""
-    at, index = name.sentence.at, name.start - 1
-    if name.before.key == "," and at(index - 1).capitalised and len(name.keys) == 1:
-        index -= 1
-        while at(index).capitalised:
-            index -= 1
-    owner = name.after.key in POSSESSIVES and not at(name.end + 1).capitalised
-    return not owner and at(index).key in ("in", "at", "outside", "inside", "across", "into", "throughout")
-
-
-def _precedes_region(name: Candidate) -> bool:
-    at = name.sentence.at
-    closed = not at(name.end + 2).key[0].isalpha() or at(name.end + 2).key in listed("prepositions")
-    region = at(name.end + 1).key in listed("places") and at(name.end + 2).key not in POSSESSIVES
-    return name.after.key == "," and region and closed
-
-
-def _is_a_place(name: Candidate) -> bool:
-    keys = name.keys
-    known = " ".join(keys) in listed("places") or (len(keys) == 1 and keys[0] in MONTH_WORDS)
-    return known or (len(keys) > 1 and keys[0] in listed("place-starts"))
-
-
-def _ends_like_a_place(name: Candidate) -> bool:
-    return len(name.keys) > 1 and any(name.keys[-1] in listed(kind) for kind in ("things-or-names", "places"))
-
-
-def _holds_a_thing(name: Candidate) -> bool:
-    return any(key in listed("things") for key in name.keys)
-
-
-def _modifies_a_noun(name: Candidate) -> bool:
-    """As in "the Trump administration" and "Spotify chief"."""
-    word = name.after
-    if not word.text.islower() or english.is_function_word(word.key) or word.key in listed("prepositions"):
-        return False
-    if is_title(word):
-        return True
-    return bool(english.base_form(word.key, "noun")) and not english.base_form(word.key)
-
-
-def _is_quoted(name: Candidate) -> bool:
-    closing = name.sentence.at(name.end + (name.after.key == ","))
-    return name.before.key in ('"', "“", "‘", "'") and not name.words[0].spaced and closing.key in "\"”'."
-
-
-_EVIDENCE: dict[Callable[[Candidate], bool], float] = {
-    _titled: 3.5,
-    _has_position: 3,
-    _acts: 2.5,
-    _is_described: 2,
-    _follows_office: 1,
-    _plays_for: 0.5,
-    _starts_like_a_name: 1,
-    _has_the_shape_of_a_name: 1.5,
-    _is_ordinary_words: -1,
-    _is_an_opening_word: -1.5,
-    _ends_like_a_place: -1.5,
-    _has_article: -3,
-    _follows_place_word: -3,
-    _precedes_region: -3,
-    _modifies_a_noun: -2,
-    _is_quoted: -3,
-    _is_a_place: -3.5,
-    _holds_a_thing: -7,
-}
+_RECOGNISED_WORD, _RECOGNISED_WORDS, _RECOGNISED_AS_THING = 2, 3, -1
+_IN_COMPANY = 2
+_CONTEXT = 4  # the words either side that the recogniser's network looks at
 
 
 def find_persons(candidates: list[Candidate]) -> set[Candidate]:
-    """The candidates that are people. They may come from many captions: each is judged alone."""
-    scores = {name: sum(weight for holds, weight in _EVIDENCE.items() if holds(name)) for name in candidates}
-    doubtful = [
-        name
-        for name, score in scores.items()
-        if score + _RECOGNISED >= _ENOUGH > score + _RECOGNISED_AS_THING
-    ]
-    passages = [_passage(name.sentence, name.start - _CONTEXT, name.end + _CONTEXT) for name in doubtful]
-    for name, labels in zip(doubtful, english.entity_labels(passages), strict=True):
+    """The candidates that are people. They may come from many captions, which do not affect each other."""
+    scores = {name: weigh(name) for name in candidates}
+    # The recogniser is the costliest step, so it sees only what it could change.
+    doubtful = [name for name in candidates if _is_doubtful(name, scores[name])]
+    for name, labels in zip(doubtful, english.entity_labels(map(_passage, doubtful)), strict=True):
         own = labels[min(name.start, _CONTEXT) :][: len(name.keys)]
-        scores[name] += _RECOGNISED if "PERSON" in own else _RECOGNISED_AS_THING * any(own)
-    return {name for name, score in scores.items() if score >= _ENOUGH}
+        if _drop_description(name, own):
+            scores[name] = weigh(name)
+        scores[name] += _weigh_labels(name, own)
+    persons = {name for name in candidates if scores[name] >= _ENOUGH}
+    neighbours = [pair for pair in pairwise(candidates) if _stand_together(*pair)]
+    for pair in (*neighbours, *reversed(neighbours)):  # along a list of names, in both directions
+        if persons.intersection(pair):
+            persons.update(name for name in pair if scores[name] + _IN_COMPANY >= _ENOUGH)
+    return persons
 
 
-def _passage(sentence: Sentence, start: int, end: int) -> list[str]:
-    return [word.text for word in sentence[max(start, 0) : end]]
+def _is_doubtful(name: Candidate, score: float) -> bool:
+    could_pass = score + _RECOGNISED_WORDS >= _ENOUGH
+    return could_pass and (score + _RECOGNISED_AS_THING < _ENOUGH or _may_open_with_description(name))
+
+
+def _passage(name: Candidate) -> list[str]:
+    return [word.text for word in name.sentence[max(name.start - _CONTEXT, 0) : name.end + _CONTEXT]]
+
+
+def _weigh_labels(name: Candidate, labels: list[str]) -> float:
+    if recognised := labels.count("PERSON"):
+        return _RECOGNISED_WORDS if recognised > 1 else _RECOGNISED_WORD
+    if labels == ["ORG"] and acts(name):  # it takes many a bare surname for a firm
+        return _RECOGNISED_WORD
+    # It also takes many full names from outside the English-speaking world for firms and places.
+    return _RECOGNISED_AS_THING / min(len(labels), 2) if any(labels) else 0
+
+
+def _may_open_with_description(name: Candidate) -> bool:
+    keys = name.keys
+    return (
+        len(keys) > 2
+        and not name.title
+        and keys[1] not in listed("particles")
+        and english.in_dictionary(keys[0])
+        and not english.is_name_like(keys[0])
+    )
+
+
+def _drop_description(name: Candidate, labels: list[str]) -> bool:
+    """The dictionary holds both the "Ram" of "Ram Nath Kovind" and the "Heartthrob" before a name."""
+    start = name.start
+    for label in labels:
+        if label == "PERSON" or not _may_open_with_description(name):
+            break
+        name.start += 1
+    return name.start > start
+
+
+def _stand_together(first: Candidate, second: Candidate) -> bool:
+    """As in "A and B", "A B, C D" and "A waves to the crowd beside B"."""
+    gap, link = second.start - first.end, second.before.key
+    if first.sentence is not second.sentence:
+        return False
+    if link == ",":
+        return gap == 1 and min(len(first.keys), len(second.keys)) > 1
+    return link in ("beside", "alongside", "near") or (link in ("and", "&", "with") and gap <= 4)

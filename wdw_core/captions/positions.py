@@ -16,7 +16,8 @@ _FILLER = (
 )
 _CUE = re.compile(
     rf"(?:{_FILLER} )*(?:(?P<rank>{'|'.join(_ORDINALS)}|\d)(?:st|nd|rd|th)? ?(?:from |on |to )?(?:the )?)?"
-    rf"(?P<side>{'|'.join(_SIDES)})(?: {_FILLER}| left| right)*(?P<dress> (?:in|with|wearing|holding) .*| \w+ \w+s)?"
+    rf"(?P<side>{'|'.join(_SIDES)})(?: {_FILLER}| left| right)*"
+    r"(?: (?:in|with|wearing|holding) .*| \w+ \w+s)?"  # "left in red", "center blue sandals"
 )
 _ORDER = re.compile(
     r"(?:from )?(?P<side>left|right|l|r) (?:to )?(?:left|right|l|r)\b(?<!left left)"
@@ -37,11 +38,12 @@ def position_at(sentence: Sentence, index: int) -> Position | None:
 
 
 def position_in(sentence: Sentence, start: int, end: int) -> Position | None:
-    if not (cue := _CUE.fullmatch(" ".join(sentence.keys(start, end)).replace("-", " "))):
+    text = " ".join(sentence.keys(start, end)).replace("-", " ")
+    cue = _CUE.fullmatch(text)
+    party = sentence.at(end - 1).written == "R." and sentence.at(end).key == ","  # (R., Ohio)
+    if not cue or party or _ORDER.match(text):
         return None
     side = _SIDES[cue["side"]]
-    if len(cue["side"]) == 1 and sentence.at(start - 1).key == "," and sentence.at(end - 1).text[-1] == ".":
-        return None  # a party, in "(R., Ohio)"
     if not cue["rank"] or side == "center":
         return side
     rank = _RANKS.get(cue["rank"]) or int(cue["rank"])
@@ -49,7 +51,7 @@ def position_in(sentence: Sentence, start: int, end: int) -> Position | None:
 
 
 def listing_orders(sentence: Sentence) -> list[tuple[int, int]]:
-    """Where the sentence says "from left" or "R-L", with 1 for counting from the left and -1 from the right."""
+    """The index of each "from left" or "R-L", with 1 for counting from the left or -1 from the right."""
     orders: list[tuple[int, int]] = []
     for index, word in enumerate(sentence):
         if not re.match(r"(?:from|left|right|l|r)\b", word.key) or (orders and index < orders[-1][0] + 4):

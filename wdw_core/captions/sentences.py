@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from wdw_core.captions import english
+from wdw_core.captions.dates import MONTH_WORDS
 from wdw_core.captions.lexicon import listed
 
 _TOKEN = re.compile(
-    r"(?:[^\W\d_]\.){2,}|Ph\.D\.|['’][sS]\b|\w+(?:(?:[-‐‑]|['’](?![sS]\b)|(?<=\d)[.,:](?=\d))\w+)*|--|\n+|\S"
+    r"(?:[RD]-)?(?:[^\W\d_]\.){2,}|Ph\.D\.|['’][sS]\b|\w+(?:(?:[-‐‑]|['’](?![sS]\b)|(?<=\d)[.,:](?=\d))\w+)*|--|\n+|\S"
 )
 POSSESSIVES = frozenset({"'s", "'"})
 ARTICLES = frozenset({"a", "an", "the", "this", "these", "those"})
@@ -20,6 +21,8 @@ class Word:
     spaced: bool = True  # a space comes before it
     text: str = field(init=False)  # in ordinary case, where the caption is in capitals
     key: str = field(init=False)  # for looking up: lower case, with no final full stop
+    ends_name: bool = False  # known once the people are
+    tag: str = ""  # the part of speech, in sentences that name someone
 
     def __post_init__(self) -> None:
         self.text = self.written
@@ -53,17 +56,20 @@ def split_sentences(text: str) -> list[Sentence]:
             sentences.append(Sentence())
         elif not word.written.isspace():
             sentences[-1].append(word)
+            if _is_final_abbreviation(word, words.at(index + 1)):
+                sentences.append(Sentence())
     sentences = [sentence for sentence in sentences if any(word.key[0].isalpha() for word in sentence)]
     for number, sentence in enumerate(sentences):
         sentence.number = number
-        sentence.sets_scene = all(map(_is_lead_in, sentences[:number]))
+        sentence.sets_scene = not number or _is_lead_in(sentences[number - 1])
         _lower_capitals(sentence)
     return sentences
 
 
 def _is_lead_in(sentence: Sentence) -> bool:
     """A label or a quotation, with the scene still to come."""
-    return sentence[0].key in ('"', "“") or sum(word.written.islower() for word in sentence) < 3
+    label = sum(word.written.islower() for word in sentence) < 3
+    return sentence.sets_scene and (label or sentence[0].key in ('"', "“"))
 
 
 def _words(text: str) -> Sentence:
@@ -79,8 +85,17 @@ def _words(text: str) -> Sentence:
 
 
 def _is_abbreviation(word: Word) -> bool:
-    short = len(word.written) == 1 or word.key in listed("abbreviations")
+    short = len(word.written) == 1 or word.key.rpartition("-")[2] in listed("abbreviations")  # R-Ill.
     return short and word.written[-1] != "." and (word.capitalised or word.key in ("vs", "v"))
+
+
+def _is_final_abbreviation(word: Word, after: Word) -> bool:
+    """The full stop of "in Tampa, Fla. He ..." does double duty; that of "Fla. Gov. ..." does not."""
+    if word.written[-1] != "." or len(word.key) < 2 or not after.capitalised or after.key in MONTH_WORDS:
+        return False
+    if word.key in listed("places") and word.key not in ("u.s", "u.k", "miss"):
+        return after.key not in listed("titles") and after.key not in listed("calendar")
+    return word.key not in listed("titles") and english.is_function_word(after.key) and len(after.key) > 1
 
 
 def _ends_sentence(words: Sentence, index: int) -> bool:
@@ -102,7 +117,7 @@ def _lower_capitals(sentence: Sentence) -> None:
             word.text = word.written.lower()
         elif "." not in word.key and (
             all_capitals
-            or len(word.key) > 5
+            or (before.key in listed("titles") and len(word.key) > 4)
             or english.is_name_like(word.key)
             or any(len(other.key) > 3 and other.written.isupper() for other in (before, after))
         ):
@@ -121,7 +136,8 @@ def _reads_as_prose(sentence: Sentence, index: int) -> bool:
     if key in listed("prepositions") or (verb != key and verb in listed("scene-verbs")):
         return True
     titled = before.key in listed("titles") or before.key in listed("titles-or-names")
-    opens_name = before.capitalised and not sentence.at(index - 2).capitalised
+    first_word = not sentence.at(index - 2).capitalised or sentence.at(index - 2).key in listed("titles")
+    opens_name = before.capitalised and (first_word or before.written[1:] == ".")
     if (titled or opens_name) and key not in listed("titles"):
         return english.is_function_word(key) and key != "may"
     return english.is_common_word(key)

@@ -1,0 +1,64 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("words", "verb"),
+    [
+        ("gestures", "gesture"),
+        ("is shaking hands", "shake hands"),
+        ("shakes their hands", "shake hands"),
+        ("clenches her fist", "clench fist"),
+        ("hits a backhand", "hit backhand"),
+        ("hits the ball", "hit"),
+        ("looks on", "look"),
+        ("prepares to serve", "serve"),
+        ("is seen leaving the court", "leave"),
+        ("signing autographs", "sign"),
+        (", foreground, speaks", "speak"),
+        (", a fan of the sport since childhood, waves", "wave"),
+        (", who won the title in 2015, smiles", "smile"),
+        ("of the United States juggles three balls", "juggle"),
+        ("is cheered as she waves", "wave"),
+    ],
+)
+def test_the_verb_is_what_the_scene_shows(by_name, words, verb):
+    assert by_name(f"Serena Williams {words} in Paris.", "verb") == {"Serena Williams": verb}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "is the champion",
+        "is interviewed",
+        "will speak",
+        "has won",
+        "says that she practises daily",
+        "plans to attend",
+        "at the players' meeting",
+        "on Monday, after she waved to the crowd",
+    ],
+)
+def test_other_times_states_and_passives_give_no_verb(by_name, words):
+    assert by_name(f"Serena Williams {words} in Paris.", "verb") == {"Serena Williams": None}
+
+
+@pytest.mark.parametrize(
+    ("template", "first", "second"),
+    [
+        ("{} shakes hands with {}.", "shake hands", "shake hands"),
+        ("{} shakes {}'s hand.", "shake hands", "shake hands"),
+        ("{} hugs {}.", "hug", "hug"),
+        ("{} talks with French President {}.", "talk", "talk"),
+        ("{} talks to {}.", "talk", None),
+        ("{} speaks during a meeting with {}.", "speak", None),
+        ("{}, left, and {} pose.", "pose", "pose"),
+        ("{} listens as {} speaks.", "listen", "speak"),
+        ("{} is greeted by {}.", None, "greet"),
+        ("{} joins {} as they wave.", "join", "wave"),
+        ("{}, a guest of {}, smiles.", "smile", None),
+        ("{} waves to the crowd outside. {} spoke a day earlier.", "wave", None),
+    ],
+)
+def test_each_of_two_people_gets_their_own_verb(by_name, template, first, second):
+    verbs = by_name(template.format("Angela Merkel", "Emmanuel Macron"), "verb")
+    assert verbs == {"Angela Merkel": first, "Emmanuel Macron": second}

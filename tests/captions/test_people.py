@@ -1,0 +1,69 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("titles", "name"),
+    [
+        ("Former U.S. President", "George W. Bush"),
+        ("European Commission President", "Ursula von der Leyen"),
+        ("Egyptian President", "Abdel Fattah al-Sisi"),
+        ("Turkey's President", "Recep Tayyip Erdoğan"),
+        ("U.N. Secretary-General", "Ban Ki-moon"),
+        ("Secretary of State", "John Kerry"),
+        ("Brazilian President-elect", "Luiz Inácio Lula da Silva"),
+        ("The Rev. Dr.", "Martin Luther King Jr."),
+        ("Novelist", "Stephen King"),
+        ("Britain's King", "Charles III"),
+        ("Los Angeles Lakers forward", "LeBron James"),
+        ("Astronaut", 'Edwin "Buzz" Aldrin'),
+        ("Tennis player", "ROGER FEDERER"),
+        ("Author", "J.K. Rowling"),
+        ("", "Ngozi Okonjo-Iweala"),
+    ],
+)
+def test_a_name_is_whole_and_has_no_titles(by_name, titles, name):
+    assert by_name(f"{titles} {name} waves to the crowd on Monday.", "verb") == {name: "wave"}
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "Travellers queue at John F. Kennedy International Airport in New York.",
+        "Snow covers the George Washington Bridge.",
+        "Rain falls in Charlotte, North Carolina, on Friday.",
+        "The General Electric logo hangs over a door.",
+        "A farmer walks through the village of Santa Elena.",
+        "Google says that its new office opens in May.",
+    ],
+)
+def test_places_and_things_are_not_people(read, caption):
+    assert read(caption).pairs == ()
+
+
+@pytest.mark.parametrize(
+    ("caption", "names"),
+    [
+        ("Donald and Melania Trump arrive at a gala.", ["Donald Trump", "Melania Trump"]),
+        ("Prince Harry and Meghan Markle arrive at a gala.", ["Harry", "Meghan Markle"]),
+        ("Barack Obama waves in Tampa, Fla. Obama later flew home.", ["Barack Obama"]),
+        ("President Obama and first lady Michelle Obama wave.", ["Obama", "Michelle Obama"]),
+        ("Barack Obama dances with Mrs. Obama.", ["Barack Obama", "Obama"]),
+        ("Merkel in Paris. Angela Merkel waves to the crowd.", ["Angela Merkel"]),
+    ],
+)
+def test_each_person_comes_once_in_caption_order(read, caption, names):
+    assert [pair.name for pair in read(caption).pairs] == names
+
+
+def test_a_later_surname_brings_its_verb_and_position_to_the_full_name(read):
+    [pair] = read("Roger Federer in London. Federer, left, signs autographs.").pairs
+    assert (pair.name, pair.verb, pair.position) == ("Roger Federer", "sign", "left")
+
+
+@pytest.mark.parametrize("recase", [str.upper, str.title])
+def test_capitals_do_not_hide_names_or_verbs(read, recase):
+    pairs = read(recase("President George W. Bush shakes hands with Tony Blair at the summit")).pairs
+    assert [(pair.name.title(), pair.verb) for pair in pairs] == [
+        ("George W. Bush", "shake hands"),
+        ("Tony Blair", "shake hands"),
+    ]
