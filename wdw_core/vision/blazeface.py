@@ -13,7 +13,7 @@ MESH_SIZE = 192
 _STRIDE = 4
 _FOREHEAD_TO_CHIN = np.array([-0.44, -0.62, 0.44, 0.52])  # YuNet's box, in sides of BlazeFace's square
 _HINT = 0.2
-_NEEDS_NO_MESH = 0.45  # the mesh doubts profiles, so it only judges weaker detections
+_NEEDS_NO_MESH = 0.5  # the mesh doubts profiles, so it only judges weaker detections
 _MIN_PRESENCE = 0.1
 
 # The mesh's numbers for the points of a face, after the two eyes. Left and right are the picture's.
@@ -36,7 +36,7 @@ class BlazeFace(Detector):
     """A face's points are those of POINTS."""
 
     overview, small_face = 192, 22
-    smallest_face = 22
+    findable = 30
     min_score, sure_score = _HINT, 0.7
 
     def __init__(self, precision: str) -> None:
@@ -52,18 +52,18 @@ class BlazeFace(Detector):
         offsets = np.hstack([centres - halves, centres + halves, found[:, 2:]])
         return scores[rows, columns], offsets + (np.column_stack([columns, rows])[:, None] + 0.5) * _STRIDE
 
-    def mesh(self, photo: Pyramid, face: Face) -> tuple[float, Floats]:
-        """How surely the face is a face, and its (468, 2) mesh."""
-        across, down = face.points[1] - face.points[0]
-        frame = square_frame(face.centre, 1.5 * face.height, MESH_SIZE, math.atan2(down, across))
-        places, logit = self._mesh(photo.crop(frame, MESH_SIZE))
-        return sigmoid(logit).item(), to_photo(frame, places.reshape(-1, 3)[:, :2])
+    def mesh(self, crop: Pixels) -> tuple[float, Floats]:
+        """How surely the crop shows a face, and its (468, 2) mesh."""
+        places, logit = self._mesh(crop)
+        return sigmoid(logit).item(), places.reshape(-1, 3)[:, :2]
 
     def checked(self, photo: Pyramid, face: Face) -> Face | None:
-        presence, mesh = self.mesh(photo, face)
+        across, down = face.points[1] - face.points[0]
+        frame = square_frame(face.centre, 1.5 * face.height, MESH_SIZE, math.atan2(down, across))
+        presence, mesh = self.mesh(photo.crop(frame, MESH_SIZE))
         if presence < _MIN_PRESENCE and face.score < _NEEDS_NO_MESH:
             return None
-        points = mesh[list(_MESH_POINTS.values())]
+        points = to_photo(frame, mesh[list(_MESH_POINTS.values())])
         eyes = points[1:5].reshape(2, 2, 2).mean(axis=1)
         box = np.tile(face.centre, 2) + face.height * _FOREHEAD_TO_CHIN
         return Face(box, face.score, np.vstack([eyes, points]))

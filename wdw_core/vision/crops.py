@@ -37,7 +37,11 @@ def to_photo(frame: Floats, places: Floats) -> Floats:
 
 
 def to_crop(frame: Floats, places: Floats) -> Floats:
-    return (places - frame[:, 2]) @ np.linalg.inv(frame[:, :2]).T
+    return to_photo(inverted(frame), places)
+
+
+def inverted(frame: Floats) -> Floats:
+    return np.asarray(cv2.invertAffineTransform(frame))
 
 
 class Pyramid:

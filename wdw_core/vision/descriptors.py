@@ -6,13 +6,13 @@ import numpy as np
 from wdw_core import weights
 from wdw_core.vision import dlib_resnet
 from wdw_core.vision.blazeface import POINTS
-from wdw_core.vision.crops import Floats, Pyramid, fitted_frame, to_crop
+from wdw_core.vision.crops import Floats, Pyramid, fitted_frame, inverted, to_crop
 from wdw_core.vision.detection import Face
 from wdw_core.vision.networks import Network, ov, read
 from wdw_core.vision.projection import projection
 
 # Where SFace was trained to see YuNet's five points, in its 112-pixel crop.
-_SFACE_SIZE = 112
+SFACE_SIZE = 112
 _SFACE_PLACES = 0.5 + np.array(
     [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655], [70.7299, 92.2041]]
 )
@@ -27,7 +27,7 @@ _DLIB_PLACES = {
 }
 # All of dlib's descriptors lie to one side of the origin, which would make every cosine high.
 # This is their mean over some hundreds of people in news photos, in hundredths.
-_DLIB_MEAN = 0.01 * np.array([
+DLIB_MEAN = 0.01 * np.array([
     -10, 9, 5, -4, -10, -2, -1, -10, 14, -6, 19, -3, -24, -4, -3, 13, -15, -12, -12, -9, 2, 4, 2, 2, -14,
     -30, -7, -9, 5, -9, 1, 5, -18, -5, 3, 7, -5, -7, 20, 1, -17, 1, 5, 25, 21, 1, 2, -8, 12, -26, 5, 15, 10,
     8, 8, -14, 2, 14, -18, 7, 7, -10, -4, -4, 17, 9, -10, -14, 17, -15, -5, 8, -9, -16, -27, 4, 39, 13, -17,
@@ -49,10 +49,12 @@ class SFace:
         model = read(weights.SFACE)
         # The file lists its weights among its inputs, unconnected.
         model = ov.Model(model.get_results(), model.get_parameters()[:1])
-        self._network = Network(model, precision, layout="NCHW")
+        self.network = Network(model, precision, layout="NCHW")
 
     def describe(self, photo: Pyramid, face: Face) -> Floats:
-        return self._network(photo.crop(fitted_frame(_SFACE_PLACES, face.points), _SFACE_SIZE))[0][0]
+        # OpenCV fits from the photo to the crop and dlib the other way, which differs for turned faces.
+        frame = inverted(fitted_frame(face.points, _SFACE_PLACES))
+        return self.network(photo.crop(frame, SFACE_SIZE))[0][0]
 
 
 class Dlib:
@@ -62,7 +64,7 @@ class Dlib:
 
     def describe(self, photo: Pyramid, face: Face) -> Floats:
         chip = photo.crop(dlib_frame(face, dlib_resnet.SIZE), dlib_resnet.SIZE)
-        return self.network(chip)[0][0] - _DLIB_MEAN
+        return self.network(chip)[0][0] - DLIB_MEAN
 
 
 class Sift:

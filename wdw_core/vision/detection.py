@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,7 @@ from wdw_core.vision.crops import Floats, Pixels, Pyramid
 Candidates = tuple[Floats, Floats]
 
 _GRID = 32  # both detectors halve their input five times
-_LARGEST = 1280
-_CLOSEST = 768  # no scan is enlarged beyond this for the sake of a hint
+_CLOSEST, _CLOSEST_BESIDE_A_SUBJECT = 1280, 448
 _FAR, _FAR_MARGIN = 64, 32
 
 
@@ -41,7 +41,7 @@ class Detector(ABC):
 
     overview: int
     """The longer side of the first scan, which finds the faces of an ordinary portrait or group."""
-    smallest_face: int
+    findable: int
     """A large photo is also scanned at a size that leaves a 100-pixel face this many pixels."""
     small_face: int
     """A candidate of fewer pixels hints at more faces, too small for that scan."""
@@ -57,22 +57,27 @@ class Detector(ABC):
         return face
 
     def find(self, photo: Pyramid) -> list[Face]:
-        size: float = self.overview
-        scans = [self.scan(photo, size)]
-        if (detail := min(128 + photo.longest * self.smallest_face / 100, _LARGEST)) > 1.25 * size:
-            size = detail
-            scans.append(self.scan(photo, size))
-        while 1.4 * size < (limit := min(photo.longest, _CLOSEST)):
-            heights = np.ptp(scans[-1][1][:, :2, 1], axis=1) * size / photo.longest
-            if not (heights < self.small_face).any():
-                break
-            size = min(2 * size, limit)
-            scans.append(self.scan(photo, size))
-        if scans[0][0].max(initial=0) < self.sure_score:  # one face may fill the frame
-            scans.append(self.scan(photo, _FAR, _FAR_MARGIN))
-        scores, places = (np.concatenate(part) for part in zip(*scans, strict=True))
+        scores, places = (np.concatenate(part) for part in zip(*self._scans(photo), strict=True))
         faces = merge(scores[scores >= self.min_score], places[scores >= self.min_score])
         return [found for face in faces if (found := self.checked(photo, face))]
+
+    def _scans(self, photo: Pyramid) -> Iterator[Candidates]:
+        size: float = self.overview
+        yield (found := self.scan(photo, size))
+        detail = photo.longest * self.findable / 100
+        if (_heights(found, size / photo.longest)[found[0] >= self.sure_score] >= self.small_face).any():
+            # The photo has a subject, so its smallest faces are worth less time.
+            detail, closest = 0.7 * detail, _CLOSEST_BESIDE_A_SUBJECT
+        else:
+            closest = _CLOSEST
+            yield self.scan(photo, _FAR, _FAR_MARGIN)  # one face may fill the frame
+        if detail > 1.25 * size:
+            size = min(64 * round(detail / 64), _CLOSEST)  # few sizes, since each is slow the first time
+            yield (found := self.scan(photo, size))
+        closest = min(closest, photo.longest)
+        while 1.4 * size < closest and (_heights(found, size / photo.longest) < self.small_face).any():
+            size = min(2 * size, closest)
+            yield (found := self.scan(photo, size))
 
     def scan(self, photo: Pyramid, longest: float, margin: int = 0) -> Candidates:
         """The candidates in the photo resized to `longest`, with a black margin around it."""
@@ -86,6 +91,10 @@ class Detector(ABC):
         centres = places[:, :2].mean(axis=1)
         real = ((centres > 0) & (centres < full) & (places[:, 1] > places[:, 0])).all(axis=1)
         return scores[real], places[real]
+
+
+def _heights(candidates: Candidates, scale: float) -> Floats:
+    return np.ptp(candidates[1][:, :2, 1], axis=1) * scale
 
 
 def merge(scores: Floats, places: Floats) -> list[Face]:

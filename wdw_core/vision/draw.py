@@ -31,7 +31,7 @@ def draw_persons(
 
     layer = Image.new("RGBA", (width * _OVERSAMPLING, height * _OVERSAMPLING))
     pen, scale = ImageDraw.Draw(layer), scale * _OVERSAMPLING
-    stroke = max(2, round(max(layer.size) / 320))
+    stroke = max(4, round(max(layer.size) / 320))
     colours = [_COLOURS[index % len(_COLOURS)] for index in range(len(people))]
     boxes = np.reshape([box for box, _, _ in people], (-1, 4)) * scale
     for box, (_, skeleton, _), colour in zip(boxes, people, colours, strict=True):

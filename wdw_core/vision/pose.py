@@ -16,8 +16,8 @@ SIZE = 256
 
 # In heights of the face. Tighter crops lose outstretched arms, and tell actions apart less well.
 _SIDE, _DROP = 8.0, 2.3
-_ROOM_FOR_A_BODY = 0.75
-_MAX_NOSE_GAP = 0.35
+_ROOM_FOR_A_BODY = 0.5  # below the chin
+_MAX_NOSE_GAP, _MAX_NECK = 0.35, 1.5
 
 _SMALLEST_FACE = 24  # pixels
 _BACKGROUND = 0.35  # a face below this share of the largest
@@ -44,7 +44,7 @@ class Pose:
         features = next(node for node in nodes_of(model, "Add") if list(node.shape) == shape)
         # Without the mask and the heat maps, the whole decoder drops out.
         model = ov.Model([model.output(0), features.output(0)], model.get_parameters())
-        self.network = Network(model, precision, layout="NHWC", scale=255)
+        self._network = Network(model, precision, layout="NHWC", scale=255)
 
     def estimate(
         self, photo: Pyramid, face: Face, faces: Sequence[Face]
@@ -54,21 +54,26 @@ class Pose:
             return None
         frame = body_frame(face)
         crop = _with_others_hidden(photo.crop(frame, SIZE), frame, face, faces)
-        landmarks, features = self.network(crop)
-        landmarks = landmarks.reshape(-1, 5)[: len(JOINTS)]  # x, y, depth, visibility, presence
+        landmarks, features = self.landmarks(crop)
         places = to_photo(frame, landmarks[:, :2])
         if not belongs_to(face, places):
             return None
         inside = ((places >= 0) & (places <= (photo.width, photo.height))).all(axis=1)
-        skeleton = np.column_stack([places, sigmoid(landmarks[:, 3]) * inside])
-        return skeleton.astype(np.float32), pooled(features[0], landmarks[_HANDS, :2])
+        skeleton = np.column_stack([places, landmarks[:, 2] * inside])
+        return skeleton.astype(np.float32), pooled(features, landmarks[_HANDS, :2])
+
+    def landmarks(self, crop: Pixels) -> tuple[Floats, Floats]:
+        """The (25, 3) x, y and visibility of the joints in a crop, and the (144, 8, 8) feature map."""
+        outputs, features = self._network(crop)
+        x, y, _depth, visibility, _presence = outputs.reshape(-1, 5)[: len(JOINTS)].T
+        return np.column_stack([x, y, sigmoid(visibility)]), features[0]
 
 
 def belongs_to(face: Face, places: Floats) -> bool:
     """Whether the skeleton's nose is on this face, and its shoulders are where this head's could be."""
     nose_gap = np.linalg.norm(places[_NOSE] - face.points[2]) / face.height
     neck = np.linalg.norm(places[_SHOULDERS].mean(axis=0) - face.centre) / face.height
-    return bool(nose_gap < _MAX_NOSE_GAP and neck < 1.8)
+    return bool(nose_gap < _MAX_NOSE_GAP and neck < _MAX_NECK)
 
 
 def pooled(features: Floats, hands: Floats) -> NDArray[np.float32]:

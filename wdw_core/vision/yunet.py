@@ -18,7 +18,7 @@ class YuNet(Detector):
     """A face's points are the eyes, the tip of the nose and the corners of the mouth."""
 
     overview, small_face = 256, 36
-    smallest_face = 17
+    findable = 22
     min_score, sure_score = 0.4, 0.85
 
     def __init__(self, precision: str) -> None:

@@ -1,0 +1,45 @@
+"""Where the time of looking at a photo goes: CPU milliseconds a photo, by step, on one thread.
+
+python benchmarks/vision_steps.py FOLDER [--faces sface] [--limit 200]
+"""
+
+import argparse
+import cProfile
+import pstats
+import time
+from pathlib import Path
+
+from wdw_core.vision.look import Vision, best_precision
+from wdw_core.vision.options import FACE_OPTIONS
+
+STEPS = {
+    "decode": "decode_at_least",
+    "find faces": "find",
+    "describe": "describe",
+    "pose": "estimate",
+    "in all": "look",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--faces", choices=FACE_OPTIONS, default="sface")
+    parser.add_argument("--limit", type=int, default=200)
+    args = parser.parse_args()
+    paths = sorted(args.folder.glob("*.jp*g"))
+    paths = paths[:: max(1, len(paths) // args.limit)][: args.limit]
+
+    began = time.process_time()
+    vision = Vision(args.faces, best_precision())
+    print(f"{args.faces}, {best_precision()}: built in {time.process_time() - began:.2f} s")
+    with cProfile.Profile(time.process_time) as profile:
+        persons = sum(len(vision.look(path.read_bytes()).persons) for path in paths)
+    functions = pstats.Stats(profile).get_stats_profile().func_profiles
+    print(f"{len(paths)} photos, {persons / len(paths):.2f} persons in each")
+    for step, function in STEPS.items():
+        print(f"{step:<12}{1000 * functions[function].cumtime / len(paths):7.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
