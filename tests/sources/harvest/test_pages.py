@@ -1,0 +1,182 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wdw_core.sources.harvest.feeds import read_feed
+from wdw_core.sources.harvest.findings import Response, UnusedError
+from wdw_core.sources.harvest.pages import read_page
+
+SITE = "https://news.example"
+TEXT = "The mayor opens the new bridge."
+STORY = "<p>The council met on Monday and talked for a long while about the budget.</p>" * 4
+IMAGE = '<img src="/a.jpg">'
+
+
+def page(body, head="", url=f"{SITE}/story"):
+    markup = (
+        f"<html><head>{head}</head><body><article><h1>News</h1>{STORY}{body}{STORY}</article></body></html>"
+    )
+    return read_page(Response(markup.encode(), url))
+
+
+def figure(image=IMAGE, caption=TEXT):
+    return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+
+
+def found(article):
+    return [(photo.url.removeprefix(SITE), photo.caption) for photo in article.photos]
+
+
+def linked_data(value):
+    return f'<script type="application/ld+json">{json.dumps(value)}</script>'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        figure(),
+        figure(f'<a href="/a-large.jpg">{IMAGE}</a>'),
+        figure(f"<button>{IMAGE}</button>"),
+        figure(caption=f'<span class="sr-only">Image caption,</span>{TEXT}<button>Share</button>'),
+        figure(f'<img src="/grey-placeholder.png">{IMAGE}'),
+        f'<div><div>{IMAGE}</div><div><span class="PhotoCaption_x1">{TEXT}</span></div></div>',
+        f'<div>{IMAGE}</div><p class="imageCaption">{TEXT}</p>',
+        f"<div>{IMAGE}<p>{TEXT}</p></div>",
+        f"<p>{IMAGE}</p><p><em>{TEXT}</em></p>",
+        f'<img src="/a.jpg" data-caption="{TEXT}">',
+        figure('<img src="/s.jpg" srcset="/m,1.jpg 640w,/a.jpg 1280w, /s.jpg 320w">'),
+        figure('<img srcset="/s.jpg, /a.jpg 2x">'),
+        figure('<picture><source srcset="/a.jpg 1600w"><img src="/s.jpg" srcset="/s.jpg 400w"></picture>'),
+        figure('<img src="/wait.gif" data-lazy-src="/a.jpg">'),
+        figure('<img src="data:image/gif;base64,AAAA" data-srcset="/s.jpg 300w, /a.jpg 900w">'),
+        figure(f'<img src="data:image/gif;base64,AAAA"><noscript>{IMAGE}</noscript>'),
+        figure('<img data-src="/a.jpg"><noscript><img src="/s.jpg"></noscript>'),
+        figure('<amp-img src="/a.jpg" width="4" height="3" layout="responsive"><img src="/s.jpg"></amp-img>'),
+        linked_data({"@graph": [{"image": [{"@type": "ImageObject", "url": "/a.jpg", "caption": TEXT}]}]}),
+        figure('<picture><source srcset="/a.jpg"></picture>'),
+        figure('<meta itemprop="contentUrl" content="/a.jpg"><img src="data:image/gif;base64,AAAA">'),
+        figure() + figure(),
+    ],
+)
+def test_a_photo_is_found_once_at_its_largest_with_its_caption(body):
+    assert found(page(body)) == [("/a.jpg", TEXT)]
+
+
+def test_neighbours_keep_their_own_captions():
+    gallery = f"<figure>{figure()}{figure('<img src=/b.jpg>', 'A crowd waits.')}</figure><img src=/c.jpg>"
+    assert found(page(f"<img src=/d.jpg>{gallery}")) == [("/a.jpg", TEXT), ("/b.jpg", "A crowd waits.")]
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (figure('<img src="/site-logo.png">'), "logo_or_teaser"),
+        (figure('<img src="/a.jpg" width="60" height="60">'), "logo_or_teaser"),
+        (f'<a href="/other">{figure()}</a>', "logo_or_teaser"),
+        (f'<div class="related-stories">{figure()}</div>', "logo_or_teaser"),
+        (f"<nav>{figure()}</nav>", "logo_or_teaser"),
+        (f'<div>{IMAGE}<a href="/other">{TEXT}</a></div>', "no_caption"),
+        (f"<div>{IMAGE}<h3>{TEXT}</h3></div>", "no_caption"),
+        (figure(caption="Photo: City archive"), "no_caption"),
+        (f'<img src="/a.jpg" alt="{TEXT}">', "no_caption"),
+    ],
+)
+def test_logos_teasers_and_bare_images_are_passed_over_with_a_reason(body, reason):
+    article = page(body)
+    assert (found(article), [unused.why for unused in article.unused]) == ([], [reason])
+
+
+def test_credit_rights_outlet_and_day_are_kept_apart_from_the_caption():
+    image = {"@type": "ImageObject", "url": "/wide.jpg", "caption": TEXT, "copyrightNotice": "CC0"}
+    publisher = {"name": "The Example", "logo": {"@type": "ImageObject", "url": "/l.png", "caption": "Ours"}}
+    head = linked_data({"datePublished": "2024-03-01T23:30:00-05:00", "publisher": publisher, "image": image})
+    article = page(figure(caption=f'{TEXT}<span class="credit">City archive</span>'), head)
+    assert found(article) == [("/a.jpg", TEXT)]
+    assert article.photos[0].details == {"credit": "City archive", "rights": "CC0"}
+    assert (article.outlet, article.published) == ("The Example", "2024-03-01")
+
+
+@pytest.mark.parametrize(
+    "head", ['<link rel="canonical" href="{}">', '<meta property="og:url" content="{}">', '<base href="{}">']
+)
+def test_a_saved_page_states_its_own_address(head):
+    article = page(figure('<img src="a.jpg">'), head.format(f"{SITE}/city/story"), url="")
+    assert (article.url, found(article)) == (f"{SITE}/city/story", [("/city/a.jpg", TEXT)])
+
+
+def test_a_declared_encoding_is_honoured():
+    markup = f'<meta charset="windows-1252">{figure(caption="The café’s terrace.")}'
+    assert read_page(Response(markup.encode("cp1252"), SITE)).photos[0].caption == "The café’s terrace."
+
+
+def test_endless_nesting_is_refused():
+    with pytest.raises(UnusedError, match="nested too deeply"):
+        page("<div>" * 5000 + figure())
+
+
+SCRAPS = [
+    figure(),
+    "<noscript>",
+    "<button>",
+    "&#1;",
+    "\x00",
+    "<a href='//['>",
+    "<img srcset=', ,x 9x'>",
+    "<p>",
+]
+
+
+@given(
+    st.lists(st.sampled_from([*SCRAPS, "<picture>", linked_data([[1], {"image": 2}])]) | st.text(max_size=4))
+)
+def test_any_markup_gives_only_photos_with_captions(scraps):
+    assert all(photo.caption for photo in read_page(Response("".join(scraps).encode(), SITE)).photos)
+
+
+def test_each_photo_of_a_feed_keeps_its_own_description_despite_stray_ampersands():
+    feed = f"""<rss xmlns:m="http://search.yahoo.com/mrss/"><channel><item>
+      <title>Roads&nbsp;& bridges</title><link>/story?a=1&amp;b=2</link>
+      <pubDate>Fri, 01 Mar 2024 10:00:00 GMT</pubDate>
+      <m:content url="/a.jpg"><m:description>{TEXT}</m:description><m:credit>Archive</m:credit></m:content>
+      <m:group><m:description>A crowd waits.</m:description>
+        <m:content url="/s.jpg" width="140"/><m:content url="/b.jpg" width="900"/></m:group>
+      <m:content url="/film.mp4"/><enclosure url="/talk.mp3" type="audio/mpeg"/>
+      <enclosure url="/c.jpg" type="image/jpeg"/>
+      <description><![CDATA[{figure("<img src=/d.jpg>", "Salt & sand.")}]]></description>
+    </item></channel></rss>"""
+    [article] = read_feed(Response(feed.encode(), f"{SITE}/feed"))
+    assert (article.url, article.published) == (f"{SITE}/story?a=1&b=2", "2024-03-01")
+    captions = {"/a.jpg": TEXT, "/b.jpg": "A crowd waits.", "/c.jpg": None, "/d.jpg": "Salt & sand."}
+    assert dict(found(article)) == captions
+    assert [photo.url for photo in article.photos if photo.details["credit"]] == [f"{SITE}/a.jpg"]
+
+
+def test_atom_gives_links_and_enclosures_and_reads_no_files(tmp_path):
+    (tmp_path / "secret").write_text("the secret")
+    feed = f"""<!DOCTYPE feed [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>
+      <feed xmlns="http://www.w3.org/2005/Atom"><entry><title>&x;</title><updated>2024-03-01T10:00:00Z</updated>
+      <link rel="enclosure" type="image/png" href="/a.png" title="{TEXT}"/>
+      <link href="/story"/></entry></feed>"""
+    [article] = read_feed(Response(feed.encode(), f"{SITE}/feed"))
+    assert (article.url, article.published) == (f"{SITE}/story", "2024-03-01")
+    assert found(article) == [("/a.png", TEXT)]
+    assert "the secret" not in str(article)
+
+
+def test_real_pages_meet_the_targets(shared, crawl):
+    manifest = crawl.harvest(shared / "data/pages", download=False).manifest
+    command = [
+        sys.executable,
+        shared / "tools/score.py",
+        "pages",
+        manifest,
+        shared / "data/pages.truth.jsonl",
+    ]
+    score = json.loads(subprocess.check_output(command))
+    assert score["found"] >= 0.90
+    assert score["with_its_photo"] >= 0.85
+    assert score["rows_per_true_caption"] <= 1.6

@@ -1,0 +1,108 @@
+"""RSS and Atom -> articles, with the photos that the feed itself gives."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from wdw_core.sources.harvest.addresses import resolve, site_of
+from wdw_core.sources.harvest.figures import find_photos
+from wdw_core.sources.harvest.findings import Article, Photo, Response, UnusedError, Why
+from wdw_core.sources.harvest.markup import day_of, parse_html, plain
+from wdw_core.sources.photos import PHOTO_SUFFIXES
+
+_FEED_START = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
+_FIRST_TAG = re.compile(rb"<[A-Za-z]")
+_STRAY_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)", re.S)
+_MEDIA = ("http://search.yahoo.com/mrss/", "http://search.yahoo.com/mrss")
+
+
+def is_feed(body: bytes) -> bool:
+    """Servers give feeds all kinds of types, so the first tag decides."""
+    first = _FIRST_TAG.search(body, 0, 4096)
+    return bool(first and _FEED_START.match(body, first.start()))
+
+
+def read_feed(response: Response) -> list[Article]:
+    # Feeds are often not well-formed. Entities could read files or swell without end, so they stay text.
+    body = _STRAY_AMPERSAND.sub(lambda found: found[1] or b"&amp;", response.body.lstrip())
+    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
+    root = etree.fromstring(body, parser, base_url=response.url or None)
+    if root is None:
+        raise UnusedError(Why.UNREADABLE, "the feed is not XML")
+    return [_article(item) for item in root.iter("{*}item", "{*}entry")]
+
+
+def _article(item: Element) -> Article:
+    links = [
+        resolve(link.base or "", link.get("href") or link.text)
+        for link in _own(item, "link", "guid")
+        if link.get("rel", "alternate") == "alternate" and (link.get("href") or link.text or "").strip()
+        if etree.QName(link).localname == "link"
+        or (link.get("isPermaLink") != "false" and site_of(link.text or ""))
+    ]
+    url = links[0] if links else ""
+    times = (time.text for time in _own(item, "published", "pubDate", "date", "updated"))
+    photos = list(_attached(item))
+    for body in _own(item, "encoded", "content", "description", "summary"):
+        markup = (
+            etree.tostring(body[0], encoding="unicode") if body.get("type") == "xhtml" and len(body) else ""
+        )
+        shown, _ = find_photos(parse_html(markup or body.text or ""), url or item.base or "")
+        photos += shown
+    title = next((plain(title.text) for title in _own(item, "title")), None)
+    photos = [replace(photo, details={**photo.details, "title": title}) for photo in photos]
+    return Article(url, site_of(url), next(filter(None, map(day_of, times)), None), tuple(photos))
+
+
+def _own(item: Element, *names: str) -> list[Element]:
+    """An item's fields in any version of RSS or Atom, in the order of `names`."""
+    found = (child for name in names for child in item.iterchildren(f"{{*}}{name}"))
+    return [child for child in found if etree.QName(child).namespace not in _MEDIA]
+
+
+def _media(parent: Element, name: str) -> list[Element]:
+    return list(parent.iterchildren(*(f"{{{namespace}}}{name}" for namespace in _MEDIA)))
+
+
+def _attached(item: Element) -> Iterator[Photo]:
+    enclosures = [*_own(item, "enclosure"), *(e for e in _own(item, "link") if e.get("rel") == "enclosure")]
+    # A group holds renditions of one photo. Many feeds list them without one, under the same caption.
+    groups = [_media(group, "content") for group in _media(item, "group")]
+    renditions: dict[object, list[Element]] = {}
+    for content in filter(_is_photo, _media(item, "content")):
+        sized = content.get("width") and (
+            _said(content, "description") or _address(content).partition("?")[0]
+        )
+        renditions.setdefault(sized or content, []).append(content)
+    for group in (*groups, *renditions.values(), *([enclosure] for enclosure in enclosures)):
+        if (largest := max(filter(_is_photo, group), key=_width, default=None)) is not None:
+            caption = _said(largest, "description") or _said(largest, "title") or plain(largest.get("title"))
+            details = {"credit": _said(largest, "credit"), "rights": _said(largest, "copyright")}
+            yield Photo(_address(largest), caption, details)
+
+
+def _said(content: Element, name: str) -> str | None:
+    """Media RSS lets a photo inherit a field from its group or its item."""
+    scopes = (content, *content.iterancestors("{*}group", "{*}item", "{*}entry"))
+    return next((plain("".join(said.itertext())) for scope in scopes for said in _media(scope, name)), None)
+
+
+def _address(content: Element) -> str:
+    return resolve(content.base or "", content.get("url") or content.get("href") or "")
+
+
+def _is_photo(content: Element) -> bool:
+    if not (content.get("url") or content.get("href")):
+        return False
+    if kind := content.get("medium") or content.get("type"):
+        return kind.startswith("image") and "svg" not in kind
+    name = _address(content).partition("?")[0].rpartition("/")[2].lower()
+    return "." not in name or name.endswith(tuple(PHOTO_SUFFIXES))
+
+
+def _width(content: Element) -> int:
+    width = content.get("width", "")
+    return int(width) if width.isdecimal() and len(width) < 7 else 0

@@ -1,0 +1,126 @@
+"""Local inputs: saved pages and feeds, WARC files, and manifests of addresses."""
+
+import gzip
+import json
+import zlib
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from io import BufferedIOBase
+from pathlib import Path
+
+from warcio.archiveiterator import WARCIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeadersParserException
+
+from wdw_core.errors import WdwError
+from wdw_core.sources.harvest.addresses import resolve
+from wdw_core.sources.harvest.findings import Article, Photo, Response, Unused, UnusedError, Why
+from wdw_core.sources.harvest.transport import read_at_most
+from wdw_core.sources.manifests import read_rows
+from wdw_core.sources.records import column_key
+
+_SAVED_SUFFIXES = {".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".warc"}
+_DAMAGE = (OSError, EOFError, zlib.error, ArchiveLoadFailed, StatusAndHeadersParserException)
+
+
+def find_files(source: str) -> list[Path]:
+    path = Path(source).expanduser().resolve()
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise WdwError(f"{source}: no such file or folder. An address must begin with http:// or https://")
+    files = sorted(
+        file
+        for file in path.rglob("*")
+        if _suffix(file) in _SAVED_SUFFIXES and file.is_file()
+        if not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+    if not files:
+        raise WdwError(f"{source} holds no saved pages, feeds or WARC files")
+    return files
+
+
+def is_manifest(path: Path) -> bool:
+    """Any other file that does not begin as markup, so that the manifest reader decides on its format."""
+    if _suffix(path) in _SAVED_SUFFIXES:
+        return False
+    with _opened(path) as file:
+        return not file.read(1024).removeprefix(BOM_UTF8).lstrip().startswith(b"<")
+
+
+def is_archive(path: Path) -> bool:
+    return _suffix(path) == ".warc"
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BufferedIOBase]:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield file
+    except _DAMAGE as error:
+        raise UnusedError(Why.UNREADABLE, " ".join(str(error).split())[:200]) from error
+
+
+def read_saved(path: Path, most_bytes: int) -> Response:
+    with _opened(path) as file:
+        return Response(read_at_most(file, most_bytes))
+
+
+def read_archive(
+    path: Path, wanted: Callable[[str, str], bool], most_bytes: int
+) -> Iterator[Response | Unused]:
+    """The successful responses for which `wanted(url, content_type)` holds."""
+    with _opened(path) as file:
+        for record in WARCIterator(_Whole(file)):
+            if record.rec_type != "response" or not record.http_headers:
+                continue
+            url = record.rec_headers.get_header("WARC-Target-URI", "")
+            headers: dict[str, str] = {}
+            for name, value in record.http_headers.headers:
+                headers[name.lower()] = ",".join(filter(None, (headers.get(name.lower()), value)))
+            if not wanted(url, headers.get("content-type", "")):
+                continue
+            try:
+                if (status := record.http_headers.get_statuscode()) != "200":
+                    raise UnusedError(Why.HTTP_ERROR, f"HTTP {status} in {path.name}")
+                body = read_at_most(record.content_stream(), most_bytes)
+                if record.raw_stream.read(1024) == b"" and getattr(record.raw_stream, "limit", 0):
+                    raise UnusedError(Why.UNREADABLE, f"cut short in {path.name}")
+                yield Response(body, url, headers=headers)
+            except UnusedError as error:
+                yield Unused(url, error.why, str(error))
+
+
+class _Whole:
+    """warcio takes gzip's complaint about a file cut short for the archive's regular end."""
+
+    def __init__(self, file: BufferedIOBase) -> None:
+        self._file = file
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            return self._file.read1(size)
+        except EOFError as error:
+            raise OSError("the archive is cut short") from error
+
+
+def read_addresses(path: Path) -> Iterator[Article | Unused]:
+    for row in read_rows(path):
+        if row.problem or not row.url:
+            yield Unused(f"{path}:{row.number}", Why.BAD_ROW, row.problem or "no url")
+            continue
+        details = dict(row.details)
+        others = json.loads(details.pop("extra", None) or "{}")
+        details |= {
+            name: value for name, value in others.items() if value != row.url and column_key(name) != "url"
+        }
+        if row.pairs is not None:
+            details["pairs"] = [asdict(pair) for pair in row.pairs]
+        page_url = details.pop("page_url", None) or ""
+        yield Article(page_url, photos=(Photo(resolve(page_url, row.url), row.caption, details),))

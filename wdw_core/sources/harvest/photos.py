@@ -1,0 +1,25 @@
+"""Whether downloaded bytes are a photo worth keeping."""
+
+import io
+import warnings
+
+from PIL import Image
+
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.harvest.findings import UnusedError, Why
+from wdw_core.vision.decode import decode
+
+_SMALLEST_SIDE = 48
+
+
+def checked_suffix(data: bytes) -> str:
+    """Decodes the photo, since servers also send error pages and half files with status 200."""
+    try:
+        picture = decode(data, longest=_SMALLEST_SIDE)
+    except UnusableError as error:
+        why = Why.TOO_LARGE if error.reason is Reason.PHOTO_TOO_LARGE else Why.NOT_A_PHOTO
+        raise UnusedError(why, error.detail) from error
+    if min(picture.width, picture.height) < _SMALLEST_SIDE:
+        raise UnusedError(Why.PHOTO_TOO_SMALL, f"only {picture.width} × {picture.height} pixels")
+    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
+        return ".jpg" if image.format in ("JPEG", "MPO") else f".{image.format}".lower()

@@ -1,0 +1,69 @@
+"""The largest version of the picture that an image element shows."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+# Scripts that load lazily keep the real address in these, and a placeholder in `src`.
+_LAZY = re.compile(r"data-(?:[\w-]+-)?(?:src|original|lazy|lazyload)")
+# An address may hold commas, but no spaces; a comma at its end closes the candidate.
+_CANDIDATE = re.compile(r"[\s,]*(\S+)(?:(?<=,)|\s*([^,]*))")
+_DESCRIPTOR = re.compile(r"(\d{1,6}(?:\.\d+)?)([wx])")
+_WIDTH_IN_QUERY = re.compile(r"[?&](?:w|width)=(\d{1,5})\b")
+_USUAL_WIDTH = 600
+_MOST_SOURCES = 40
+
+
+class Rendition(NamedTuple):
+    width: float
+    url: str
+
+
+def pixels(element: HtmlElement, side: str) -> int | None:
+    match = re.fullmatch(r"(\d{1,6})(?:\.\d+)?(?:px)?", element.get(side, "").strip())
+    return int(match[1]) or None if match else None
+
+
+def largest_rendition(image: HtmlElement) -> Rendition | None:
+    # In AMP's responsive layout, width and height give only a ratio.
+    width = (image.get("layout") != "responsive" and pixels(image, "width")) or _USUAL_WIDTH
+    sources = [
+        source
+        for picture in image.xpath("ancestor-or-self::picture[1]")
+        for source in islice(picture.iter("source"), _MOST_SOURCES)
+        if source.get("type") not in ("image/svg+xml", "image/jxl")
+    ]
+    listed = [
+        rendition
+        for element in (image, *sources)
+        for srcset in _srcsets(element)
+        for rendition in _parse_srcset(srcset, width)
+    ]
+    lazy = [value for name, value in image.items() if _LAZY.fullmatch(name) and re.search(r"[/.]\w", value)]
+    microdata = image.xpath("preceding-sibling::*[1][self::meta][@itemprop='contentUrl']/@content")
+    single = [Rendition(width, url.strip()) for url in (*lazy, image.get("src", ""), *microdata)]
+    # Beside a srcset, `src` is the fallback for old browsers, and `width` says nothing of its size.
+    usable = [*filter(_is_address, listed)] or [*filter(_is_address, single)]
+    return max(usable, key=lambda rendition: rendition.width, default=None)
+
+
+def _srcsets(element: HtmlElement) -> list[str]:
+    lazy = [value for name, value in element.items() if name.startswith("data-") and name.endswith("srcset")]
+    return lazy or [element.get("srcset", "")]
+
+
+def _parse_srcset(srcset: str, width: int) -> Iterator[Rendition]:
+    for url, descriptor in _CANDIDATE.findall(srcset.strip(", \t\r\n\f")):
+        size = _DESCRIPTOR.match(descriptor)
+        number, unit = (float(size[1]), size[2]) if size else (1.0, "x")
+        if unit == "x":
+            stated = _WIDTH_IN_QUERY.search(url)
+            number *= int(stated[1]) if stated else width
+        yield Rendition(number, url.rstrip(","))
+
+
+def _is_address(rendition: Rendition) -> bool:
+    return bool(rendition.url) and not rendition.url.lower().startswith(("data:", "blob:", "about:"))

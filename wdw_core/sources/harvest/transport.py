@@ -1,0 +1,112 @@
+"""One HTTP request: to a checked address, of bounded size and time."""
+
+import socket
+import ssl
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
+from http.client import HTTPException
+from importlib.metadata import version
+from io import BufferedIOBase
+
+from urllib3 import BaseHTTPResponse
+from urllib3.connection import HTTPConnection
+from urllib3.exceptions import HTTPError
+
+from wdw_core.sources.harvest.addresses import Endpoint, endpoint_of, is_public, split
+from wdw_core.sources.harvest.findings import Response, UnusedError, Why
+from wdw_core.sources.harvest.options import HarvestOptions
+from wdw_core.sources.harvest.permissions import AGENT
+
+_LONGEST_CONNECT = 10.0
+
+
+def read_at_most(stream: BufferedIOBase | BaseHTTPResponse, most_bytes: int) -> bytes:
+    data = stream.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise UnusedError(Why.TOO_LARGE, f"over the limit of {most_bytes:,} bytes")
+    return data
+
+
+class Transport:
+    def __init__(self, named: Collection[Endpoint], options: HarvestOptions) -> None:
+        self._named = named
+        self._timeout = options.timeout
+        contact = f"; +{options.contact}" if options.contact else ""
+        self._agent = f"{AGENT}/{version('whos-doing-what')} (collects captioned news photos{contact})"
+        self._open: set[socket.socket] = set()
+
+    def get(self, url: str, most_bytes: int, *, truncate: bool = False) -> Response:
+        """Follows no redirect, and reads the body only of a success. The limit counts unpacked bytes."""
+        parts = split(url)
+        host, port = endpoint_of(parts)
+        headers = {"Host": parts.netloc or host, "User-Agent": self._agent, "Accept-Encoding": "gzip"}
+        try:
+            with ExitStack() as stack:
+                line = stack.enter_context(self._connect(host, port))
+                stack.enter_context(self._deadline(line))
+                if parts.scheme == "https":
+                    line = stack.enter_context(self._tls.wrap_socket(line, server_hostname=host))
+                connection = stack.enter_context(closing(HTTPConnection(host, port, timeout=None)))
+                connection.sock = line
+                connection.request("GET", parts.request_uri, headers=headers, preload_content=False)
+                answer = stack.enter_context(closing(connection.getresponse()))
+                body = b""
+                if answer.status == 200:
+                    body = answer.read(most_bytes) if truncate else read_at_most(answer, most_bytes)
+                received = {name.lower(): value for name, value in answer.headers.itermerged()}
+                return Response(body, url, answer.status, received)
+        except (OSError, HTTPException, HTTPError, ValueError) as error:
+            raise UnusedError(Why.NETWORK_ERROR, f"{parts.netloc}: {error}") from error
+
+    def hang_up(self) -> None:
+        for line in self._open.copy():
+            _cut(line)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return ssl.create_default_context()
+
+    def _connect(self, host: str, port: int) -> socket.socket:
+        """Connects to the very address that was checked, so a second DNS answer cannot differ."""
+        addresses = [str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+        if (host, port) not in self._named and not all(map(is_public, addresses)):
+            raise UnusedError(
+                Why.PRIVATE_ADDRESS, f"{host}:{port} is not public; name it with --allow-host to permit it"
+            )
+        patience = min(self._timeout, _LONGEST_CONNECT)
+        *others, last = addresses[:4]
+        for address in others:
+            with suppress(OSError):
+                return socket.create_connection((address, port), patience)
+        return socket.create_connection((last, port), patience)
+
+    @contextmanager
+    def _deadline(self, line: socket.socket) -> Iterator[None]:
+        """A socket's own timeout starts again with each byte, so a server could drip for ever."""
+        line.settimeout(None)
+        expired = threading.Event()
+        # TLS takes the socket over; a duplicate can still cut it.
+        with line.dup() as handle:
+
+            def expire() -> None:
+                expired.set()
+                _cut(handle)
+
+            timer = threading.Timer(self._timeout, expire)
+            self._open.add(handle)
+            timer.start()
+            try:
+                yield
+            finally:
+                timer.cancel()
+                timer.join()
+                self._open.discard(handle)
+                if expired.is_set():
+                    raise UnusedError(Why.TIMED_OUT, f"no whole answer in {self._timeout:g} s")
+
+
+def _cut(line: socket.socket) -> None:
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_RDWR)
