@@ -7,7 +7,7 @@ import click
 
 from wdw_core.errors import WdwError
 
-COMMANDS = ("demo", "run", "learn", "parse", "status", "weights")
+COMMANDS = ("demo", "run", "learn", "parse", "harvest", "status", "weights")
 
 
 class _Commands(click.Group):
