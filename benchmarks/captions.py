@@ -13,7 +13,8 @@ from typing import Any
 from wdw_core.captions.parse import parse_captions
 
 Row = dict[str, Any]
-SAMPLE = Path(__file__).with_name("captions-sample.jsonl")
+# Labels without their captions, which are other people's: each row gives a line of the source file.
+SAMPLES = {"captions-sample.jsonl": "captions/unlabelled.jsonl", "captions-pages.jsonl": "pages.truth.jsonl"}
 
 
 def rows_of(path: Path) -> list[Row]:
@@ -57,9 +58,10 @@ def main(data: Path) -> None:
 
     print("precision / recall")
     print("labelled:", accuracy(labelled, [row["pairs"] for row in labelled]))
-    sample = rows_of(SAMPLE)
-    sampled = [unlabelled[row["line"] - 1] for row in sample]
-    print("sample:", accuracy(sampled, [row["pairs"] for row in sample]))
+    for name, source in SAMPLES.items():
+        sample, captions = rows_of(Path(__file__).with_name(name)), rows_of(data / source)
+        sampled = [captions[row["line"] - 1] for row in sample]
+        print(f"{name}:", accuracy(sampled, [row["pairs"] for row in sample]))
     templated = [
         [{"name": pair["name"], "verbs": [pair["verb"]]} for pair in row["pairs"]]
         for row in rows_of(data / "news/actions.jsonl")
@@ -69,5 +71,7 @@ def main(data: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds captions/ and news/")
+    parser.add_argument(
+        "data", type=Path, help="the folder that holds captions/, news/ and pages.truth.jsonl"
+    )
     main(parser.parse_args().data)

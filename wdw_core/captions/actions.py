@@ -36,6 +36,8 @@ def _is_in_scene(name: Candidate, verb: Verb) -> bool:
     sentence = name.sentence
     if verb.form != "ing" and _REPORTING & set(sentence.keys(name.start - 6, name.start)):
         return False
+    if verb.base in listed("speech-verbs") and {'"', "”"} & set(sentence.keys(0, name.start)):
+        return False
     if verb.form != "past":
         return sentence.sets_scene or (verb.visible and verb.form != "ing")
     another_time = _OTHER_TIMES & set(sentence.keys(0, name.start)) or "ago" in sentence.keys(

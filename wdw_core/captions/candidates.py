@@ -48,6 +48,10 @@ def is_title(word: Word) -> bool:
     """Also "ex-President", "President-elect", "singer-songwriter" and "Homeowners"."""
     last = word.key.removesuffix("-elect").removesuffix("-designate").rpartition("-")[2]
     titles = listed("titles")
+    if word.key.endswith("-year-old"):
+        return True
+    if word.text in ("major", "general"):  # adjectives, in lower case
+        return False
     plural = last.endswith("s") and last[:-1] in titles and not english.is_name_like(last)
     return word.key in listed("titles-or-names") or word.key in titles or last in titles or plural
 
@@ -90,7 +94,7 @@ def _may_be_in_name(sentence: Sentence, index: int, words_so_far: int) -> bool:
         )
     if word.key in listed("calendar") or any(map(str.isdigit, word.key)) or word.text[:2] in ("R-", "D-"):
         return False
-    if words_so_far >= 2 and word.key in listed("agencies"):
+    if word.text in ("I", "I'm", "I’m") or (words_so_far >= 2 and word.key in listed("agencies")):
         return False
     if word.key in MONTH_WORDS and (after.key[0].isdigit() or sentence.at(index - 1).key.isdigit()):
         return False
@@ -157,14 +161,16 @@ def _describes(candidate: Candidate) -> bool:
         return rest > 1
     if word.key in listed("particles") | listed("place-starts") or english.is_name_like(word.key):
         return False
+    if candidate.words[1].key in listed("particles") and not candidate.words[1].capitalised:
+        return False
     if english.is_function_word(word.key) and word.key not in ("will", "may", "do"):
         return candidate.start == 0
-    if word.key.endswith(("-old", "-born", "-based")):
+    if word.key.endswith(("-born", "-based")):
         return True
     inflected = any(english.base_form(word.key, kind) not in (None, word.key) for kind in ("noun", "verb"))
-    return rest > 1 and (
-        inflected or word.key in listed("places") or bool(english.base_form(word.key, "adj"))
-    )
+    trade = word.key.endswith(("er", "or", "ist", "ian", "man")) and english.is_common_word(word.key)
+    describes = inflected or trade or word.key in listed("places") or english.base_form(word.key, "adj")
+    return rest > 1 and bool(describes) and not all(map(english.is_common_word, candidate.keys[1:]))
 
 
 def _take_suffix(candidate: Candidate) -> None:

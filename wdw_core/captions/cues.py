@@ -52,9 +52,10 @@ def _cue_before(name: Candidate) -> Position | None:
     """As in "At left, X", "Left: X" and "On the right is X"."""
     keys = name.sentence.keys(0, name.start)
     ends = [index for index, key in enumerate(keys[:6]) if key in (",", ":", ")", "is")]
-    if not ends or len(keys) - ends[0] > 6 or {",", "and", "with"} & set(keys[ends[0] + 1 :]):
+    if not ends or any(word.ends_name for word in name.sentence[: name.start]):
         return None
-    if any(word.ends_name for word in name.sentence[: name.start]):
+    between = keys[ends[0] + 1 :]
+    if keys[ends[0]] != ":" and (len(between) > 5 or {",", "and", "with"} & set(between)):
         return None
     return position_in(name.sentence, int(keys[0] == "("), ends[0])
 

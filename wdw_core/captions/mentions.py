@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate
-from wdw_core.captions.evidence import follows_place_word
 from wdw_core.captions.lexicon import listed
+from wdw_core.captions.places import follows_place_word
+from wdw_core.captions.positions import position_at
 from wdw_core.captions.sentences import Word
 
 
@@ -41,6 +42,8 @@ def _shared_surname(run: list[Candidate], persons: set[Candidate]) -> Word | Non
     """The "Trump" that the first of "Donald and Melania Trump" lacks."""
     for first, second in pairwise(run):
         gap = first.sentence.keys(first.end, second.start)
+        if position_at(first.sentence, first.end):
+            gap = gap[-1:]
         given = len(first.keys) == 1 and english.is_given_name(first.keys[0])
         if not given or second.sentence is not first.sentence or first.title in listed("titles-or-names"):
             break

@@ -4,9 +4,11 @@ from itertools import pairwise
 
 from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate
-from wdw_core.captions.evidence import acts, weigh
+from wdw_core.captions.evidence_against import EVIDENCE_AGAINST
+from wdw_core.captions.evidence_for import EVIDENCE_FOR, acts
 from wdw_core.captions.lexicon import listed
 
+_EVIDENCE = EVIDENCE_FOR | EVIDENCE_AGAINST
 _ENOUGH = 2
 _RECOGNISED_WORD, _RECOGNISED_WORDS, _RECOGNISED_AS_THING = 2, 3, -1
 _IN_COMPANY = 2
@@ -15,13 +17,13 @@ _CONTEXT = 4  # the words either side that the recogniser's network looks at
 
 def find_persons(candidates: list[Candidate]) -> set[Candidate]:
     """The candidates that are people. They may come from many captions, which do not affect each other."""
-    scores = {name: weigh(name) for name in candidates}
+    scores = {name: _weigh(name) for name in candidates}
     # The recogniser is the costliest step, so it sees only what it could change.
     doubtful = [name for name in candidates if _is_doubtful(name, scores[name])]
     for name, labels in zip(doubtful, english.entity_labels(map(_passage, doubtful)), strict=True):
         own = labels[min(name.start, _CONTEXT) :][: len(name.keys)]
         if _drop_description(name, own):
-            scores[name] = weigh(name)
+            scores[name] = _weigh(name)
         scores[name] += _weigh_labels(name, own)
     persons = {name for name in candidates if scores[name] >= _ENOUGH}
     neighbours = [pair for pair in pairwise(candidates) if _stand_together(*pair)]
@@ -29,6 +31,10 @@ def find_persons(candidates: list[Candidate]) -> set[Candidate]:
         if persons.intersection(pair):
             persons.update(name for name in pair if scores[name] + _IN_COMPANY >= _ENOUGH)
     return persons
+
+
+def _weigh(name: Candidate) -> float:
+    return sum(weight for holds, weight in _EVIDENCE.items() if holds(name))
 
 
 def _is_doubtful(name: Candidate, score: float) -> bool:
@@ -45,6 +51,8 @@ def _weigh_labels(name: Candidate, labels: list[str]) -> float:
         return _RECOGNISED_WORDS if recognised > 1 else _RECOGNISED_WORD
     if labels == ["ORG"] and acts(name):  # it takes many a bare surname for a firm
         return _RECOGNISED_WORD
+    if "ORG" in labels and len(labels) > 1 and all(map(english.is_common_word, name.keys)):
+        return 2 * _RECOGNISED_AS_THING
     # It also takes many full names from outside the English-speaking world for firms and places.
     return _RECOGNISED_AS_THING / min(len(labels), 2) if any(labels) else 0
 

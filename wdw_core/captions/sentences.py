@@ -118,7 +118,8 @@ def _lower_capitals(sentence: Sentence) -> None:
         elif "." not in word.key and (
             all_capitals
             or (before.key in listed("titles") and len(word.key) > 4)
-            or english.is_name_like(word.key)
+            or (english.is_name_like(word.key) and len(word.key) > 3)
+            or (after.written[1:] == "." and sentence.at(index + 2).written.isupper())
             or any(len(other.key) > 3 and other.written.isupper() for other in (before, after))
         ):
             word.text = word.written.title()

@@ -1,0 +1,102 @@
+"""What speaks for a candidate being a person, and how loudly. The weights are set by hand."""
+
+import re
+from collections.abc import Callable
+
+from wdw_core.captions import english
+from wdw_core.captions.candidates import Candidate, is_title
+from wdw_core.captions.lexicon import listed
+from wdw_core.captions.places import ends_like_a_place, follows_place_word
+from wdw_core.captions.positions import position_at
+from wdw_core.captions.sentences import POSSESSIVES
+
+
+def _is_titled(name: Candidate) -> bool:
+    return name.title is not None
+
+
+def _follows_title_and_comma(name: Candidate) -> bool:
+    """As in "his wife, Michelle"."""
+    return name.before.key == "," and is_title(name.sentence.at(name.start - 2))
+
+
+def follows_office(name: Candidate) -> bool:
+    """As in "Secretary of State John Kerry"."""
+    office = any(map(is_title, name.sentence[max(name.start - 9, 0) : name.start]))
+    return office and name.before.capitalised and len(name.keys) > 1
+
+
+def _has_position(name: Candidate) -> bool:
+    return position_at(name.sentence, name.end) is not None
+
+
+def is_described(name: Candidate) -> bool:
+    """An age, a shirt number, "who", a party or a trade follows."""
+    following = " ".join(name.sentence.keys(name.end, name.end + 4)) + " "
+    if re.match(r"(, )?who(se)? |, \d\d? ,|[,(] [dr]-|\( (# )?\d\d? \)|, (seen|shown|pictured) ", following):
+        return True
+    apposition = name.sentence[name.end + 1 : name.end + 6] if name.after.key == "," else []
+    for index, word in enumerate(apposition, name.end + 1):
+        if (not word.key[0].isalnum() and word.key not in POSSESSIVES) or word.key in listed("prepositions"):
+            break
+        if is_title(word):
+            return not name.sentence.at(index + 1).capitalised
+    return False
+
+
+def acts(name: Candidate) -> bool:
+    key = name.sentence.at(name.end + (name.after.key == "is")).key
+    verb = english.base_form(key)
+    human = verb in listed("scene-verbs") or verb in listed("speech-verbs")
+    passive = name.after.key == "is" and not key.endswith("ing")
+    quoted = name.before.key in ("says", "said") and not name.after.key[0].isalpha()
+    agrees = verb != key or _is_coordinated(name)
+    return quoted or (human and agrees and not passive and not follows_place_word(name))
+
+
+def _is_coordinated(name: Candidate) -> bool:
+    return name.before.key in ("and", "&") and len(name.keys) > 1
+
+
+def _plays_for(name: Candidate) -> bool:
+    """As in "Britain's Andy Murray" and "Andy Murray of Britain"."""
+    at = name.sentence.at
+    owned = name.before.key in POSSESSIVES and at(name.start - 2).capitalised
+    return len(name.keys) > 1 and (owned or (name.after.key == "of" and at(name.end + 1).capitalised))
+
+
+def _starts_like_a_name(name: Candidate) -> bool:
+    return english.is_name_like(name.keys[0])
+
+
+def _has_the_shape_of_a_name(name: Candidate) -> bool:
+    keys = name.keys
+    if len(keys) == 2 and not english.in_dictionary(keys[0]):  # many surnames are words: Cook, Swift
+        return not ends_like_a_place(name)
+    return len(keys) > 1 and not any(english.is_common_word(key) for key in keys if len(key) > 3)
+
+
+def is_a_subject_or_owner(name: Candidate) -> bool:
+    verb = english.base_form(name.after.key) not in (None, name.after.key) and not name.after.capitalised
+    return verb or name.after.key in POSSESSIVES
+
+
+def _follows_given_name(name: Candidate) -> bool:
+    """The second of "Donald and Melania Trump"."""
+    other = name.sentence.at(name.start - 2)
+    return name.before.key in ("and", "&") and other.capitalised and english.is_given_name(other.key)
+
+
+EVIDENCE_FOR: dict[Callable[[Candidate], bool], float] = {
+    _is_titled: 4,
+    _has_position: 3,
+    acts: 3,
+    is_described: 2,
+    _follows_title_and_comma: 1.5,
+    _has_the_shape_of_a_name: 1.5,
+    _starts_like_a_name: 1,
+    _plays_for: 1,
+    _follows_given_name: 1,
+    follows_office: 0.5,
+    is_a_subject_or_owner: 0.5,
+}
