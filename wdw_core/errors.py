@@ -15,11 +15,25 @@ class Reason(StrEnum):
     MISSING_PHOTO = "missing_photo"
     UNREADABLE_PHOTO = "unreadable_photo"
     PHOTO_TOO_LARGE = "photo_too_large"
+    CRASHED = "crashed"
+    UNSUPPORTED_PHOTO = "unsupported_photo"
+    URL_ONLY = "url_only"
+    FAILED_DOWNLOAD = "failed_download"
+    UNSAFE_PATH = "unsafe_path"
+    REFUSED_MEMBER = "refused_member"
+    UNREADABLE_FILE = "unreadable_file"
+    UNUSED_FILE = "unused_file"
+    UNREAD_VALUE = "unread_value"
+    SHRUNK_PHOTOS = "shrunk_photos"
     NO_FACE = "no_face"
     UNREADABLE_CAPTION = "unreadable_caption"
     CAPTION_TOO_LONG = "caption_too_long"
     NOT_ENGLISH = "not_english"
     UNFINISHED = "unfinished"
+
+
+NOTICES = frozenset({Reason.UNREAD_VALUE, Reason.SHRUNK_PHOTOS})
+"""The reasons that cost no photo."""
 
 
 class UnusableError(Exception):

@@ -1,54 +1,115 @@
 """Any source that a user names -> its entries."""
 
+import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
-from wdw_core.errors import UnusableError, WdwError
+from wdw_core.errors import NOTICES, Reason, UnusableError, WdwError
+from wdw_core.sources.archives import is_archive
+from wdw_core.sources.columns import Columns
 from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.folders import read_file, read_folder
-from wdw_core.sources.manifests import read_manifest
+from wdw_core.sources.layouts import read_archive, read_tree
+from wdw_core.sources.listed import read_manifest
+from wdw_core.sources.locations import is_url, is_web_url
+from wdw_core.sources.loose import read_loose, sidecar_names
 from wdw_core.sources.photos import PHOTO_SUFFIXES, read_photo
+from wdw_core.sources.records import READERS, is_manifest
+from wdw_core.sources.streams import cause_of
+from wdw_core.sources.trees import LocalTree, Tree, printable, suffix_of
 
 
 def locate(source: str) -> str:
     """The one spelling of a source, which any worker can open from any working folder."""
+    if source.lower().startswith("file://"):
+        source = unquote(source[len("file://") :].removeprefix("localhost"))
+    elif "://" in source and not Path(source).exists():
+        from wdw_core.sources.remote import tidy_url
+
+        url = tidy_url(source)
+        _tree_of(url)
+        return url
     path = Path(source).expanduser()
     if not path.exists():
-        raise WdwError(f"{source}: no such file or folder")
+        raise WdwError(f"{printable(source)}: no such file or folder")
     # A linked manifest still counts its paths from where the link is.
     return str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
 
 
-def read_crawl(source: str) -> Iterator[Entry | Skip]:
-    path = Path(source)
-    if path.is_dir():
-        yield from read_folder(path)
-    elif path.suffix.lower() in PHOTO_SUFFIXES:
-        text = path.with_suffix(".txt")
-        yield read_file(path, path.parent, text if text.exists() else None)
-    else:
-        yield from read_manifest(path)
+def read_crawl(source: str, columns: Mapping[str, str] | None = None) -> Iterator[Entry | Skip]:
+    """`columns` maps our names to the manifests' own, and `dates` to day-first or month-first."""
+    source, told_of_size = locate(source), False
+    try:
+        for item in _read(*_tree_of(source), Columns.of(columns)):
+            if isinstance(item, Entry) or item.reason != Reason.SHRUNK_PHOTOS:
+                yield item
+            elif not told_of_size:
+                told_of_size = True
+                yield replace(item, file_name=posixpath.basename(source))
+    except UnusableError as error:
+        raise WdwError(error.detail) from error
 
 
-def check_usable(source: str) -> None:
+def check_usable(source: str, columns: Mapping[str, str] | None = None) -> None:
     """Reads only as far as the first photo that decodes."""
     from wdw_core.vision.decode import decode
 
     reasons: Counter[str] = Counter()
     first = None
-    for entry in read_crawl(source):
+    for entry in read_crawl(source, columns):
         if isinstance(entry, Entry):
             try:
                 decode(read_photo(entry.location), longest=64)
                 return
             except UnusableError as error:
                 entry = Skip(entry.file_name, error.reason, error.detail)
-        reasons[entry.reason] += 1
-        first = first or entry
+        if entry.reason not in NOTICES:
+            reasons[entry.reason] += 1
+            # A stray file is seldom the cause.
+            if first is None or (first.reason == Reason.UNUSED_FILE != entry.reason):
+                first = entry
     if first is None:
         raise WdwError(f"{source} holds no photos")
     counts = ", ".join(f"{count} {reason}" for reason, count in reasons.items())
     raise WdwError(
         f"{source} holds nothing usable ({counts}). The first is {first.file_name}: {first.detail}"
     )
+
+
+def _tree_of(source: str) -> tuple[Tree, str]:
+    """The tree that a source is or lies in, and its path there."""
+    if not is_url(source):
+        path = Path(source)
+        return (LocalTree(path), "") if path.is_dir() else (LocalTree(path.parent), path.name)
+    from wdw_core.sources.remote import RemoteTree, is_folder
+
+    try:
+        if is_folder(source):
+            return RemoteTree(source), ""
+    except OSError as error:
+        raise WdwError(f"{source}: {cause_of(error)}") from error
+    parent, name = posixpath.split(source)
+    return RemoteTree(parent), unquote(name) if is_web_url(source) else name
+
+
+def _read(tree: Tree, path: str, columns: Columns) -> Iterator[Entry | Skip]:
+    if not path:
+        return read_tree(tree, columns)
+    if is_archive(path):
+        return read_archive(tree, path, columns)
+    if is_manifest(path):
+        return read_manifest(tree, path, columns)
+    if suffix_of(path) not in PHOTO_SUFFIXES:
+        formats = ", ".join([*READERS, ".parquet"])
+        raise WdwError(
+            f"{tree.file(path).name} is not a folder, a photo, a tar, a zip or a manifest ({formats})"
+        )
+    sidecars: dict[str, str] = {}
+    for stem, suffix in sidecar_names(path):
+        with suppress(UnusableError):
+            tree.file(stem + suffix)
+            sidecars.setdefault(suffix, stem + suffix)
+    return read_loose(tree, path, sidecars, columns)

@@ -6,15 +6,22 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from bs4 import UnicodeDammit
 from defusedxml import ElementTree
 from PIL import ExifTags, Image, IptcImagePlugin
 
+from wdw_core.sources.rights import forbids_mining
+
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
-_ITEM = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}li"
+_USAGE_TERMS = "{http://ns.adobe.com/xap/1.0/rights/}UsageTerms"
+_DATA_MINING = "{http://ns.useplus.org/ldf/xmp/1.0/}DataMining"
+_PEOPLE = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_ITEM = f"{_RDF}li"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 # What cameras write where a caption belongs.
@@ -29,6 +36,9 @@ class Embedded:
     taken: date | None = None
     credit: str | None = None
     rights: str | None = None
+    mining_forbidden: bool = False
+    people: tuple[str, ...] = ()
+    """Who is pictured, in no order. Given only where the photo has no caption."""
 
 
 def read_embedded(data: bytes) -> Embedded:
@@ -39,45 +49,62 @@ def read_embedded(data: bytes) -> Embedded:
             # Pillow raises all kinds of errors on broken files. Decoding reports those that matter.
             with suppress(Exception), Image.open(io.BytesIO(data)) as image:
                 blocks.append(read(image))
+    caption = next((b.caption for b in blocks if b.caption and not _CAMERA_NOISE.fullmatch(b.caption)), None)
+    notice = next((b.rights for b in blocks if b.rights), None)
+    rights = "; ".join(filter(None, dict.fromkeys([notice, *(b.terms for b in blocks)]))) or None
     return Embedded(
-        caption=next(
-            (b.caption for b in blocks if b.caption and not _CAMERA_NOISE.fullmatch(b.caption)), None
-        ),
+        caption=caption,
         taken=next((b.taken for b in blocks if b.taken), None),
         credit=next((b.credit for b in blocks if b.credit), None),
-        rights=next((b.rights for b in blocks if b.rights), None),
+        rights=rights,
+        mining_forbidden=forbids_mining(rights),
+        people=() if caption else next((b.people for b in blocks if b.people), ()),
     )
 
 
-def _xmp(image: Image.Image) -> Embedded:
+class _Block(NamedTuple):
+    caption: str | None
+    taken: date | None
+    credit: str | None
+    rights: str | None
+    terms: str | None = None
+    people: tuple[str, ...] = ()
+
+
+def _xmp(image: Image.Image) -> _Block:
     root = ElementTree.fromstring(image.info["xmp"].rstrip(b"\x00 "))
-    return Embedded(
+    mining = (_property(root, _DATA_MINING) or "").rpartition("/")[2]
+    terms = _property(root, _USAGE_TERMS), mining if forbids_mining(mining) else None
+    people = ((item.text or "").strip() for people in root.iter(_PEOPLE) for item in people.iter(_ITEM))
+    return _Block(
         _property(root, f"{_DC}description"),
         _day(_property(root, f"{_PHOTOSHOP}DateCreated")),
         _property(root, f"{_PHOTOSHOP}Credit"),
         _property(root, f"{_DC}rights"),
+        "; ".join(filter(None, terms)),
+        tuple(dict.fromkeys(filter(None, people))),
     )
 
 
 def _property(root: Element, tag: str) -> str | None:
-    """XMP writes a property as an attribute, an element, or a list of translations."""
+    """XMP writes a property as an attribute, an element, a link or a list of translations."""
     for element in root.iter():
         if tag in element.attrib:
             return element.attrib[tag].strip()
         if element.tag == tag:
             items = [*element.iter(_ITEM)] or [element]
             english = [item for item in items if item.get(_LANGUAGE, "").startswith("en")]
-            return ((english or items)[0].text or "").strip()
+            return ((english or items)[0].text or element.get(f"{_RDF}resource", "")).strip()
     return None
 
 
-def _iptc(image: Image.Image) -> Embedded:
+def _iptc(image: Image.Image) -> _Block:
     fields = IptcImagePlugin.getiptcinfo(image) or {}
     caption, taken, credit, rights = (_text(fields.get((2, number))) for number in (120, 55, 110, 116))
-    return Embedded(caption, _day(taken), credit, rights)
+    return _Block(caption, _day(taken), credit, rights)
 
 
-def _exif(image: Image.Image) -> Embedded:
+def _exif(image: Image.Image) -> _Block:
     # PNG's own `getexif` would decode the whole picture first.
     exif, tags = Image.Image.getexif(image), ExifTags.Base
     taken = exif.get_ifd(ExifTags.IFD.Exif).get(tags.DateTimeOriginal)
@@ -85,7 +112,7 @@ def _exif(image: Image.Image) -> Embedded:
         _text(exif.get(tag, "").encode("latin-1"))
         for tag in (tags.ImageDescription, tags.Artist, tags.Copyright)
     )
-    return Embedded(caption, _day(taken), credit, rights)
+    return _Block(caption, _day(taken), credit, rights)
 
 
 def _text(value: bytes | list[bytes] | None) -> str | None:

@@ -26,10 +26,13 @@ class Entry:
     rights: str | None = None
     extra: str | None = None
     """The manifest's other columns, as a JSON object."""
+    mining_forbidden: bool = False
 
 
 @dataclass(frozen=True)
 class Skip:
+    """What was not used. With a reason in `errors.NOTICES`, the photo itself still is."""
+
     file_name: str
     reason: Reason
     detail: str

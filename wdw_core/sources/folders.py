@@ -1,52 +1,85 @@
-"""A folder of photos, captioned inside or by `.txt` files beside them."""
+"""Walking a tree, and telling the files of a folder apart by their names."""
 
-import os
+import posixpath
+import re
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from wdw_core.errors import Reason, UnusableError
-from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.photos import PHOTO_SUFFIXES, stamp_of
+from wdw_core.errors import Reason
+from wdw_core.sources import img2dataset
+from wdw_core.sources.archives import is_archive, without_archive_suffix
+from wdw_core.sources.entries import Skip
+from wdw_core.sources.limits import MOST_FOLDER_DEPTH
+from wdw_core.sources.loose import sidecar_names
+from wdw_core.sources.photos import PHOTO_SUFFIXES
+from wdw_core.sources.records import is_manifest
+from wdw_core.sources.streams import cause_of
+from wdw_core.sources.trees import Tree, printable, suffix_of
 
-MOST_CAPTION_BYTES = 1_000_000
-
-
-def read_folder(root: Path) -> Iterator[Entry | Skip]:
-    closed: list[OSError] = []
-    visited = set()
-    for folder, subfolders, names in os.walk(root, onerror=closed.append, followlinks=True):
-        visited.add(Path(folder).resolve())
-        subfolders[:] = sorted(
-            name for name in subfolders if _is_visible(name) and Path(folder, name).resolve() not in visited
-        )
-        texts = {name[:-4]: Path(folder, name) for name in names if name.lower().endswith(".txt")}
-        for path in (Path(folder, name) for name in sorted(names) if _is_visible(name)):
-            if path.suffix.lower() in PHOTO_SUFFIXES:
-                yield read_file(path, root, texts.get(path.name) or texts.get(path.stem))
-    for error in closed:
-        yield Skip(str(error.filename), Reason.UNREADABLE_PHOTO, f"the folder is closed: {error.strerror}")
+_WORKSPACE_MARK = "workspace.json"
+_CLUTTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS", re.I | re.S)
+_ABOUT_THE_CRAWL = re.compile(r"(README|LICEN[CS]E)(\.md|\.txt)?|dataset_infos?\.json", re.I)
 
 
-def read_file(photo: Path, root: Path, text: Path | None) -> Entry | Skip:
-    file_name = photo.relative_to(root).as_posix()
-    if (printable := file_name.encode(errors="replace").decode()) != file_name:
-        return Skip(printable, Reason.UNREADABLE_PHOTO, "the file's name is not UTF-8; rename it")
-    try:
-        return Entry(file_name, str(photo), stamp_of(photo), _caption_in(text) if text else None)
-    except UnusableError as error:
-        return Skip(file_name, error.reason, error.detail)
+@dataclass
+class Folder:
+    """The paths of a folder's files, by what they are."""
+
+    path: str
+    photos: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Each with its sidecars, by suffix."""
+    metadata: list[str] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)
+    """They may be manifests; their columns will tell."""
+    side_tables: list[str] = field(default_factory=list)
+    archives: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
 
 
-def _is_visible(name: str) -> bool:
-    return not name.startswith(".") and name != "__MACOSX"
+def walk(tree: Tree) -> Iterator[Folder | Skip]:
+    """Every folder once, parents first."""
+    waiting, visited = [""], set()
+    while waiting:
+        path = waiting.pop()
+        if (identity := tree.identity(path)) in visited:
+            continue
+        visited.add(identity)
+        try:
+            if path.count("/") > MOST_FOLDER_DEPTH:
+                raise OSError(f"it is over {MOST_FOLDER_DEPTH} folders deep")
+            subfolders, names = (
+                sorted(n for n in found if not _CLUTTER.fullmatch(n)) for found in tree.listing(path)
+            )
+        except OSError as error:
+            yield Skip(printable(path or "."), Reason.UNREADABLE_FILE, f"the folder: {cause_of(error)}")
+            continue
+        if _WORKSPACE_MARK not in names:
+            yield sort_files(path, subfolders, names)
+            waiting += (posixpath.join(path, name) for name in reversed(subfolders))
 
 
-def _caption_in(text: Path) -> str | None:
-    try:
-        if text.stat().st_size > MOST_CAPTION_BYTES:
-            raise UnusableError(Reason.CAPTION_TOO_LONG, f"{text.name} is over {MOST_CAPTION_BYTES:,} bytes")
-        return text.read_text(encoding="utf-8-sig").strip() or None
-    except UnicodeError as error:
-        raise UnusableError(Reason.UNREADABLE_CAPTION, f"{text.name} is not UTF-8 text") from error
-    except OSError as error:
-        raise UnusableError(Reason.UNREADABLE_CAPTION, f"{text.name}: {error.strerror}") from error
+def sort_files(path: str, subfolders: list[str], names: list[str]) -> Folder:
+    folder = Folder(path)
+    paths = {name: posixpath.join(path, name) for name in names}
+    by_stem = {(posixpath.splitext(name)[0], suffix_of(name)): paths[name] for name in names}
+    for name in names:
+        if suffix_of(name) in PHOTO_SUFFIXES:
+            found = (key for key in reversed(sidecar_names(name)) if key in by_stem)
+            folder.photos[paths[name]] = {suffix: by_stem[stem, suffix] for stem, suffix in found}
+    sidecars = {sidecar for found in folder.photos.values() for sidecar in found.values()}
+    shards = {*subfolders, *(without_archive_suffix(name) for name in names if is_archive(name))}
+    for name, file in paths.items():
+        if file in folder.photos or file in sidecars:
+            continue
+        if is_archive(name):
+            folder.archives.append(file)
+        elif img2dataset.is_side_table(name, shards):
+            folder.side_tables.append(file)
+        elif img2dataset.is_statistics(name) or _ABOUT_THE_CRAWL.fullmatch(name):
+            continue
+        elif is_manifest(name) and not name.endswith(".truth.jsonl"):  # the answers, for `wdw evaluate`
+            is_metadata = posixpath.splitext(name)[0].lower() == "metadata"
+            (folder.metadata if is_metadata else folder.tables).append(file)
+        else:
+            folder.others.append(file)
+    return folder

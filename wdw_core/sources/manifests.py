@@ -1,21 +1,25 @@
-"""What the columns of a manifest mean."""
+"""What the values of a manifest mean."""
 
+import functools
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import date
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from wdw_core.captions.pairs import Pair
-from wdw_core.errors import Reason, UnusableError
-from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.photos import stamp_of
-from wdw_core.sources.records import column_key, read_records
+from wdw_core.sources.columns import Cell, Columns, MissingColumnError, column_key
+from wdw_core.sources.dates import order_of, read_day
+from wdw_core.sources.limits import MOST_PAIRS
+from wdw_core.sources.locations import is_web_url
+from wdw_core.sources.records import as_file, read_records
+from wdw_core.sources.trees import File, printable
 
-MOST_PAIRS = 200
 _TEXTS = ("outlet", "page_url", "credit", "rights")
 _DATES = ("taken", "published")
+# How spreadsheets, R and databases write that there is no value.
+_NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
 
 
 @dataclass(frozen=True)
@@ -29,44 +33,89 @@ class Row:
     problem: str | None = None
     url: str | None = None
     """The photo's own address."""
+    cell: Cell | None = None
+    """The photo itself, where the manifest holds it."""
+    unread: tuple[str, ...] = ()
+    """Why optional values were left out. They stay in `extra`."""
+    record: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
-def read_manifest(path: Path) -> Iterator[Entry | Skip]:
-    for row in read_rows(path):
-        if row.problem or not row.file_name:
-            detail = f"{path.name}, line {row.number}: {row.problem or 'no file_name'}"
-            yield Skip(row.file_name or path.name, Reason.BAD_ROW, detail)
-            continue
-        photo = path.parent / row.file_name
-        try:
-            yield Entry(row.file_name, str(photo), stamp_of(photo), row.caption, row.pairs, **row.details)
-        except UnusableError as error:
-            yield Skip(row.file_name, error.reason, error.detail)
+def read_rows(path: Path | File, columns: Mapping[str, str] | Columns | None = None) -> Iterator[Row]:
+    """A row for each caption: a record with a list of captions gives several."""
+    file, choice = as_file(path), columns if isinstance(columns, Columns) else Columns.of(columns)
+
+    def records() -> Iterator[dict[str, Any]]:
+        return (record for _, record in read_records(file, choice.header_keys) if isinstance(record, dict))
+
+    @functools.cache
+    def date_order(column: str) -> str | None:
+        return choice.date_order or order_of(record.get(column) for record in records())
+
+    _check_chosen(file, choice, records())
+    for number, record in read_records(file, choice.header_keys):
+        if isinstance(record, str):
+            yield Row(number, problem=record)
+        else:
+            yield from rows_of(number, record, choice, date_order)
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    for number, record in read_records(path, known_columns={"filename", "caption", "url"}):
-        yield Row(number, problem=record) if isinstance(record, str) else _row(number, record)
+def _check_chosen(file: File, columns: Columns, records: Iterator[dict[str, Any]]) -> None:
+    """JSON rows may leave out what they lack, so a column is missing only if no row has it."""
+    missing, first = dict(columns.chosen), None
+    while missing and (record := next(records, None)) is not None:
+        first = first or record
+        missing = {ours: theirs for ours, theirs in missing.items() if ours not in columns.match(record)}
+    if missing and first:
+        absent, present = (", ".join(map(repr, names)) for names in (missing.values(), first))
+        raise MissingColumnError(f"{file.name} has no column {absent}; its columns are {present}")
 
 
-def _row(number: int, record: dict[str, Any]) -> Row:
-    columns = {column_key(column): column for column in record}
-    rest = dict(record)
+def rows_of(
+    number: int, record: dict[str, Any], columns: Columns, date_order: Callable[[str], str | None]
+) -> list[Row]:
+    cells = {name: value for name, value in record.items() if isinstance(value, Cell)}
+    rest = {name: value for name, value in record.items() if name not in cells}
+    cell = cells.get(columns.photo_bytes(cells) or "")
+    theirs = columns.match(rest)
 
-    def take(name: str) -> Any:
-        return rest.pop(columns.get(column_key(name), ""), None)
+    def value_of(ours: str) -> Any:
+        value = record.get(theirs[ours]) if ours in theirs else None
+        return None if isinstance(value, float) and math.isnan(value) else value
 
     file_name = None
     try:
-        file_name = _text(take("file_name"), "file_name")
-        caption, pairs = _text(take("caption"), "caption"), _pairs(take("pairs"))
-        details: dict[str, Any] = {name: _text(take(name), name) or None for name in _TEXTS}
-        details |= {name: _day(take(name), name) for name in _DATES}
-        url = _text(rest.get(columns.get("url", "")), "url") or None
+        file_name = _text(value_of("file_name"), "file_name")
+        captions = value_of("caption") if isinstance(value_of("caption"), list) else [value_of("caption")]
+        captions, pairs = [_text(caption, "caption") for caption in captions], _pairs(value_of("pairs"))
+        details, unread = {}, []
+        for ours in (*_TEXTS, *_DATES, "url"):
+            try:
+                details[ours] = _detail(
+                    ours, value_of(ours), functools.partial(date_order, theirs.get(ours, ""))
+                )
+            except ValueError as error:
+                details[ours] = None
+                unread.append(f"{printable(theirs[ours])} is {value_of(ours)!r:.80}: {error}")
+            else:
+                if ours != "url":
+                    rest.pop(theirs.get(ours, ""), None)
+        url = details.pop("url")
+        if file_name and is_web_url(file_name):
+            file_name, url = None, file_name
+        for ours in ("caption", "pairs", "file_name") if file_name else ("caption", "pairs"):
+            rest.pop(theirs.get(ours, ""), None)
         details["extra"] = json.dumps(rest, default=str) if rest else None
     except (ValueError, RecursionError) as error:
-        return Row(number, file_name, problem=str(error))
-    return Row(number, file_name, caption, pairs, details, url=url)
+        return [Row(number, file_name, problem=str(error), record=record)]
+    row = Row(number, file_name, None, pairs, details, None, url, cell, tuple(unread), record)
+    first, *others = captions or [None]
+    return [replace(row, caption=first), *(replace(row, caption=other, unread=()) for other in others)]
+
+
+def _detail(ours: str, value: Any, date_order: Callable[[], str | None]) -> Any:
+    if value is None or str(value).strip().lower() in _NO_VALUE:
+        return None
+    return read_day(value, date_order) if ours in _DATES else _text(value, "it")
 
 
 def _text(value: Any, column: str) -> str | None:
@@ -74,16 +123,9 @@ def _text(value: Any, column: str) -> str | None:
         return None
     if not isinstance(value, str):
         raise ValueError(f"{column} must be text, not {type(value).__name__}")
-    if value.encode(errors="replace").decode() != value:
+    if printable(value) != value:
         raise ValueError(f"{column} is not UTF-8 text; save the file as UTF-8")
     return value
-
-
-def _day(value: Any, column: str) -> date | None:
-    try:
-        return date.fromisoformat(str(value)[:10]) if value else None
-    except ValueError:
-        raise ValueError(f"{column} is {value!r}; write dates as 2024-12-31") from None
 
 
 def _pairs(value: Any) -> tuple[Pair, ...] | None:

@@ -1,31 +1,73 @@
 """The bytes of photos."""
 
-import stat
+import atexit
+import os
+import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.limits import MOST_PHOTO_BYTES
+from wdw_core.sources.locations import OpenPart, is_url, open_container, open_location, split_location
+from wdw_core.sources.streams import as_os_errors, cause_of
+from wdw_core.sources.trees import File, local_file
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".gif", ".bmp"}
-MOST_BYTES = 500_000_000
+_MOST_OPEN_CONTAINERS = 4
 
 
-def stamp_of(path: Path) -> str:
-    try:
-        status = path.stat()
-    except (OSError, ValueError) as error:
-        raise UnusableError(Reason.MISSING_PHOTO, f"{path}: {getattr(error, 'strerror', error)}") from error
-    if not stat.S_ISREG(status.st_mode):
-        raise UnusableError(Reason.MISSING_PHOTO, f"{path} is not a file")
-    if status.st_size > MOST_BYTES:
-        raise UnusableError(Reason.PHOTO_TOO_LARGE, f"{status.st_size:,} bytes; the limit is {MOST_BYTES:,}")
-    # Copying tools keep the modification time of a replaced file, but cannot keep its change time.
-    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+def checked_photo(file: File) -> File:
+    if file.size > MOST_PHOTO_BYTES:
+        raise UnusableError(Reason.PHOTO_TOO_LARGE, f"{file.size:,} bytes; the limit is {MOST_PHOTO_BYTES:,}")
+    return file
 
 
 def read_photo(location: str) -> bytes:
-    path = Path(location)
-    stamp_of(path)
     try:
-        return path.read_bytes()
+        if inside := split_location(location):
+            return _containers.read(*inside)
+        if not is_url(location):
+            checked_photo(local_file(Path(location)))
+        with open_location(location, seekable=False) as file:
+            if file.seek(0, os.SEEK_END) > MOST_PHOTO_BYTES:
+                raise OSError(f"it has grown beyond {MOST_PHOTO_BYTES:,} bytes")
+            file.seek(0)
+            return file.read()
     except OSError as error:
-        raise UnusableError(Reason.UNREADABLE_PHOTO, f"{path}: {error.strerror}") from error
+        reason = Reason.MISSING_PHOTO if isinstance(error, FileNotFoundError) else Reason.UNREADABLE_PHOTO
+        raise UnusableError(reason, f"{location}: {cause_of(error)}") from error
+
+
+class _OpenContainers:
+    """The containers last read from. Each keeps its place, so the next photo is a short step away."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._lock = threading.Lock()
+        self._open: dict[str, tuple[ExitStack, OpenPart]] = {}
+
+    def read(self, container: str, position: int, detail: str) -> bytes:
+        # A container that fails is closed, so the next photo starts afresh.
+        with self._lock, ExitStack() as stack, as_os_errors():
+            if container in self._open:
+                kept, open_part = self._open.pop(container)
+                stack.push(kept)
+            else:
+                open_part = stack.enter_context(open_container(container))
+            with open_part(position, detail) as file:
+                data = file.read()
+            self._open[container] = stack.pop_all(), open_part
+            self.close(keep=_MOST_OPEN_CONTAINERS)
+            return data
+
+    def close(self, keep: int = 0) -> None:
+        while len(self._open) > keep:
+            self._open.pop(next(iter(self._open)))[0].close()
+
+
+_containers = _OpenContainers()
+atexit.register(_containers.close)
+if hasattr(os, "register_at_fork"):  # a child would share its parent's file positions
+    os.register_at_fork(after_in_child=_containers.forget)

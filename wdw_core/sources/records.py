@@ -1,16 +1,21 @@
 """Manifest files -> numbered records, whatever their columns mean."""
 
 import csv
+import io
 import json
-import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from wdw_core.errors import WdwError
+from wdw_core.errors import UnusableError, WdwError
+from wdw_core.sources.columns import column_key
+from wdw_core.sources.json_records import json_records
+from wdw_core.sources.limits import MOST_ROW_CHARACTERS
+from wdw_core.sources.streams import cause_of
+from wdw_core.sources.trees import File, local_file, suffix_of
 
-MOST_ROW_CHARACTERS = 4_000_000
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
 
@@ -19,31 +24,86 @@ Record = dict[str, Any] | str
 Records = Iterator[tuple[int, Record]]
 
 
-def column_key(column: str) -> str:
-    """'File Name', 'file_name' and 'fileName' are one column."""
-    return re.sub(r"[\W_]+", "", column).casefold()
+def is_manifest(name: str) -> bool:
+    return suffix_of(name) in {*READERS, ".parquet"}
 
 
-def read_records(path: Path, known_columns: Collection[str]) -> Records:
-    """Yields each record with its line number. A table's header is its first row with a known column."""
-    read = READERS.get(path.suffix.lower())
-    if read is None:
-        raise WdwError(f"{path}: a manifest's name must end in one of {', '.join(READERS)}")
+def place_in(file: File, number: int) -> str:
+    """Where a record is, for a message."""
+    return f"{file.name}, {'row' if suffix_of(file.name) in ('.json', '.parquet') else 'line'} {number}"
+
+
+def as_file(path: Path | File) -> File:
     try:
-        # Bytes that are not UTF-8 survive as surrogates, so that only their own row is refused.
-        with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            yield from read(file, known_columns)
-    except OSError as error:
-        raise WdwError(f"{path}: {error.strerror}") from error
+        return path if isinstance(path, File) else local_file(path)
+    except UnusableError as error:
+        raise WdwError(error.detail) from error
+
+
+def read_records(path: Path | File, known_columns: Collection[str]) -> Records:
+    """Yields each record with its line or row number. A table's header is found by its known columns."""
+    file = as_file(path)
+    if not is_manifest(file.name):
+        raise WdwError(f"{file.name}: a manifest's name must end in {', '.join(READERS)} or .parquet")
+    try:
+        if read := READERS.get(suffix_of(file.name)):
+            # Bytes that are not UTF-8 survive as surrogates, so that only their own row is refused.
+            with (
+                file.open(seekable=False) as stream,
+                io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="") as text,
+            ):
+                yield from read(text, known_columns)
+        else:
+            from wdw_core.sources.parquet import parquet_records
+
+            yield from parquet_records(file)
+    except (OSError, ValueError, RecursionError, csv.Error) as error:
+        raise WdwError(f"{file.name}: {cause_of(error)}") from error
 
 
 def _lines(file: TextIO) -> Iterator[str]:
     while line := file.readline(MOST_ROW_CHARACTERS):
         if len(line) == MOST_ROW_CHARACTERS:
-            raise WdwError(f"{file.name}: a line is longer than {MOST_ROW_CHARACTERS:,} characters")
-        if "\x00" in line[:4]:
-            raise WdwError(f"{file.name} is not UTF-8 text; save it as UTF-8")
-        yield line
+            raise ValueError(f"a line is longer than {MOST_ROW_CHARACTERS:,} characters")
+        yield _checked_start(line)
+
+
+def _checked_start(text: str) -> str:
+    if "\x00" in text[:4]:
+        raise ValueError("it is not UTF-8 text; save it as UTF-8")
+    return text
+
+
+def _json(file: TextIO, known_columns: Collection[str]) -> Records:
+    start = _checked_start(file.read(MOST_ROW_CHARACTERS))
+    first_line, _, rest = start.lstrip().partition("\n")
+    whole: Any = _Resumed(start, file)
+    is_lines = False
+    # Hugging Face and Spark write JSON Lines under this name.
+    with suppress(ValueError, RecursionError):
+        is_lines = rest.lstrip().startswith("{") and isinstance(json.loads(first_line), dict)
+    if is_lines:
+        yield from _json_lines(whole, known_columns)
+    else:
+        yield from enumerate(map(_json_record, json_records(whole)), 1)
+
+
+class _Resumed:
+    """A text whose start has been looked at. A remote file cannot be wound back."""
+
+    def __init__(self, start: str, rest: TextIO) -> None:
+        self._start, self._rest = io.StringIO(start), rest
+
+    def read(self, size: int) -> str:
+        return self._start.read(size) or self._rest.read(size)
+
+    def readline(self, size: int) -> str:
+        line = self._start.readline(size)
+        return line if line.endswith("\n") else line + self._rest.readline(size - len(line))
+
+
+def _json_record(value: Any) -> Record:
+    return value if isinstance(value, dict) else "not a JSON object"
 
 
 def _json_lines(file: TextIO, known_columns: Collection[str]) -> Records:
@@ -54,13 +114,13 @@ def _json_lines(file: TextIO, known_columns: Collection[str]) -> Records:
             except (ValueError, RecursionError) as error:
                 yield number, f"not JSON ({error})"
             else:
-                yield number, record if isinstance(record, dict) else "not a JSON object"
+                yield number, _json_record(record)
 
 
 def _table(file: TextIO, known_columns: Collection[str]) -> Records:
     csv.field_size_limit(MOST_ROW_CHARACTERS)
     lines = _lines(file)
-    title_rows, separator, header = _find_header(lines, known_columns, file.name)
+    title_rows, separator, header = _find_header(lines, known_columns)
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         number = title_rows + rows.line_num + 2
@@ -83,9 +143,7 @@ def _table(file: TextIO, known_columns: Collection[str]) -> Records:
             )
 
 
-def _find_header(
-    lines: Iterator[str], known_columns: Collection[str], name: str
-) -> tuple[int, str, list[str]]:
+def _find_header(lines: Iterator[str], known_columns: Collection[str]) -> tuple[int, str, list[str]]:
     for title_rows, line in enumerate(islice(lines, _MOST_TITLE_ROWS)):
         splits = {
             mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in _SEPARATORS
@@ -93,11 +151,16 @@ def _find_header(
         known = {mark: sum(column_key(cell) in known_columns for cell in splits[mark]) for mark in splits}
         separator = max(splits, key=lambda mark: (known[mark], len(splits[mark])))
         if known[separator]:
+            keys = [column_key(cell) for cell in splits[separator]]
+            for cell in splits[separator]:
+                if column_key(cell) in known_columns and keys.count(column_key(cell)) > 1:
+                    raise ValueError(f"two columns are called {cell!r}")
             return title_rows, separator, splits[separator]
-    raise WdwError(f"{name}: no header row with a 'file_name' or 'caption' column")
+    raise ValueError("no header row with a 'file_name' or 'caption' column; name yours with --column")
 
 
 READERS: dict[str, Callable[[TextIO, Collection[str]], Records]] = {
+    ".json": _json,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".csv": _table,

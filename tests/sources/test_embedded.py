@@ -1,0 +1,90 @@
+import struct
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ExifTags, Image
+
+from sources.crawl_files import photo
+from wdw_core.sources.embedded import Embedded, read_embedded
+
+PEOPLE = "<e:PersonInImage><r:Bag><r:li>Left</r:li><r:li>Right</r:li></r:Bag></e:PersonInImage>"
+CAPTION = """<dc:description><r:Alt><r:li xml:lang="fr">en français</r:li>
+    <r:li xml:lang="en-GB">in XMP</r:li></r:Alt></dc:description>"""
+VOCABULARY = "http://ns.useplus.org/ldf/vocab/"
+
+
+def xmp(body="", attributes=""):
+    return f"""<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+        xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:plus="http://ns.useplus.org/ldf/xmp/1.0/"
+        xmlns:e="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" xmlns:x="http://ns.adobe.com/xap/1.0/rights/">
+        <r:Description {attributes}>{body}</r:Description></r:RDF>""".encode()
+
+
+def exif(description):
+    tags = Image.Exif()
+    tags[ExifTags.Base.ImageDescription] = description
+    return tags
+
+
+def with_iptc(jpeg, fields):
+    data = b"".join(struct.pack(">BBBH", 0x1C, 2, tag, len(value)) + value for tag, value in fields.items())
+    block = b"Photoshop 3.0\x008BIM\x04\x04\x00\x00" + struct.pack(">I", len(data)) + data
+    return jpeg[:2] + b"\xff\xed" + struct.pack(">H", len(block) + 2) + block + jpeg[2:]
+
+
+def test_xmp_comes_before_iptc_and_iptc_before_exif():
+    iptc, tags = {120: b"in IPTC"}, exif("in EXIF")
+    assert read_embedded(with_iptc(photo(exif=tags, xmp=xmp(CAPTION)), iptc)).caption == "in XMP"
+    assert read_embedded(with_iptc(photo(exif=tags, xmp=b"<broken"), iptc)).caption == "in IPTC"
+    assert read_embedded(photo(exif=tags)).caption == "in EXIF"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_iptc_is_read_as_agencies_write_it(encoding):
+    fields = {120: "the café’s door".encode(encoding), 55: b"20240301", 110: b"Desk", 116: b"Reserved"}
+    expected = Embedded("the café’s door", date(2024, 3, 1), "Desk", "Reserved")
+    assert read_embedded(with_iptc(photo(), fields)) == expected
+
+
+@pytest.mark.parametrize("noise", ["OLYMPUS DIGITAL CAMERA", "SONY DSC", "default", "   "])
+def test_what_cameras_write_is_no_caption(noise):
+    assert read_embedded(photo(exif=exif(noise))).caption is None
+
+
+@pytest.mark.parametrize(
+    ("body", "attributes"),
+    [
+        ("", f'plus:DataMining="{VOCABULARY}DMI-PROHIBITED-AIMLTRAINING"'),
+        (f"<plus:DataMining>{VOCABULARY}DMI-PROHIBITED-AIMLTRAINING</plus:DataMining>", ""),
+        (f'<plus:DataMining r:resource="{VOCABULARY}DMI-PROHIBITED-AIMLTRAINING"/>', ""),
+    ],
+)
+def test_a_prohibition_is_flagged_and_joins_the_rights(body, attributes):
+    terms = "<x:UsageTerms><r:Alt><r:li>Editorial use</r:li></r:Alt></x:UsageTerms>"
+    found = read_embedded(with_iptc(photo(xmp=xmp(body + terms, attributes)), {116: b"Reserved"}))
+    assert (found.mining_forbidden, found.rights) == (
+        True,
+        "Reserved; Editorial use; DMI-PROHIBITED-AIMLTRAINING",
+    )
+
+
+def test_a_permission_is_not_flagged():
+    assert read_embedded(photo(xmp=xmp("", f'plus:DataMining="{VOCABULARY}DMI-ALLOWED"'))) == Embedded()
+
+
+def test_people_are_given_only_where_there_is_no_caption():
+    assert read_embedded(photo(xmp=xmp(PEOPLE))).people == ("Left", "Right")
+    assert read_embedded(photo(xmp=xmp(PEOPLE), exif=exif("in EXIF"))).people == ()
+
+
+@given(st.integers(0, 700), st.binary(max_size=8))
+def test_a_damaged_photo_raises_nothing(place, damage):
+    data = with_iptc(photo(xmp=xmp(CAPTION), exif=exif("in EXIF")), {120: b"in IPTC"})
+    assert isinstance(read_embedded(data[:place] + damage + data[place + 4 :]), Embedded)
+
+
+def test_the_reference_image_of_iptc_is_read(shared):
+    found = read_embedded((shared / "data/IPTC-PhotometadataRef-Std2021.1.jpg").read_bytes())
+    assert "description aka caption" in found.caption and "Usage Terms" in found.rights

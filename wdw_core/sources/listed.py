@@ -1,0 +1,92 @@
+"""The photos that a manifest lists."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources import img2dataset
+from wdw_core.sources.columns import Columns
+from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.json_records import CocoRecord, coco_folders
+from wdw_core.sources.locations import is_url
+from wdw_core.sources.manifests import Row, read_rows
+from wdw_core.sources.photos import checked_photo
+from wdw_core.sources.records import place_in
+from wdw_core.sources.rights import forbids_mining
+from wdw_core.sources.trees import File, Tree, printable
+
+
+def read_manifest(
+    tree: Tree, path: str, columns: Columns, *, among_others: bool = False, is_side_table: bool = False
+) -> Iterator[Entry | Skip]:
+    """File names count from the tree's root. Among other files, a table's own photos go under its name."""
+    manifest, folder = tree.file(path), posixpath.dirname(path)
+    for row in read_rows(manifest, columns):
+        place, failure = place_in(manifest, row.number), img2dataset.failure_of(row.record)
+        if is_side_table and img2dataset.is_sample(row.record) and not failure and not row.cell:
+            continue
+        if row.cell or (failure and not row.file_name):
+            name = posixpath.join(path if among_others else "", _name_in_table(row).lstrip("/"))
+        elif row.file_name:
+            name = (
+                row.file_name if isinstance(row.record, CocoRecord) else posixpath.join(folder, row.file_name)
+            )
+        else:
+            name = row.url or path
+        try:
+            if failure:
+                raise UnusableError(Reason.FAILED_DOWNLOAD, printable(failure))
+            photo = _photo_of(row, tree, folder, manifest)
+        except UnusableError as error:
+            yield Skip(name, error.reason, f"{place}: {error.detail}")
+        else:
+            yield from entry_of(name, photo, row, place)
+
+
+def entry_of(file_name: str, photo: File, row: Row, place: str) -> Iterator[Entry | Skip]:
+    """The entry, after any notices about it."""
+    if notice := img2dataset.size_notice(row.record):
+        yield notice
+    for unread in row.unread:
+        yield Skip(file_name, Reason.UNREAD_VALUE, f"{place}: {unread}")
+    forbidden = forbids_mining(row.details.get("rights"))
+    yield Entry(
+        file_name,
+        photo.location,
+        photo.stamp,
+        row.caption,
+        row.pairs,
+        mining_forbidden=forbidden,
+        **row.details,
+    )
+
+
+def _name_in_table(row: Row) -> str:
+    given = (
+        row.file_name or (row.cell and row.cell.path) or row.record.get("key") or row.record.get("__key__")
+    )
+    return printable(str(given or f"row-{row.number}"))
+
+
+def _photo_of(row: Row, tree: Tree, folder: str, manifest: File) -> File:
+    if row.problem:
+        raise UnusableError(Reason.BAD_ROW, row.problem)
+    if row.cell:
+        return File(manifest.name, row.cell.location, manifest.stamp, 0)
+    if not row.file_name:
+        if row.url:
+            raise UnusableError(
+                Reason.URL_ONLY, "only the photo's URL is given; `wdw harvest` downloads those"
+            )
+        columns = printable(", ".join(row.record))[:200]
+        raise UnusableError(Reason.BAD_ROW, f"no file_name among {columns}; --column file_name=... picks one")
+    path = row.file_name.strip().replace("\\", "/")
+    # Windows takes two leading slashes for another machine.
+    if is_url(path) or path.startswith("//"):
+        raise UnusableError(Reason.UNSAFE_PATH, "a manifest names photos by path, and cannot point at a host")
+    if isinstance(row.record, CocoRecord):
+        for photos in coco_folders(manifest.name):
+            with suppress(UnusableError):
+                return checked_photo(tree.file(posixpath.join(folder, photos, path)))
+    return checked_photo(tree.file(posixpath.join(folder, path)))

@@ -1,0 +1,63 @@
+"""Files within files."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+Stream = IO[bytes]
+
+
+@contextmanager
+def as_os_errors() -> Iterator[None]:
+    """Every decompressor and remote file system has errors of its own. Readers catch one kind."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        raise OSError(str(error) or type(error).__name__) from error
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def window(file: Any, start: int, size: int) -> Stream:
+    """A stretch of `file` as a file of its own. Closing it leaves `file` open."""
+    return io.BufferedReader(_Window(file, start, size))
+
+
+class _Window(io.RawIOBase):
+    def __init__(self, file: Any, start: int, size: int) -> None:
+        self._file, self._start, self._size, self._position = file, start, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise OSError("the file is too short")
+        self._position = position
+        return position
+
+    def readinto(self, buffer: Any) -> int:
+        wanted = min(len(buffer), self._size - self._position)
+        if wanted <= 0:
+            return 0
+        with as_os_errors():
+            if self._file.tell() != self._start + self._position:
+                self._file.seek(self._start + self._position)
+            data = self._file.read(wanted)
+        if not data:
+            raise OSError("the file is cut short")
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self.read(1 << 20), b""))
