@@ -52,9 +52,9 @@ class Site:
     def redirect(self, path, target):
         return self.serve(path, headers={"Location": target}, status=302)
 
-    def photo(self, path, headers=None, size=(200, 150), kind="JPEG"):
+    def photo(self, path, headers=None, size=(200, 150), kind="JPEG", **metadata):
         data = io.BytesIO()
-        Image.radial_gradient("L").resize(size).save(data, kind)
+        Image.radial_gradient("L").resize(size).save(data, kind, **metadata)
         return self.serve(path, data.getvalue(), headers)
 
     def page(self, path, *photos, head="", headers=None):

@@ -144,6 +144,14 @@ def test_marks_on_photos_and_in_tdmrep_json_bind_only_what_they_name(site, crawl
     assert crawl.skipped == dict.fromkeys([marked, f"{site.url}/x/kept.jpg"], "mining_forbidden")
 
 
+def test_a_photo_whose_own_metadata_forbids_mining_is_not_kept(site, crawl):
+    term = "http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED"
+    xmp = f'<x xmlns:plus="http://ns.useplus.org/ldf/xmp/1.0/"><plus:DataMining>{term}</plus:DataMining></x>'
+    site.photo("/p.jpg", xmp=xmp.encode())
+    assert crawl.refusal(site.page("/a", "/p.jpg")) == ["mining_forbidden"]
+    assert not (crawl.root / "photos").exists()
+
+
 @pytest.mark.parametrize(("robots", "pause"), [("", 2), ("Crawl-delay: 7", 7), ("Crawl-delay: 1", 2)])
 def test_every_request_to_a_host_waits_the_longer_of_both_delays(site, crawl, pauses, robots, pause):
     site.serve("/robots.txt", f"User-agent: *\n{robots}")

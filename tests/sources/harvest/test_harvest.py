@@ -49,7 +49,7 @@ def test_a_feed_becomes_a_crawl_with_a_shared_photo_fetched_once(site, crawl):
         assert re.fullmatch(r"photos/\w\w/[0-9a-f]{32}\.jpg", row["file_name"])
         assert (crawl.root / row["file_name"]).read_bytes() == site.body("/p.jpg")
         assert (row["outlet"], row["published"], row["rights"]) == ("Ex", "2024-03-01", "CC0")
-    entries = list(read_crawl(str(summary.manifest)))
+    entries = list(read_crawl(str(crawl.root)))
     assert [(type(entry), entry.caption) for entry in entries] == [(Entry, "Seen at /p.jpg")] * 2
 
 

@@ -19,7 +19,6 @@ from wdw_core.sources.harvest.addresses import resolve
 from wdw_core.sources.harvest.findings import Article, Photo, Response, Unused, UnusedError, Why
 from wdw_core.sources.harvest.transport import read_at_most
 from wdw_core.sources.manifests import read_rows
-from wdw_core.sources.records import column_key
 
 _SAVED_SUFFIXES = {".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".warc"}
 _DAMAGE = (OSError, EOFError, zlib.error, ArchiveLoadFailed, StatusAndHeadersParserException)
@@ -117,9 +116,7 @@ def read_addresses(path: Path) -> Iterator[Article | Unused]:
             continue
         details = dict(row.details)
         others = json.loads(details.pop("extra", None) or "{}")
-        details |= {
-            name: value for name, value in others.items() if value != row.url and column_key(name) != "url"
-        }
+        details |= {name: value for name, value in others.items() if value != row.url}
         if row.pairs is not None:
             details["pairs"] = [asdict(pair) for pair in row.pairs]
         page_url = details.pop("page_url", None) or ""

@@ -6,6 +6,7 @@ import warnings
 from PIL import Image
 
 from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.embedded import read_embedded
 from wdw_core.sources.harvest.findings import UnusedError, Why
 from wdw_core.vision.decode import decode
 
@@ -21,5 +22,7 @@ def checked_suffix(data: bytes) -> str:
         raise UnusedError(why, error.detail) from error
     if min(picture.width, picture.height) < _SMALLEST_SIDE:
         raise UnusedError(Why.PHOTO_TOO_SMALL, f"only {picture.width} × {picture.height} pixels")
+    if (embedded := read_embedded(data)).mining_forbidden:
+        raise UnusedError(Why.MINING_FORBIDDEN, f"the photo's metadata says: {embedded.rights}")
     with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as image:
         return ".jpg" if image.format in ("JPEG", "MPO") else f".{image.format}".lower()
