@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from sources.crawl_files import lines, photo, read, reasons, tar, write, zipped
-from wdw_core.errors import UnusableError
+from sources.crawl_files import lines, parquet, photo, read, reasons, tar, write, zipped
+from wdw_core.errors import UnusableError, WdwError
 from wdw_core.sources import limits
 from wdw_core.sources.photos import read_photo
 
@@ -54,6 +54,10 @@ BOMBS = {
         "bytes of headers",
     ),
     "chain.tar.gz": (lambda: gzip.compress(header("x", 0, tarfile.XHDTYPE) * 5000), "chain.tar.gz"),
+    "headers.tar.gz": (
+        lambda: gzip.compress(header("x", 1 << 19, tarfile.GNUTYPE_LONGNAME) + b"x" * (1 << 19)) * 1000,
+        "bytes of headers",
+    ),
     "member.zip": (lambda: zip_declaring(4_000_000_000), "inflates over"),
     "count.zip": (lambda: zip_with_members(1_000_001), "over 1,000,000 members"),
     "nested.zip": (lambda: zipped({"b.zip": zipped({"c.zip": zipped({"a.jpg": b"?"})})}), "nested over"),
@@ -114,3 +118,10 @@ def test_a_tar_that_is_cut_short_says_so_and_gives_what_it_has(tmp_path, length)
     entries, skips = read(write(tmp_path, {"a.tar": whole[:length]}) / "a.tar")
     assert read_photo(entries[0].location) == b"first"
     assert reasons(skips) == {"a.tar": "unreadable_file"}
+
+
+def test_a_parquet_column_that_inflates_too_far_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_INFLATED_BYTES", 1000)
+    write(tmp_path, {"a.parquet": parquet([{"jpg": bytes(1_000_000)}], compression="zstd")})
+    with pytest.raises(WdwError, match="column jpg inflates"):
+        read(tmp_path / "a.parquet")

@@ -132,3 +132,11 @@ def test_json_read_in_pieces_is_the_json_read_whole(items, indent):
         patch.setattr(json_items, "MOST_ROW_CHARACTERS", 170)
         text = io.StringIO(json.dumps({"items": items * 5, "count": 12345}, indent=indent))
         assert [value for _, _, value in json_items.json_items(text)] == [*items * 5, 12345]
+
+
+def test_pairs_are_read_as_people_type_them_and_a_bad_cue_costs_only_itself(manifest):
+    typed = {"Name": " Left ", "Verb": "Wave.", "position": 2.0, "pictured": "FALSE"}
+    pairs = [typed, {"name": "Right", "position": "behind"}]
+    [entry], [notice] = manifest("all.jsonl", [{"file_name": "a.jpg", "pairs": pairs}])
+    assert entry.pairs == (Pair("Left", "wave", 2, pictured=False), Pair("Right"))
+    assert notice.reason == "unread_value" and "behind" in notice.detail

@@ -31,15 +31,15 @@ def bytes_read(monkeypatch):
             counts.append(super().readinto(buffer))
             return counts[-1]
 
-    monkeypatch.setattr(Path, "open", lambda path, mode: io.BufferedReader(Counting(path)))
+    def open_counting(path, *options, real_open=Path.open, **named):
+        return io.BufferedReader(Counting(path)) if options == ("rb",) else real_open(path, *options, **named)
+
+    monkeypatch.setattr(Path, "open", open_counting)
     return counts
 
 
 def listed(folder, name, files):
-    (folder / name).parent.mkdir(exist_ok=True)
-    with open(folder / name, "wb") as file:  # noqa: PTH123
-        file.write(CONTAINERS[name](files))
-    return read(folder / name)[0]
+    return read(write(folder, {name: CONTAINERS[name](files)}) / name)[0]
 
 
 @pytest.mark.parametrize("name", CONTAINERS)
@@ -88,3 +88,13 @@ def test_a_pipe_and_a_huge_file_are_not_opened(tmp_path):
     os.mkfifo(tmp_path / "pipe.jpg")
     os.truncate(write(tmp_path, {"huge.jpg": b""}) / "huge.jpg", 600_000_000)
     assert [skip.reason for skip in read(tmp_path)[1]] == ["photo_too_large", "missing_photo"]
+
+
+def test_containers_are_closed_however_often_they_were_read(tmp_path):
+    [first] = listed(tmp_path, "all.tar", {"a.jpg": b"first"})
+    assert {read_photo(first.location) for _ in range(2000)} == {b"first"}
+    open_before = len(list(Path("/dev/fd").iterdir()))
+    for number in range(20):
+        [entry] = listed(tmp_path / str(number), "all.tar", {"a.jpg": b"next"})
+        assert read_photo(entry.location) == b"next"
+    assert len(list(Path("/dev/fd").iterdir())) < open_before + 5

@@ -109,7 +109,8 @@ def _read(tree: Tree, path: str, columns: Columns) -> Iterator[Entry | Skip]:
         )
     sidecars: dict[str, str] = {}
     for stem, suffix in sidecar_names(path):
-        with suppress(UnusableError):
-            tree.file(stem + suffix)
-            sidecars.setdefault(suffix, stem + suffix)
+        for name in (stem + suffix, stem + suffix.upper()):
+            with suppress(UnusableError):
+                tree.file(name)
+                sidecars.setdefault(suffix, name)
     return read_loose(tree, path, sidecars, columns)

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 from bs4 import UnicodeDammit
 from defusedxml import ElementTree
-from PIL import ExifTags, Image, IptcImagePlugin
+from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 
 from wdw_core.sources.rights import forbids_mining
 
@@ -98,7 +98,7 @@ def _property(root: Element, tag: str) -> str | None:
     return None
 
 
-def _iptc(image: Image.Image) -> _Block:
+def _iptc(image: ImageFile.ImageFile) -> _Block:
     fields = IptcImagePlugin.getiptcinfo(image) or {}
     caption, taken, credit, rights = (_text(fields.get((2, number))) for number in (120, 55, 110, 116))
     return _Block(caption, _day(taken), credit, rights)

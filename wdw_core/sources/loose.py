@@ -64,4 +64,4 @@ def _text_in(file: File) -> str:
         raise UnusableError(Reason.UNREADABLE_CAPTION, f"{file.name}: {cause_of(error)}") from error
     if "\x00" in text or printable(text) != text:
         raise UnusableError(Reason.UNREADABLE_CAPTION, f"{file.name} is not UTF-8 text; save it as UTF-8")
-    return "\n".join(text.strip().splitlines())
+    return "\n".join(line.rstrip() for line in text.strip().splitlines())

@@ -1,4 +1,4 @@
-"""What the values of a manifest mean."""
+"""A manifest's records -> rows in our own terms."""
 
 import functools
 import json
@@ -9,17 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from wdw_core.captions.pairs import Pair
-from wdw_core.sources.columns import Cell, Columns, MissingColumnError, column_key
+from wdw_core.sources.columns import Cell, Columns, MissingColumnError
 from wdw_core.sources.dates import order_of, read_day
-from wdw_core.sources.limits import MOST_PAIRS
 from wdw_core.sources.locations import is_web_url
 from wdw_core.sources.records import as_file, read_records
 from wdw_core.sources.trees import File, printable
+from wdw_core.sources.values import is_blank, pairs_of, text_of
 
 _TEXTS = ("outlet", "page_url", "credit", "rights")
 _DATES = ("taken", "published")
-# How spreadsheets, R and databases write that there is no value.
-_NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Row:
     cell: Cell | None = None
     """The photo itself, where the manifest holds it."""
     unread: tuple[str, ...] = ()
-    """Why optional values were left out. They stay in `extra`."""
+    """Why optional values were left out."""
     record: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
@@ -84,10 +82,11 @@ def rows_of(
 
     file_name = None
     try:
-        file_name = _text(value_of("file_name"), "file_name")
+        file_name = text_of(value_of("file_name"), "file_name")
         captions = value_of("caption") if isinstance(value_of("caption"), list) else [value_of("caption")]
-        captions, pairs = [_text(caption, "caption") for caption in captions], _pairs(value_of("pairs"))
-        details, unread = {}, []
+        captions = [text_of(caption, "caption") for caption in captions]
+        pairs, unread = pairs_of(value_of("pairs"))
+        details = {}
         for ours in (*_TEXTS, *_DATES, "url"):
             try:
                 details[ours] = _detail(
@@ -113,41 +112,6 @@ def rows_of(
 
 
 def _detail(ours: str, value: Any, date_order: Callable[[], str | None]) -> Any:
-    if value is None or str(value).strip().lower() in _NO_VALUE:
+    if is_blank(value):
         return None
-    return read_day(value, date_order) if ours in _DATES else _text(value, "it")
-
-
-def _text(value: Any, column: str) -> str | None:
-    if value is None:
-        return None
-    if not isinstance(value, str):
-        raise ValueError(f"{column} must be text, not {type(value).__name__}")
-    if printable(value) != value:
-        raise ValueError(f"{column} is not UTF-8 text; save the file as UTF-8")
-    return value
-
-
-def _pairs(value: Any) -> tuple[Pair, ...] | None:
-    if value is None or value == "":
-        return None
-    items = json.loads(value) if isinstance(value, str) else value
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise ValueError('pairs must be a list such as [{"name": "...", "verb": "..."}]')
-    if len(items) > MOST_PAIRS:
-        raise ValueError(f"{len(items):,} pairs; the limit is {MOST_PAIRS}")
-    return tuple(_pair({column_key(key): value for key, value in item.items()}) for item in items)
-
-
-def _pair(item: dict[str, Any]) -> Pair:
-    name, verb = ((_text(item.get(key), f"a pair's {key}") or "").strip() for key in ("name", "verb"))
-    if not name:
-        raise ValueError("a pair has no name")
-    position = item.get("position") or None
-    if position not in (None, "left", "center", "right") and not (
-        type(position) is int and abs(position) < 1000
-    ):
-        raise ValueError(f"a pair's position is {position!r}, not left, center, right or a rank")
-    return Pair(
-        name, verb or None, position, item.get("pictured") is not False, item.get("background") is True
-    )
+    return read_day(value, date_order) if ours in _DATES else text_of(value, "it")

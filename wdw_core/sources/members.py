@@ -26,10 +26,12 @@ class Watched:
         self._file, self._most_bytes, self._check = file, most_bytes, check
         self.seek, self.tell = file.seek, file.tell
         self.last_read = b""
+        self.bytes_read = 0
 
     def read(self, size: int = -1) -> bytes:
-        if size > self._most_bytes:
-            raise OSError(f"it declares {size:,} bytes of headers; the limit is {self._most_bytes:,}")
+        self.bytes_read += size
+        if self.bytes_read > self._most_bytes:
+            raise OSError(f"it declares over {self._most_bytes:,} bytes of headers")
         self.last_read = self._file.read(size)
         if self._check:
             self._check(self.last_read)

@@ -49,22 +49,26 @@ class _OpenContainers:
         self._open: dict[str, tuple[ExitStack, OpenPart]] = {}
 
     def read(self, container: str, position: int, detail: str) -> bytes:
-        # A container that fails is closed, so the next photo starts afresh.
-        with self._lock, ExitStack() as stack, as_os_errors():
-            if container in self._open:
-                kept, open_part = self._open.pop(container)
-                stack.push(kept)
-            else:
-                open_part = stack.enter_context(open_container(container))
-            with open_part(position, detail) as file:
-                data = file.read()
-            self._open[container] = stack.pop_all(), open_part
+        with self._lock, as_os_errors():
+            handles, open_part = self._open.pop(container) if container in self._open else _opened(container)
+            try:
+                with open_part(position, detail) as file:
+                    data = file.read()
+            except BaseException:
+                handles.close()  # so that the next photo starts afresh
+                raise
+            self._open[container] = handles, open_part
             self.close(keep=_MOST_OPEN_CONTAINERS)
             return data
 
     def close(self, keep: int = 0) -> None:
         while len(self._open) > keep:
             self._open.pop(next(iter(self._open)))[0].close()
+
+
+def _opened(container: str) -> tuple[ExitStack, OpenPart]:
+    handles = ExitStack()
+    return handles, handles.enter_context(open_container(container))
 
 
 _containers = _OpenContainers()

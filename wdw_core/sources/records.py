@@ -3,8 +3,9 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -74,39 +75,42 @@ def _checked_start(text: str) -> str:
     return text
 
 
-def _json(file: TextIO, known_columns: Collection[str]) -> Records:
+def _json(file: TextIO, known_columns: Collection[str], named_lines: bool = False) -> Records:
+    """The start overrules the name: Hugging Face and Spark write JSON Lines as `.json`."""
     start = _checked_start(file.read(MOST_ROW_CHARACTERS))
-    first_line, _, rest = start.lstrip().partition("\n")
     whole: Any = _Resumed(start, file)
-    is_lines = False
-    # Hugging Face and Spark write JSON Lines under this name.
-    with suppress(ValueError, RecursionError):
-        is_lines = rest.lstrip().startswith("{") and isinstance(json.loads(first_line), dict)
-    if is_lines:
-        yield from _json_lines(whole, known_columns)
-    else:
-        yield from enumerate(map(_json_record, json_records(whole)), 1)
+    if _starts_as_lines(start) or (named_lines and not re.match(r"\s*\[\s*\{", start)):
+        return _json_lines(whole)
+    return enumerate(map(_json_record, json_records(whole)), 1)
+
+
+def _starts_as_lines(start: str) -> bool:
+    first_line, _, rest = start.lstrip().partition("\n")
+    try:
+        return rest.lstrip().startswith("{") and isinstance(json.loads(first_line), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 class _Resumed:
     """A text whose start has been looked at. A remote file cannot be wound back."""
 
     def __init__(self, start: str, rest: TextIO) -> None:
-        self._start, self._rest = io.StringIO(start), rest
+        self._start, self._rest = io.StringIO(start, newline=""), rest
 
     def read(self, size: int) -> str:
         return self._start.read(size) or self._rest.read(size)
 
     def readline(self, size: int) -> str:
         line = self._start.readline(size)
-        return line if line.endswith("\n") else line + self._rest.readline(size - len(line))
+        return line if line.endswith(("\n", "\r")) else line + self._rest.readline(size - len(line))
 
 
 def _json_record(value: Any) -> Record:
     return value if isinstance(value, dict) else "not a JSON object"
 
 
-def _json_lines(file: TextIO, known_columns: Collection[str]) -> Records:
+def _json_lines(file: TextIO) -> Records:
     for number, line in enumerate(_lines(file), 1):
         if line.strip():
             try:
@@ -161,8 +165,8 @@ def _find_header(lines: Iterator[str], known_columns: Collection[str]) -> tuple[
 
 READERS: dict[str, Callable[[TextIO, Collection[str]], Records]] = {
     ".json": _json,
-    ".jsonl": _json_lines,
-    ".ndjson": _json_lines,
+    ".jsonl": partial(_json, named_lines=True),
+    ".ndjson": partial(_json, named_lines=True),
     ".csv": _table,
     ".tsv": _table,
 }

@@ -72,7 +72,8 @@ class RemoteTree(Tree):
         with as_os_errors():
             system, path = _file_system(self._url(folder).removesuffix("/") + "/")
             children = system.ls(path, detail=True)
-        folders, files = set(), set()
+        folders: set[str] = set()
+        files: set[str] = set()
         for child in children:
             name = child["name"].strip("/").removeprefix(path.strip("/")).lstrip("/")
             # An index page also links to its parent, to other sites and to itself in other orders.

@@ -43,6 +43,7 @@ def _members(tar: Stream) -> Iterator[Member]:
                 raise OSError("it is damaged or cut short")
             return
         archive.members.clear()
+        watched.bytes_read = 0
         if info.size < 0 or archive.offset <= info.offset:
             raise OSError("a member declares a negative size")
         refusal = None if info.isreg() and not info.issparse() else "links and special files are not read"
