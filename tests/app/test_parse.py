@@ -30,7 +30,7 @@ def test_every_row_gets_its_line_in_order(tmp_path):
     rows = [
         '{"caption": "Angela Merkel waves."}',
         "not json",
-        '{"caption": "Angela Merkel waves.", "pairs": [{"name": "Emmanuel Macron", "verb": "saluer"}]}',
+        '{"pairs": [{"name": "Emmanuel Macron", "verb": "saluer"}]}',
         '{"caption": "Angela Merkel salue la foule avec plaisir."}',
     ]
     (tmp_path / "rows.jsonl").write_text("\n".join(rows))
@@ -41,6 +41,14 @@ def test_every_row_gets_its_line_in_order(tmp_path):
         ([("Emmanuel Macron", "saluer")], None),
         ([], "not_english"),
     ]
+
+
+def test_a_caption_beside_pairs_is_parsed_and_the_user_is_told(tmp_path):
+    path = tmp_path / "labelled.jsonl"
+    path.write_text('{"caption": "Angela Merkel waves.", "pairs": [{"name": "Emmanuel Macron"}]}')
+    result = CliRunner().invoke(parse, [str(path), "--workspace", str(tmp_path)])
+    assert [pair["name"] for pair in json.loads(result.stdout)["pairs"]] == ["Angela Merkel"]
+    assert "`wdw run` would use their pairs" in result.stderr
 
 
 def test_the_workspaces_verb_classes_apply(tmp_path):

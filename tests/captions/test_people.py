@@ -17,6 +17,7 @@ import pytest
         ("Los Angeles Lakers forward", "LeBron James"),
         ("Astronaut", 'Edwin "Buzz" Aldrin'),
         ("Tennis player", "ROGER FEDERER"),
+        ("Explorer", "Ranulph Fiennes"),
         ("Author", "J.K. Rowling"),
         ("", "Ngozi Okonjo-Iweala"),
     ],
@@ -33,6 +34,7 @@ def test_a_name_is_whole_and_has_no_titles(by_name, titles, name):
         "Rain falls in Charlotte, North Carolina, on Friday.",
         "The General Electric logo hangs over a door.",
         "A farmer walks through the village of Santa Elena.",
+        "A model from the carmaker Aston Martin stands in a hall.",
         "Google says that its new office opens in May.",
     ],
 )
@@ -48,6 +50,10 @@ def test_places_and_things_are_not_people(read, caption):
         ("Barack Obama waves in Tampa, Fla. Obama later flew home.", ["Barack Obama"]),
         ("President Obama and first lady Michelle Obama wave.", ["Obama", "Michelle Obama"]),
         ("Barack Obama dances with Mrs. Obama.", ["Barack Obama", "Obama"]),
+        ("Trump's executive order is signed.", ["Trump"]),
+        ("Federer has left his racket at home.", ["Federer"]),
+        ("Rocky (Sylvester Stallone) climbs the steps.", ["Sylvester Stallone"]),
+        ("Roger Federer waves. Fedreer says that he is fit.", ["Roger Federer"]),
         ("Merkel in Paris. Angela Merkel waves to the crowd.", ["Angela Merkel"]),
     ],
 )

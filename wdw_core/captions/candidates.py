@@ -112,13 +112,15 @@ def _is_headline_verb(word: Word, after: Word) -> bool:
 
 def _in_nickname(sentence: Sentence, index: int) -> bool:
     """Either quotation mark of: Edwin "Buzz" Aldrin."""
-    quotes = ('"', "“", "”")
-    return sentence.at(index).key in quotes and any(
-        sentence.at(first).key in quotes
-        and sentence.at(first + 2).key in quotes
-        and all(sentence.at(first + step).capitalised for step in (-1, 1, 3))
-        and not is_title(sentence.at(first - 1))
-        for first in (index, index - 2)
+    quotes, at = ('"', "“", "”", "'", "‘"), sentence.at
+    spans = [(index, index + 2), (index, index + 3), (index - 2, index), (index - 3, index)]
+    return at(index).key in quotes and any(
+        at(first).key in quotes
+        and at(first).spaced
+        and at(last).key in quotes
+        and all(at(inside).capitalised for inside in (first - 1, first + 1, last - 1, last + 1))
+        and not is_title(at(first - 1))
+        for first, last in spans
     )
 
 

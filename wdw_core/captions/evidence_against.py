@@ -133,7 +133,7 @@ EVIDENCE_AGAINST: dict[Callable[[Candidate], bool], float] = {
     follows_place_word: -4,
     precedes_region: -4,
     _is_quoted: -4,
-    _follows_its_kind: -4,
+    _follows_its_kind: -8,
     _is_too_long: -4,
     _has_article: -3.5,
     _continues_a_phrase: -3,

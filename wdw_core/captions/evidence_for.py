@@ -77,8 +77,21 @@ def _has_the_shape_of_a_name(name: Candidate) -> bool:
 
 
 def is_a_subject_or_owner(name: Candidate) -> bool:
-    verb = english.base_form(name.after.key) not in (None, name.after.key) and not name.after.capitalised
-    return verb or name.after.key in POSSESSIVES
+    word = name.sentence.at(name.end + (name.after.key in ("also", "only", "then", "later", "now")))
+    verb = english.base_form(word.key) not in (None, word.key) and not word.capitalised
+    return verb or word.key == "will" or name.after.key in POSSESSIVES
+
+
+def _is_called_he_or_she(name: Candidate) -> bool:
+    """The sentence opens with the name, and a pronoun follows with nobody else in between."""
+    if name.start or name.after.key.endswith("ing") or not is_a_subject_or_owner(name):
+        return False
+    for word in name.sentence[name.end :]:
+        if word.key in ("he", "she", "his", "her", "him"):
+            return True
+        if word.capitalised or is_title(word) or word.key in ("man", "woman", "boy", "girl"):
+            break
+    return False
 
 
 def _follows_given_name(name: Candidate) -> bool:
@@ -92,6 +105,7 @@ EVIDENCE_FOR: dict[Callable[[Candidate], bool], float] = {
     _has_position: 3,
     acts: 3,
     is_described: 2,
+    _is_called_he_or_she: 2.5,
     _follows_title_and_comma: 1.5,
     _has_the_shape_of_a_name: 1.5,
     _starts_like_a_name: 1,

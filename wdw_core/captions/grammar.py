@@ -228,7 +228,8 @@ def _is_finite(sentence: Sentence, verb: Verb, adjoins_subject: bool) -> bool:
     if verb.form == "ing" or word.key in SHOWN or (verb.form == "past" and after.key == "by"):
         return False
     if adjoins_subject or before.key == ")":
-        return tagged or verb.visible or verb.form != "base" or leads_on
+        has_object = after.tag in ("NN", "NNS", "JJ") and not english.is_function_word(word.key)
+        return tagged or verb.visible or verb.form != "base" or leads_on or has_object
     if _follows_determiner(sentence, verb.index) or before.key in listed("prepositions") | {"and", "or"}:
         return False
     if verb.form == "past":

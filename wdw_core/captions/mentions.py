@@ -74,6 +74,8 @@ def _may_be(candidate: Candidate, keys: list[str], mention: Mention) -> bool:
     first = mention.occurrences[0]
     if keys == mention.keys:
         return True
+    if len(keys) == 1 < len(mention.keys) and _is_misspelt(keys[0], mention.keys[-1]):
+        return True
     if len(keys) <= len(mention.keys):
         # "Barack Obama and Mrs. Obama" are two.
         beside = first.sentence is candidate.sentence and candidate.title in ("mrs", "lady")
@@ -85,6 +87,19 @@ def _may_be(candidate: Candidate, keys: list[str], mention: Mention) -> bool:
         same_title = first.title == candidate.title or candidate.title is None
         return keys[-1] == mention.keys[0] and same_title and first.sentence is not candidate.sentence
     return _shortens(mention.keys, keys) and first.sentence is not candidate.sentence
+
+
+def _is_misspelt(word: str, surname: str) -> bool:
+    """One slip in the middle of a long surname. Relatives differ at the end: Kowalski, Kowalska."""
+    if (
+        word == surname
+        or not len(word) == len(surname) > 5
+        or (word[0], word[-1]) != (surname[0], surname[-1])
+    ):
+        return False
+    from nltk import edit_distance  # takes a second to import, and few captions get this far
+
+    return edit_distance(word, surname, transpositions=True) == 1
 
 
 def _shortens(short: list[str], full: list[str]) -> bool:

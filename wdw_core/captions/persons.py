@@ -5,12 +5,13 @@ from itertools import pairwise
 from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate
 from wdw_core.captions.evidence_against import EVIDENCE_AGAINST
-from wdw_core.captions.evidence_for import EVIDENCE_FOR, acts
+from wdw_core.captions.evidence_for import EVIDENCE_FOR, acts, is_a_subject_or_owner
 from wdw_core.captions.lexicon import listed
 
 _EVIDENCE = EVIDENCE_FOR | EVIDENCE_AGAINST
 _ENOUGH = 2
 _RECOGNISED_WORD, _RECOGNISED_WORDS, _RECOGNISED_AS_THING = 2, 3, -1
+_PROPER_NOUN = 4  # outweighs being an ordinary word that opens a sentence
 _IN_COMPANY = 2
 _CONTEXT = 4  # the words either side that the recogniser's network looks at
 
@@ -38,7 +39,7 @@ def _weigh(name: Candidate) -> float:
 
 
 def _is_doubtful(name: Candidate, score: float) -> bool:
-    could_pass = score + _RECOGNISED_WORDS >= _ENOUGH
+    could_pass = score + _PROPER_NOUN >= _ENOUGH
     return could_pass and (score + _RECOGNISED_AS_THING < _ENOUGH or _may_open_with_description(name))
 
 
@@ -49,12 +50,23 @@ def _passage(name: Candidate) -> list[str]:
 def _weigh_labels(name: Candidate, labels: list[str]) -> float:
     if recognised := labels.count("PERSON"):
         return _RECOGNISED_WORDS if recognised > 1 else _RECOGNISED_WORD
-    if labels == ["ORG"] and acts(name):  # it takes many a bare surname for a firm
-        return _RECOGNISED_WORD
+    if labels == ["ORG"]:  # it takes many a bare surname for a firm
+        if _is_a_bare_noun(name):
+            return _PROPER_NOUN
+        if acts(name):
+            return _RECOGNISED_WORD
     if "ORG" in labels and len(labels) > 1 and all(map(english.is_common_word, name.keys)):
         return 2 * _RECOGNISED_AS_THING
     # It also takes many full names from outside the English-speaking world for firms and places.
     return _RECOGNISED_AS_THING / min(len(labels), 2) if any(labels) else 0
+
+
+def _is_a_bare_noun(name: Candidate) -> bool:
+    """A singular noun with no article, as in "Bush had ..." and "Bush's plan", is a name."""
+    key = name.keys[0]
+    singular = english.base_form(key, "noun") == key and name.after.key not in ("are", "were")
+    bare = name.start == 0 or (name.after.key == "'s" and name.before.key != "of")
+    return singular and bare and english.is_common_word(key) and is_a_subject_or_owner(name)
 
 
 def _may_open_with_description(name: Candidate) -> bool:

@@ -17,6 +17,8 @@ def follows_place_word(name: Candidate) -> bool:
             index -= 1
     if at(index).key == "of":
         return at(index - 1).key in listed("place-nouns")
+    if at(index).key == "from" and at(index - 1).key == "," and len(name.keys) == 1:  # X, from Leeds,
+        return True
     if at(index).key in ("on", "near", "to", "from"):
         return ends_like_a_place(name)
     return at(index).key in listed("place-words")

@@ -38,13 +38,21 @@ def _readings(rows: Iterable["Row"]) -> Iterator[Reading]:
     from wdw_core.captions.parse import parse_captions
 
     rows, ahead = tee(rows)
-    parsed = parse_captions((row.caption or "") if row.pairs is None else "" for row in ahead)
+    parsed = parse_captions(row.caption or "" for row in ahead)
+    with_both = 0
     for row, reading in zip(rows, parsed, strict=True):
         if row.problem:
             click.echo(f"Line {row.number}: {row.problem}", err=True)
             yield Reading(problem=Reason.BAD_ROW)
+        elif row.caption:
+            # Parsed even beside pairs, so that a file of labelled captions can be compared with its labels.
+            with_both += row.pairs is not None
+            yield reading
         else:
-            yield reading if row.pairs is None else Reading(row.pairs)
+            yield Reading(row.pairs or ())
+    if with_both:
+        note = "Their captions are parsed here; `wdw run` would use their pairs."
+        click.echo(f"Rows with both a caption and pairs: {with_both:,}. {note}", err=True)
 
 
 def _as_json(reading: Reading, classes: dict[str, str]) -> dict[str, Any]:
