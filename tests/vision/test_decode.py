@@ -66,6 +66,17 @@ def test_deep_greys_are_scaled_not_clipped(small, encode, kind, factor):
     assert_shows(decode(encode(Image.fromarray(np.asarray(grey) * factor), kind)), grey)
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+def test_damaged_metadata_does_not_lose_the_photo(small, encode, kind):
+    exif = Image.Exif()
+    exif[Base.Orientation], exif[Base.ImageDescription] = 6, "A caption"
+    text_as_width = exif.tobytes().replace(
+        struct.pack(">H", Base.ImageDescription), struct.pack(">H", Base.ImageWidth)
+    )
+    assert_shows(decode(encode(small.transpose(STORED_AS[6]), kind, exif=text_as_width)), small)
+    assert_shows(decode(encode(small, kind, exif=b"Exif\0\0no header at all")), small)
+
+
 def test_what_is_transparent_is_not_seen(small, encode):
     small.putalpha(0)
     assert (decode(encode(small, "PNG")).pixels == 255).all()

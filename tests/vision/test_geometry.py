@@ -42,10 +42,8 @@ def test_a_skeleton_that_misses_its_face_is_not_its_own():
     face = Face(np.array([0.0, 0, 80, 100]), 1, np.array([[20.0, 40], [60, 40], [40, 60]]))
     own = np.tile([40.0, 140], (len(JOINTS), 1))
     own[0] = (45, 62)
-    borrowed_shoulders = np.vstack([own[:1], own[1:] + np.array([200, 0])])
     assert belongs_to(face, own)
     assert not belongs_to(face, own + np.array([80, 0]))
-    assert not belongs_to(face, borrowed_shoulders)
 
 
 @given(st.lists(st.tuples(st.floats(-50, 300), st.floats(-50, 300)), min_size=4, max_size=4))

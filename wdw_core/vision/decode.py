@@ -2,19 +2,32 @@
 
 import io
 import math
+import struct
 import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from wdw_core.errors import Reason, UnusableError
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF")
 MAX_PIXELS = 160_000_000  # medium-format cameras reach 151 million
-_QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
+
+# By EXIF orientation. Pillow's exif_transpose also rewrites the metadata, and fails on any odd tag.
+_QUARTER_TURNS = {
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_TURNS = _QUARTER_TURNS | {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+}
 
 
 @dataclass(frozen=True)
@@ -62,14 +75,20 @@ def _read(image: Image.Image, longest: int | None) -> Picture:
     share = longest / max(width, height)
     image.draft("RGB", (math.ceil(width * share), math.ceil(height * share)))
     image.load()
-    # Asked after loading, because Pillow turns a TIFF itself and then drops the tag.
-    if image.getexif().get(Base.Orientation) in _QUARTER_TURNS:
-        width, height = height, width
-    ImageOps.exif_transpose(image, in_place=True)
+    orientation = _orientation(image)  # after loading, as Pillow turns a TIFF itself and then drops the tag
     image = _as_rgb(image)
     if (factor := max(image.size) // longest) > 1:
         image = image.reduce(factor)
-    return Picture(image, width, height)
+    if orientation in _QUARTER_TURNS:
+        width, height = height, width
+    return Picture(image.transpose(_TURNS[orientation]) if orientation in _TURNS else image, width, height)
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return image.getexif().get(Base.Orientation, 1)
+    except (SyntaxError, ValueError, struct.error):  # damaged metadata is no reason to lose the photo
+        return 1
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

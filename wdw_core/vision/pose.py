@@ -17,14 +17,17 @@ SIZE = 256
 # In heights of the face. Tighter crops lose outstretched arms, and tell actions apart less well.
 _SIDE, _DROP = 8.0, 2.3
 _ROOM_FOR_A_BODY = 0.5  # below the chin
-_MAX_NOSE_GAP, _MAX_NECK = 0.35, 1.5
+_MAX_NOSE_GAP = 0.35
 
+_OWN_COLUMN = np.zeros((SIZE, SIZE, 3), np.uint8)
+_OWN_COLUMN[25:, 86:-86] = 1  # from just above the head, and a little wider than shoulders
+
+_CLEAR_FACE = 0.8  # the detector's score
 _SMALLEST_FACE = 24  # pixels
-_BACKGROUND = 0.35  # a face below this share of the largest
+_BACKGROUND = 0.3  # a face below this share of the largest
 
 _CHANNELS, _CELLS = 144, 8
 _NOSE = JOINTS.index("nose")
-_SHOULDERS = [JOINTS.index(f"{side}_shoulder") for side in ("left", "right")]
 _HANDS = [JOINTS.index(f"{side}_{part}") for side in ("left", "right") for part in ("wrist", "index")]
 
 
@@ -54,9 +57,13 @@ class Pose:
             return None
         frame = body_frame(face)
         crop = _with_others_hidden(photo.crop(frame, SIZE), frame, face, faces)
-        landmarks, features = self.landmarks(crop)
-        places = to_photo(frame, landmarks[:, :2])
-        if not belongs_to(face, places):
+        # A second try leaves no neighbour's body to follow. Under a doubtful face it would invent one.
+        for view in (crop, crop * _OWN_COLUMN) if face.score >= _CLEAR_FACE else (crop,):
+            landmarks, features = self.landmarks(view)
+            places = to_photo(frame, landmarks[:, :2])
+            if belongs_to(face, places):
+                break
+        else:
             return None
         inside = ((places >= 0) & (places <= (photo.width, photo.height))).all(axis=1)
         skeleton = np.column_stack([places, landmarks[:, 2] * inside])
@@ -70,10 +77,8 @@ class Pose:
 
 
 def belongs_to(face: Face, places: Floats) -> bool:
-    """Whether the skeleton's nose is on this face, and its shoulders are where this head's could be."""
-    nose_gap = np.linalg.norm(places[_NOSE] - face.points[2]) / face.height
-    neck = np.linalg.norm(places[_SHOULDERS].mean(axis=0) - face.centre) / face.height
-    return bool(nose_gap < _MAX_NOSE_GAP and neck < _MAX_NECK)
+    """Whether the skeleton's nose is on this face."""
+    return bool(np.linalg.norm(places[_NOSE] - face.points[2]) < _MAX_NOSE_GAP * face.height)
 
 
 def pooled(features: Floats, hands: Floats) -> NDArray[np.float32]:
