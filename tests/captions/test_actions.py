@@ -53,6 +53,9 @@ def test_other_times_states_and_passives_give_no_verb(by_name, words):
         ("{} speaks during a meeting with {}.", "speak", None),
         ("{}, left, and {} pose.", "pose", "pose"),
         ("{} listens as {} speaks.", "listen", "speak"),
+        ("{} listens to {} speak.", "listen", "speak"),
+        ("{} poses for a group photo with {}.", "pose", "pose"),
+        ("{} meets {} (not pictured).", "meet", None),
         ("{} is greeted by {}.", None, "greet"),
         ("{} joins {} as they wave.", "join", "wave"),
         ("{}, a guest of {}, smiles.", "smile", None),
@@ -62,3 +65,17 @@ def test_other_times_states_and_passives_give_no_verb(by_name, words):
 def test_each_of_two_people_gets_their_own_verb(by_name, template, first, second):
     verbs = by_name(template.format("Angela Merkel", "Emmanuel Macron"), "verb")
     assert verbs == {"Angela Merkel": first, "Emmanuel Macron": second}
+
+
+@pytest.mark.parametrize(
+    ("template", "verbs"),
+    [
+        ("{} meets with {}, left, and {}, right, in Berlin.", ["meet", "meet", "meet"]),
+        ("{} is greeted by {} and {}.", [None, "greet", "greet"]),
+        ("{}, flanked by {}, left, and {}, signs a treaty.", ["sign", None, None]),
+        ("{} talks to {} and {} listens.", ["talk", None, "listen"]),
+    ],
+)
+def test_a_list_of_objects_is_told_from_a_new_subject(read, template, verbs):
+    pairs = read(template.format("Angela Merkel", "Emmanuel Macron", "Justin Trudeau")).pairs
+    assert [pair.verb for pair in pairs] == verbs

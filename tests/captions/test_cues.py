@@ -11,6 +11,7 @@ NAMES = ("Angela Merkel", "Emmanuel Macron", "Justin Trudeau")
         ("{} (2nd R) and {}, third from left, greet {}.", [-2, 3, None]),
         ("{}, the chancellor, right, greets {} and {}.", ["right", None, None]),
         ("(L-R) {}, {} and {} pose.", [1, 2, 3]),
+        ("(LtoR) {}, {} and {} pose.", [1, 2, 3]),
         ("From left, {}, {} and {} pose.", [1, 2, 3]),
         ("{}, from left, {} and {} pose.", [1, 2, 3]),
         ("{}, {} and {} (left to right) pose.", [1, 2, 3]),
@@ -37,6 +38,12 @@ def test_a_party_is_no_position(by_name, party):
         ("A statue of {} stands in a park.", False),
         ("A child holds a portrait of {}.", False),
         ("{} is seen on a giant screen.", False),
+        ("Reporters wait for {} of South Africa (unseen).", False),
+        ("Not pictured: {}.", False),
+        ("A child wears a {} mask.", False),
+        ("A man dressed as {} sings.", False),
+        ("A screen in a shop shows {}.", False),
+        ("This photo shows {}.", True),
         ("A portrait of {} in 1994.", True),
         ("{} unveils a statue.", True),
     ],
@@ -52,8 +59,17 @@ def test_a_likeness_or_an_absence_is_not_pictured(by_name, template, pictured):
         ("{} holds {}'s racket.", True),
         ("{} waves to the crowd in Paris. He plays {} on Sunday.", True),
         ("{} with {} in Paris.", False),
+        ("{} (7) defends against {} (10).", False),
     ],
 )
 def test_mere_mentions_are_marked(by_name, template, background):
     marks = by_name(template.format("Roger Federer", "Rafael Nadal"), "background")
     assert marks == {"Roger Federer": False, "Rafael Nadal": background}
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["A woman walks past a mural of {}, {} and {}.", "Reporters wait for {}, {} and {} (all not pictured)."],
+)
+def test_an_absence_covers_a_whole_list(by_name, template):
+    assert by_name(template.format(*NAMES), "pictured") == dict.fromkeys(NAMES, False)

@@ -19,6 +19,11 @@ import pytest
         ("Tennis player", "ROGER FEDERER"),
         ("Explorer", "Ranulph Fiennes"),
         ("Author", "J.K. Rowling"),
+        ("Actor", 'Dwayne "The Rock" Johnson'),
+        ("Former French President", "Valery Giscard d'Estaing"),
+        ("Minister", "Maria Teresa Fernandez de la Vega"),
+        ("Los Angeles-based", "David Hockney"),
+        ("", "Kim Il Sung"),
         ("", "Ngozi Okonjo-Iweala"),
     ],
 )
@@ -35,6 +40,8 @@ def test_a_name_is_whole_and_has_no_titles(by_name, titles, name):
         "The General Electric logo hangs over a door.",
         "A farmer walks through the village of Santa Elena.",
         "A model from the carmaker Aston Martin stands in a hall.",
+        "Woman waves from a window.",
+        "Smoke rises over the city.",
         "Google says that its new office opens in May.",
     ],
 )
@@ -46,6 +53,8 @@ def test_places_and_things_are_not_people(read, caption):
     ("caption", "names"),
     [
         ("Donald and Melania Trump arrive at a gala.", ["Donald Trump", "Melania Trump"]),
+        ("Bill and Hillary Clinton arrive at a gala.", ["Bill Clinton", "Hillary Clinton"]),
+        ("Kamala Harris looks at Tim Walz.", ["Kamala Harris", "Tim Walz"]),
         ("Prince Harry and Meghan Markle arrive at a gala.", ["Harry", "Meghan Markle"]),
         ("Barack Obama waves in Tampa, Fla. Obama later flew home.", ["Barack Obama"]),
         ("President Obama and first lady Michelle Obama wave.", ["Obama", "Michelle Obama"]),
@@ -73,3 +82,30 @@ def test_capitals_do_not_hide_names_or_verbs(read, recase):
         ("George W. Bush", "shake hands"),
         ("Tony Blair", "shake hands"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("caption", "verbs"),
+    [
+        ("Bush waves to the crowd.", {"Bush": "wave"}),
+        ("Trump points.", {"Trump": "point"}),
+        ("Obama and Merkel hug.", {"Obama": "hug", "Merkel": "hug"}),
+        ("Biden and Harris wave.", {"Biden": "wave", "Harris": "wave"}),
+    ],
+)
+def test_a_short_caption_needs_no_titles_or_given_names(by_name, caption, verbs):
+    assert by_name(caption, "verb") == verbs
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("Harry Kane of Tottenham Hotspur", "Harry Kane"),
+        ("Aston Villa's Lucas Digne", "Lucas Digne"),
+        ("Arsenal's French defender #02 William Saliba", "William Saliba"),
+        ("Dallas Cowboys running back Ezekiel Elliott (21)", "Ezekiel Elliott"),
+        ("Tiger Woods of the United States", "Tiger Woods"),
+    ],
+)
+def test_a_player_is_found_without_the_team(by_name, words, name):
+    assert by_name(f"{words} runs across the grass.", "verb") == {name: "run"}

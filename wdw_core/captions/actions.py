@@ -18,7 +18,6 @@ def scene_actions(names: list[Candidate]) -> dict[Candidate, str]:
             _own_action(name)
             or _agent_action(name)
             or _shared_action(name, set(actions.values()))
-            or (index and _listed_action(name, names[index - 1], actions))
             or _pronoun_action(name, is_first=index == 0)
         )
         if action:
@@ -96,30 +95,20 @@ def _shared_action(name: Candidate, known: set[str]) -> str | None:
     if head is None or (name.after.key in POSSESSIVES and sentence.at(name.end + 1).key != "hand"):
         return None
     shared = listed("shared-verbs" if sentence[head].key == "with" else "mutual-verbs")
-    reach = {"with": 4, "of": 3}.get(sentence[head].key, 0)  # poses for photos with; shakes the hand of
+    reach = {"with": 5, "of": 3}.get(sentence[head].key, 0)  # poses for photos with; shakes the hand of
     for index in range(head, head - reach - 1, -1):
         verb, before = verb_at(sentence, index), sentence.at(index - 1).key
         if sentence.at(index).key in ("during", "at", "in", "before", "after"):
             break
         if not verb or before in DETERMINERS | listed("prepositions") | _OTHER_TIMES:
             continue
+        if (earlier := verb_at(sentence, index - 1)) and earlier.visible and earlier.form == "s":
+            continue  # holds talks with
         present = sentence.sets_scene and (verb.form == "s" or sentence.at(index).tag == "VBP")
         meanwhile = {"as", "while"} & set(sentence.keys(index - 2, index))
         if (action := _phrase(sentence, verb)) in shared and (action in known or present or meanwhile):
             return action
     return None
-
-
-def _listed_action(name: Candidate, previous: Candidate, actions: dict[Candidate, str]) -> str | None:
-    """In "A meets with B and C", C does as B does."""
-    gap = name.sentence.keys(previous.end, name.start)
-    breaks = listed("clause-words") | listed("prepositions") - {"of", "from"}
-    if gap[:1] not in (["and"], [","], ["("]) or breaks & set(gap) or governor(name) is not None:
-        return None
-    action = actions.get(previous)
-    return (
-        action if action in listed("shared-verbs") | listed("mutual-verbs") and not predicates(name) else None
-    )
 
 
 def _pronoun_action(name: Candidate, *, is_first: bool) -> str | None:

@@ -9,6 +9,7 @@ from wdw_core.captions.lexicon import listed
 from wdw_core.captions.sentences import Sentence, Word
 
 _LONGEST_NAME = 7
+_ENDINGS = ("s", "ed", "ing")  # an irregular form is as likely a name: Sung, Drew, Won
 
 
 @dataclass(eq=False)
@@ -18,6 +19,7 @@ class Candidate:
     sentence: Sentence
     start: int
     end: int
+    leader: "Candidate | None" = None  # the first of the list of objects that it is in, once known
 
     @property
     def words(self) -> list[Word]:
@@ -67,7 +69,9 @@ def find_candidates(sentence: Sentence) -> Iterator[Candidate]:
 
 def _is_full_word(word: Word) -> bool:
     """Not an initial, an acronym, a particle, an abbreviation, or a pronoun with a capital."""
-    if word.text.isupper() or word.text.islower() or word.text[-1] == "." or word.key in listed("suffixes"):
+    if word.text in (word.text.upper(), word.text.lower()) or word.text[-1] == ".":
+        return False
+    if word.key in listed("suffixes"):
         return False
     return not english.is_function_word(word.key.partition("'")[0]) or word.key in MONTH_WORDS
 
@@ -85,7 +89,7 @@ def _capitalised_runs(sentence: Sentence) -> Iterator[tuple[int, int]]:
 def _may_be_in_name(sentence: Sentence, index: int, words_so_far: int) -> bool:
     word, after = sentence.at(index), sentence.at(index + 1)
     if not word.capitalised:
-        if word.key.partition("-")[0] in listed("particles") and not word.text.islower():  # al-Faisal
+        if _is_prefixed(word):
             titled = is_title(sentence.at(index - 1))
             return (words_so_far > 0 or titled) and not word.text.rpartition("-")[2].endswith("ed")
         leads_on = after.capitalised or after.key.partition("-")[0] in listed("particles")
@@ -98,14 +102,22 @@ def _may_be_in_name(sentence: Sentence, index: int, words_so_far: int) -> bool:
         return False
     if word.key in MONTH_WORDS and (after.key[0].isdigit() or sentence.at(index - 1).key.isdigit()):
         return False
-    if word.key in listed("prepositions") or word.key in listed("clause-words") or word.key in ("the", "and"):
+    if word.key == "the":
+        return words_so_far > 0 and _in_nickname(sentence, index - 1)
+    if word.key in listed("prepositions") or word.key in listed("clause-words") or word.key == "and":
         return word.key == "in" and words_so_far == 2 and not after.capitalised  # Moon Jae In
     return not (words_so_far >= 2 and _is_headline_verb(word, after))
 
 
+def _is_prefixed(word: Word) -> bool:
+    """As in "al-Faisal" and "d'Estaing"."""
+    particle = word.key.partition("-")[0] in listed("particles") or word.key.startswith("d'")
+    return particle and not word.text.islower()
+
+
 def _is_headline_verb(word: Word, after: Word) -> bool:
     verb = english.base_form(word.key)
-    if verb in (None, word.key) or english.is_name_like(word.key):
+    if verb in (None, word.key) or not word.key.endswith(_ENDINGS) or english.is_name_like(word.key):
         return word.key in ("is", "has")
     return verb in listed("scene-verbs") or verb in listed("unseen-verbs") or after.capitalised
 
@@ -147,9 +159,10 @@ def _trim_start(candidate: Candidate) -> None:
     """Drops what describes a name without being a title: "Veteran Dutch", "NBA", "Staff"."""
     if candidate.title or any(key in listed("things") for key in candidate.keys[-2:]):
         return
-    keys = candidate.keys
-    last_thing = max((index for index, key in enumerate(keys) if key in listed("things")), default=-1)
-    candidate.start += last_thing + 1
+    ends_description = [
+        key in listed("things") or key.endswith(("-born", "-based")) for key in candidate.keys
+    ]
+    candidate.start += max((index for index, ends in enumerate(ends_description, 1) if ends), default=0)
     while len(candidate.words) > 1 and _describes(candidate):
         candidate.start += 1
 
@@ -165,11 +178,9 @@ def _describes(candidate: Candidate) -> bool:
         return False
     if candidate.words[1].key in listed("particles") and not candidate.words[1].capitalised:
         return False
-    if english.is_function_word(word.key) and word.key not in ("will", "may", "do"):
+    if english.is_function_word(word.key) and word.key not in ("will", "may", "do", "he"):
         return candidate.start == 0
-    if word.key.endswith(("-born", "-based")):
-        return True
-    inflected = any(english.base_form(word.key, kind) not in (None, word.key) for kind in ("noun", "verb"))
+    inflected = word.key.endswith(_ENDINGS) and english.in_dictionary(word.key)
     trade = word.key.endswith(("er", "or", "ist", "ian", "man")) and english.is_common_word(word.key)
     describes = inflected or trade or word.key in listed("places") or english.base_form(word.key, "adj")
     return rest > 1 and bool(describes) and not all(map(english.is_common_word, candidate.keys[1:]))

@@ -1,28 +1,19 @@
-"""What a sentence says of its people's place in the photo, or of their absence from it."""
+"""What a sentence says of its people's place in the photo."""
 
 import re
 
 from wdw_core.captions import english
+from wdw_core.captions.absence import is_a_likeness, is_said_to_be_absent
 from wdw_core.captions.candidates import Candidate
 from wdw_core.captions.grammar import PICTURE_WORDS, governor, predicates
-from wdw_core.captions.lexicon import listed
 from wdw_core.captions.positions import Position, listing_orders, position_at, position_in
 from wdw_core.captions.sentences import POSSESSIVES
 
-_ABSENT = re.compile(
-    r"[,(] (?:both |all )?(?:not (?:pictured|seen|shown|visible|in (?:the )?(?:picture|photo|frame))"
-    r"|unseen|unpictured|(?:out of|off)[ -](?:the )?(?:frame|camera|shot|picture))"
-)
-_ON_DISPLAY = re.compile(
-    r"(?:[,(]|(?:, )?(?:seen|shown|pictured|displayed|projected|appears?|appearing)) (?:\w+ )?"
-    r"on (?:\w+ ){0,3}(?:screen|monitor|poster|banner|billboard|television|tv)s?\b"
-)
 _PARTY_OFFICES = frozenset({"sen", "rep", "gov"})
 _ABOUT = frozenset({"of", "against", "about", "over", "for", "between", "like", "under", "on", "than"})
 _DIGRESSIONS = frozenset(
     {"after", "before", "following", "ahead", "when", "where", "because", "who", "that", "said", "says"}
 )
-_NEAR_A_PICTURE = frozenset({"hold", "carry", "display", "wear", "past", "with", "beside", "near", "front"})
 
 
 def stated_positions(names: list[Candidate]) -> dict[Candidate, Position]:
@@ -72,31 +63,13 @@ def _ranks(names: list[Candidate]) -> dict[Candidate, Position]:
         row = [name for name in names if name.start > index]
         if not row or 0 < index - names[0].end <= 1:
             row = names
-        row = [name for name in row if name is row[0] or not (is_mere_mention(name) or not is_pictured(name))]
+        row = [name for name in row if name is row[0] or _takes_a_place(name)]
         ranks |= {name: direction * rank for rank, name in enumerate(row, 1)}
     return ranks
 
 
-def is_pictured(name: Candidate) -> bool:
-    sentence = name.sentence
-    following = " ".join(sentence.keys(name.end, name.end + 10))
-    if _ABSENT.match(following) or _ON_DISPLAY.match(following.removeprefix("is ")):
-        return False
-    owned = sentence.at(name.end + (name.after.key in POSSESSIVES))
-    if _is_likeness(owned.key) and not predicates(name):  # X's funeral, an X poster
-        return False
-    head = governor(name)
-    if head is None or sentence[head].key not in ("of", "for", "to", "showing", "depicting"):
-        return True
-    thing = sentence.at(head - 1).key
-    # "A photo of X" that opens a caption is the photo itself.
-    context = {english.base_form(key) or key for key in sentence.keys(head - 5, head - 1)}
-    held = english.base_form(thing, "noun") in PICTURE_WORDS and context & _NEAR_A_PICTURE
-    return not (held or _is_likeness(thing))
-
-
-def _is_likeness(key: str) -> bool:
-    return key in listed("likenesses") or english.base_form(key, "noun") in listed("likenesses")
+def _takes_a_place(name: Candidate) -> bool:
+    return not (is_mere_mention(name) or is_a_likeness(name) or is_said_to_be_absent(name))
 
 
 def is_mere_mention(name: Candidate) -> bool:
@@ -104,6 +77,8 @@ def is_mere_mention(name: Candidate) -> bool:
     sentence, head = name.sentence, governor(name)
     if name.after.key in POSSESSIVES:
         return True
+    if re.match(r"(# |\( )\d\d?\b", " ".join(sentence.keys(name.end, name.end + 2))):
+        return False  # a shirt number is given for finding the player
     if head is None:
         return not _DIGRESSIONS.isdisjoint(sentence.keys(name.start - 6, name.start))
     if english.base_form(sentence.at(head - 1).key, "noun") in PICTURE_WORDS:

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from wdw_core import weights
+from wdw_core.captions.lexicon import listed
 
 # A word's vector is compared with the mean of a few typical words of each kind.
 _TYPICAL = {
@@ -85,7 +86,8 @@ def is_name_like(word: str) -> bool:
 
 
 def is_given_name(word: str) -> bool:
-    return _likeness(word, "given name") > max(_NAME_LIKE, _likeness(word, "surname") - 0.03)
+    threshold = max(_NAME_LIKE, _likeness(word, "surname") - 0.03)
+    return word in listed("given-names") or _likeness(word, "given name") > threshold
 
 
 @lru_cache(_REMEMBERED_WORDS)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate, is_title
-from wdw_core.captions.evidence_for import acts, follows_office, is_a_subject_or_owner, is_described
+from wdw_core.captions.evidence_for import acts, is_a_subject_or_owner, is_described
 from wdw_core.captions.lexicon import listed
 from wdw_core.captions.places import (
     ends_like_a_place,
@@ -15,6 +15,7 @@ from wdw_core.captions.places import (
 )
 from wdw_core.captions.sentences import ARTICLES
 
+_LONGEST_OFFICE = 15
 _OPENING_QUOTES = ('"', "“", "‘", "'")
 
 
@@ -27,16 +28,6 @@ def _continues_a_phrase(name: Candidate) -> bool:
     return bool(doubtful_title) and _is_ordinary_words(name) and not acts(name)
 
 
-def _is_an_affiliation(name: Candidate) -> bool:
-    """The second of "Tim Cook of Apple Computer talks"."""
-    owner = name.sentence.at(name.start - 2)
-    return (
-        name.before.key == "of"
-        and owner.capitalised
-        and not (english.is_common_word(owner.key) or is_title(owner))
-    )
-
-
 def _is_ordinary_words(name: Candidate) -> bool:
     return all(map(english.is_common_word, name.keys))
 
@@ -45,6 +36,10 @@ def _is_an_opening_word(name: Candidate) -> bool:
     """Its capital says nothing."""
     opens = name.before.key in (".", ":", *_OPENING_QUOTES)
     return opens and len(name.keys) == 1 and _is_ordinary_words(name)
+
+
+def _is_nameless(name: Candidate) -> bool:
+    return _is_an_opening_word(name) and english.base_form(name.keys[0], "noun") in listed("nameless")
 
 
 def _is_a_plural(name: Candidate) -> bool:
@@ -65,7 +60,18 @@ def _has_article(name: Candidate) -> bool:
     start = name.start
     while name.sentence.at(start - 1).capitalised and start > 1 and not name.title:
         start -= 1
-    return name.sentence.at(start - 1).key in ARTICLES and not follows_office(name)
+    return name.sentence.at(start - 1).key in ARTICLES and not (_follows_office(name) or _is_portrayed(name))
+
+
+def _follows_office(name: Candidate) -> bool:
+    """As in "Secretary of the Treasury Janet Yellen"."""
+    office = any(map(is_title, name.sentence[max(name.start - _LONGEST_OFFICE, 0) : name.start]))
+    return office and name.before.capitalised and len(name.keys) > 1
+
+
+def _is_portrayed(name: Candidate) -> bool:
+    """As in "a Donald Trump mask"."""
+    return len(name.keys) > 1 and english.base_form(name.after.text, "noun") in listed("likenesses")
 
 
 def _holds_a_thing(name: Candidate) -> bool:
@@ -77,6 +83,8 @@ def _modifies_a_noun(name: Candidate) -> bool:
     """As in "the Trump administration", "Spotify chief" and "Ferguson police"."""
     word = name.after
     if not word.text.islower() or english.is_function_word(word.key) or word.key in listed("prepositions"):
+        return False
+    if _is_portrayed(name):
         return False
     if is_title(word) or word.key in listed("things") or word.key in listed("place-nouns"):
         return not acts(name) and english.base_form(word.key) not in listed("scene-verbs")
@@ -135,10 +143,10 @@ EVIDENCE_AGAINST: dict[Callable[[Candidate], bool], float] = {
     _is_quoted: -4,
     _follows_its_kind: -8,
     _is_too_long: -4,
-    _has_article: -3.5,
+    _is_nameless: -4,
+    _has_article: -4.5,
     _continues_a_phrase: -3,
     _modifies_a_noun: -2.5,
-    _is_an_affiliation: -2.5,
     _is_a_plural: -1.5,
     _is_an_opening_word: -1.5,
     ends_like_a_place: -1.5,

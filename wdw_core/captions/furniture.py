@@ -29,6 +29,7 @@ _CLUTTER = re.compile(
     r"\*{2,3} ?Local Caption ?\*{2,3}[\s\S]*|<<[^<>]{0,60}>>|\bTPX IMAGES OF THE DAY|\bhide caption\b"
     r"|\([A-Z ]{2,40} - Tags:[^()]{0,200}\)|https?://\S{1,300}"
     r"|- R[CT][A-Z0-9]{5,12}\b|\([A-Z]{2,4}\d[\dA-Z_]{5,30}\)"  # picture numbers
+    r"|\bSee PA story [^.\n]{1,60}\.|\bNOTE TO USER:[^(\n]{0,400}"
 )
 
 _NOTE = r"\b(?:ATTENTION EDITORS|EDITOR'?S'? NOTE)\b"
@@ -68,7 +69,8 @@ _CREDITS = (
     rf"{_CREDIT_LABEL}{_NO_PROSE}.{{0,160}}$",
     rf"{_CREDIT_LABEL} {_PROPER_WORD} {_PROPER_WORD}(?:/{_BYLINE}){{0,3}}+(?!,| \(| [a-z])",
     # With no label: "REUTERS/A B", "A B/Agency", "A B for Agency".
-    rf"\b(?:REUTERS|THE CANADIAN PRESS|EPA(?:-EFE)?|AFP|AP) ?/ ?{_BYLINE}(?: ?/ ?{_BYLINE}){{0,3}}",
+    r"\b(?:REUTERS|Action Images(?: via Reuters)?|THE CANADIAN PRESS|EPA(?:-EFE)?|AFP|AP)"
+    rf" ?/ ?{_BYLINE}(?: ?/ ?{_BYLINE}){{0,3}}",
     rf"(?:{_AFTER_SENTENCE}{_BYLINE}|\b{_PROPER_WORD} {_PROPER_WORD}) ?[/|] ?{_CAPITALISED}"
     rf"(?:[ /,+]{{1,3}}(?:{_CAPITALISED}|via|for|file|pool|of)){{0,10}} *$",
     rf"{_AFTER_SENTENCE}{_BYLINE}(?:,? (?:for|via) | ?[-–—] ?){_AGENCY}\.? *$",

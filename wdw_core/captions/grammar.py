@@ -5,6 +5,7 @@ are nouns to a tagger. So a word's place and the word lists come first, and its 
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from wdw_core.captions import english
@@ -16,10 +17,14 @@ from wdw_core.captions.sentences import DETERMINERS, POSSESSIVES, Sentence, Word
 BE = frozenset({"is", "are", "was", "were", "being", "been", "be"})
 SHOWN = frozenset({"seen", "shown", "pictured", "photographed", "spotted", "captured"})
 PICTURE_WORDS = frozenset({"photo", "photograph", "picture", "image", "portrait", "footage", "video"})
+DEPICTS = frozenset({"show", "depict", "feature", "portray"})
 _AUXILIARIES = BE | {"has", "have", "had", "does", "do", "did"}
 _AUXILIARIES |= {"will", "would", "can", "could", "may", "might", "must", "should"}
 _RELATIVES = frozenset({"who", "whose", "whom", "which"})
 _JOINERS = frozenset({"and", "&", ","})
+_BEFORE_AS = frozenset(
+    {"known", "dressed", "disguised", "identified", "described", "such", "serves", "served"}
+)
 _REACH = 100  # words from a name to its verb; keeps a long list of names from taking quadratic time
 _BREAKS = frozenset({";", ":", "he", "she", "they", "it"})
 
@@ -66,8 +71,47 @@ def is_adverb(word: Word) -> bool:
 
 def governor(name: Candidate) -> int | None:
     """The index of the preposition or verb whose object the name is. None for a subject."""
-    index = _phrase_start(name)
-    return None if _opens_clause(name.sentence.at(index)) else index
+    index = _phrase_start(name.leader or name)
+    return None if _opens_clause(name.sentence, index) else index
+
+
+def link_objects(names: list[Candidate]) -> None:
+    """In "a statue of A, B and C", what governs A governs B and C. The names are of one sentence."""
+    for previous, name in pairwise(names):
+        if (
+            governor(previous) is not None
+            and _continues_list(previous, name)
+            and not _is_subject(name, previous)
+        ):
+            name.leader = previous.leader or previous
+
+
+def _continues_list(previous: Candidate, name: Candidate) -> bool:
+    """Only asides and an affiliation lie between the previous name and this one's "and" or comma."""
+    sentence, joiner, index = name.sentence, _phrase_start(name), previous.end
+    while index < joiner:
+        word = sentence[index]
+        if (end := _past_aside(sentence, index)) > index:
+            index = end
+        elif word.capitalised or word.key in (",", "of", "the", "#") or word.key.isdigit():
+            index += 1
+        else:
+            return False
+    return joiner >= previous.end and sentence.at(joiner).key in _JOINERS
+
+
+def _is_subject(name: Candidate, previous: Candidate) -> bool:
+    """Whether the verb that follows is the name's own: not in "A, flanked by B and C, waves"."""
+    sentence = name.sentence
+    verb = finite_verb(sentence, name.end, plural=True)
+    if not verb or sentence.at(_phrase_start(name)).key == ",":
+        return verb is not None
+    head = governor(previous) or 0
+    if sentence[head].key == "of" and "," not in sentence.keys(0, name.start):  # Statues of A and B stand
+        return False
+    return not (
+        verb.form == "s" and sentence.at(verb.index - 1).key == "," and "," in sentence.keys(head - 2, head)
+    )
 
 
 def _phrase_start(name: Candidate) -> int:
@@ -78,7 +122,11 @@ def _phrase_start(name: Candidate) -> int:
         word = sentence[index]
         if _joins_an_office(name, index):
             continue
-        if word.key in listed("prepositions") or _opens_clause(word) or _takes_object(sentence, index):
+        if (
+            _is_preposition(sentence, index)
+            or _opens_clause(sentence, index)
+            or _takes_object(sentence, index)
+        ):
             return index
         if word.key.isdigit() and index == name.start - 1:  # On May 3 X waves
             break
@@ -88,7 +136,7 @@ def _phrase_start(name: Candidate) -> int:
 def _joins_an_office(name: Candidate, index: int) -> bool:
     """As in "Secretary of State X" and "president and CEO X", but not "lawyer for President X"."""
     before, word, after = (name.sentence.at(index + step) for step in (-1, 0, 1))
-    if index == name.start - 1:
+    if index == name.start - 1 or (name.before.key == "," and word.key == "of" and before.text.islower()):
         return False
     if word.key == "and":
         return is_title(before) or after.key in listed("things")
@@ -103,7 +151,15 @@ def _joins_an_office(name: Candidate, index: int) -> bool:
     return is_title(before) or (before.capitalised and name.before.capitalised)
 
 
-def _opens_clause(word: Word) -> bool:
+def _is_preposition(sentence: Sentence, index: int) -> bool:
+    key = sentence.at(index).key
+    return key in listed("prepositions") or (key == "as" and sentence.at(index - 1).key in _BEFORE_AS)
+
+
+def _opens_clause(sentence: Sentence, index: int) -> bool:
+    word = sentence.at(index)
+    if _is_preposition(sentence, index):
+        return False
     ends_lead_in = word.key in PICTURE_WORDS or word.key in listed("calendar")  # In this photo X waves
     stops = word.key in (".", ")", ";", ":", "-", "--", "–", "—")
     return stops or ends_lead_in or word.key in _JOINERS or word.key in listed("clause-words")
@@ -113,8 +169,11 @@ def _takes_object(sentence: Sentence, index: int) -> bool:
     word, verb = sentence[index], verb_at(sentence, index)
     if not verb or word.capitalised or is_title(word) or _follows_determiner(sentence, index):
         return False
+    before, after = sentence.at(index - 1), sentence.at(index + 1)
+    if verb.form != "s" and after.key in listed("players") and (before.capitalised or index == 0):
+        return False  # Cowboys running back X
     return word.tag in ("VB", "VBZ", "VBP") or (
-        verb.form != "base" and (verb.visible or verb.base in ("show", "depict"))
+        verb.form != "base" and (verb.visible or verb.base in DEPICTS)
     )
 
 
@@ -130,7 +189,16 @@ def predicates(name: Candidate) -> list[Verb]:
     if head is None or _accompanies_subject(name, head):
         plural = head is not None or name.sentence.at(_phrase_start(name)).key in _JOINERS
         finite = finite_verb(name.sentence, name.end, plural=plural)
+    elif _is_perceived(name.sentence, head):
+        verb = verb_at(name.sentence, name.end)
+        finite = verb if verb and verb.form == "base" and verb.visible else None
     return [verb for verb in (finite, _participle(name.sentence, name.end)) if verb]
+
+
+def _is_perceived(sentence: Sentence, head: int) -> bool:
+    """As in "watches X sign" and "listens to X speak"."""
+    verb = sentence.at(head - (sentence[head].key == "to"))
+    return english.base_form(verb.key) in ("watch", "listen")
 
 
 def _accompanies_subject(name: Candidate, head: int) -> bool:
@@ -169,7 +237,9 @@ def finite_verb(sentence: Sentence, start: int, *, plural: bool) -> Verb | None:
         if word.key in listed("clause-words") - {"as", "while"} and "," in sentence.keys(start, index - 1):
             index = _resumption(sentence, index) or len(sentence)  # X, a fan since childhood, waves
             continue
-        if word.key in _BREAKS or word.key in listed("clause-words"):
+        if word.key in _BREAKS or (
+            word.key in listed("clause-words") and not _is_preposition(sentence, index)
+        ):
             break
         if word.key in _AUXILIARIES and not word.capitalised and sentence.at(index - 1).key != "to":
             return Verb(index, word.key, "auxiliary")
@@ -228,6 +298,8 @@ def _is_finite(sentence: Sentence, verb: Verb, adjoins_subject: bool) -> bool:
     if verb.form == "ing" or word.key in SHOWN or (verb.form == "past" and after.key == "by"):
         return False
     if adjoins_subject or before.key == ")":
+        if before.key == "," and is_title(after) and not (tagged or verb.visible):
+            return False  # X, left, rights activist
         has_object = after.tag in ("NN", "NNS", "JJ") and not english.is_function_word(word.key)
         return tagged or verb.visible or verb.form != "base" or leads_on or has_object
     if _follows_determiner(sentence, verb.index) or before.key in listed("prepositions") | {"and", "or"}:
@@ -242,7 +314,7 @@ def _is_finite(sentence: Sentence, verb: Verb, adjoins_subject: bool) -> bool:
     in_place_phrase = any(key in ("at", "during", "in") for key in sentence.keys(verb.index - 4, verb.index))
     return tagged or (
         verb.visible
-        and (leads_on or after.key == "as")
+        and (leads_on or after.key in ("as", "."))
         and after_name
         and not like_a_noun
         and not in_place_phrase

@@ -21,7 +21,8 @@ def _english_lean(sentence: Sentence) -> float:
     lean = 0.0
     for index, word in enumerate(sentence):
         first = word.key[0]
-        inside_name = sentence.at(index - 1).capitalised and sentence.at(index + 1).capitalised
+        neighbours = sentence.at(index - 1), sentence.at(index + 1)
+        inside_name = all(other.capitalised or other.key in listed("particles") for other in neighbours)
         if not first.isalpha() or (word.key in listed("particles") and (inside_name or word.capitalised)):
             continue
         if first > _LAST_LATIN_LETTER and ord(first) not in _VIETNAMESE:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from wdw_core.captions import english
+from wdw_core.captions.absence import is_a_likeness, is_said_to_be_absent
 from wdw_core.captions.actions import scene_actions
 from wdw_core.captions.candidates import Candidate, find_candidates
-from wdw_core.captions.cues import is_mere_mention, is_pictured, stated_positions
+from wdw_core.captions.cues import is_mere_mention, stated_positions
 from wdw_core.captions.dates import date_taken
 from wdw_core.captions.furniture import strip_furniture, tidy
-from wdw_core.captions.grammar import needs_tags
+from wdw_core.captions.grammar import link_objects, needs_tags
 from wdw_core.captions.language import english_sentences
 from wdw_core.captions.mentions import Mention, join_mentions
 from wdw_core.captions.pairs import Pair, Reading
@@ -66,6 +67,7 @@ def _pairs(mentions: list[Mention]) -> tuple[Pair, ...]:
     positions: dict[Candidate, Position] = {}
     for _, group in groupby(names, key=lambda name: name.sentence.number):
         together = list(group)
+        link_objects(together)
         actions |= scene_actions(together)
         positions |= stated_positions(together)
     return tuple(_pair(mention, actions, positions) for mention in mentions)
@@ -73,7 +75,9 @@ def _pairs(mentions: list[Mention]) -> tuple[Pair, ...]:
 
 def _pair(mention: Mention, actions: dict[Candidate, str], positions: dict[Candidate, Position]) -> Pair:
     names = mention.occurrences
-    pictured = is_pictured(names[0])
+    if any(map(is_said_to_be_absent, names)):
+        return Pair(mention.name, pictured=False)
+    pictured = not is_a_likeness(names[0])
     verb = next((actions[name] for name in names if name in actions), None)
     position = next((positions[name] for name in names if name in positions), None)
     in_scene = any(name.sentence.sets_scene and not is_mere_mention(name) for name in names)

@@ -7,12 +7,14 @@ from wdw_core.captions.candidates import Candidate
 from wdw_core.captions.evidence_against import EVIDENCE_AGAINST
 from wdw_core.captions.evidence_for import EVIDENCE_FOR, acts, is_a_subject_or_owner
 from wdw_core.captions.lexicon import listed
+from wdw_core.captions.sentences import POSSESSIVES
 
 _EVIDENCE = EVIDENCE_FOR | EVIDENCE_AGAINST
 _ENOUGH = 2
 _RECOGNISED_WORD, _RECOGNISED_WORDS, _RECOGNISED_AS_THING = 2, 3, -1
 _PROPER_NOUN = 4  # outweighs being an ordinary word that opens a sentence
 _IN_COMPANY = 2
+_LONGEST_LINK = 6  # words between a player and a club
 _CONTEXT = 4  # the words either side that the recogniser's network looks at
 
 
@@ -31,7 +33,9 @@ def find_persons(candidates: list[Candidate]) -> set[Candidate]:
     for pair in (*neighbours, *reversed(neighbours)):  # along a list of names, in both directions
         if persons.intersection(pair):
             persons.update(name for name in pair if scores[name] + _IN_COMPANY >= _ENOUGH)
-    return persons
+    found = [name for name in candidates if name in persons]
+    teams = {(id(team.sentence), team.written) for pair in pairwise(found) if (team := _team(*pair))}
+    return {name for name in persons if (id(name.sentence), name.written) not in teams}
 
 
 def _weigh(name: Candidate) -> float:
@@ -58,7 +62,7 @@ def _weigh_labels(name: Candidate, labels: list[str]) -> float:
     if "ORG" in labels and len(labels) > 1 and all(map(english.is_common_word, name.keys)):
         return 2 * _RECOGNISED_AS_THING
     # It also takes many full names from outside the English-speaking world for firms and places.
-    return _RECOGNISED_AS_THING / min(len(labels), 2) if any(labels) else 0
+    return _RECOGNISED_AS_THING / min(len(labels), 2) if set(labels) - {"", "NORP"} else 0
 
 
 def _is_a_bare_noun(name: Candidate) -> bool:
@@ -74,7 +78,7 @@ def _may_open_with_description(name: Candidate) -> bool:
     return (
         len(keys) > 2
         and not name.title
-        and keys[1] not in listed("particles")
+        and listed("particles").isdisjoint(keys[:2])
         and english.in_dictionary(keys[0])
         and not english.is_name_like(keys[0])
     )
@@ -98,3 +102,15 @@ def _stand_together(first: Candidate, second: Candidate) -> bool:
     if link == ",":
         return gap == 1 and min(len(first.keys), len(second.keys)) > 1
     return link in ("beside", "alongside", "near") or (link in ("and", "&", "with") and gap <= 4)
+
+
+def _team(first: Candidate, second: Candidate) -> Candidate | None:
+    """The club or firm of "Harry Kane of Tottenham Hotspur" and "Arsenal's defender William Saliba"."""
+    if first.sentence is not second.sentence or second.start - first.end > _LONGEST_LINK:
+        return None
+    gap = first.sentence.keys(first.end, second.start)
+    if gap == ["of"] or (gap[-1:] == ["of"] and gap[0] in ("(", "#")):
+        return second
+    fields = not listed("players").isdisjoint(gap) and "," not in gap
+    owns = fields or (len(gap) == 1 and len(second.keys) > 1)
+    return first if first.after.key in POSSESSIVES and owns and not first.title else None

@@ -1,5 +1,6 @@
 """Signs that a candidate is a place."""
 
+from wdw_core.captions import english
 from wdw_core.captions.candidates import Candidate
 from wdw_core.captions.dates import MONTH_WORDS
 from wdw_core.captions.lexicon import listed
@@ -19,8 +20,10 @@ def follows_place_word(name: Candidate) -> bool:
         return at(index - 1).key in listed("place-nouns")
     if at(index).key == "from" and at(index - 1).key == "," and len(name.keys) == 1:  # X, from Leeds,
         return True
-    if at(index).key in ("on", "near", "to", "from"):
+    if at(index).key in ("on", "near", "to", "from") or at(index).key.isdigit():
         return ends_like_a_place(name)
+    if f"{english.base_form(at(index - 1).key)} {at(index).key}" in listed("phrasal-verbs"):
+        return not english.is_given_name(name.keys[0])
     return at(index).key in listed("place-words")
 
 
@@ -34,9 +37,10 @@ def precedes_region(name: Candidate) -> bool:
 
 
 def is_a_place_or_body(name: Candidate) -> bool:
-    keys = " ".join(name.keys).replace("new-", "new ").split()
+    keys = name.keys
     known = any(" ".join(keys) in kind for kind in (listed("places"), listed("organisations"), MONTH_WORDS))
-    starts_like_one = len(keys) > 1 and keys[0] in listed("place-starts")
+    known = known or keys[0] in listed("organisations")  # Google Glass
+    starts_like_one = len(keys) > 1 and keys[0].rpartition("-")[2] in listed("place-starts")
     return (known or starts_like_one) and name.title not in listed("honorifics")
 
 

@@ -20,7 +20,7 @@ _CUE = re.compile(
     r"(?: (?:in|with|wearing|holding) .*| \w+ \w+s)?"  # "left in red", "center blue sandals"
 )
 _ORDER = re.compile(
-    r"(?:from )?(?P<side>left|right|l|r) (?:to )?(?:left|right|l|r)\b(?<!left left)"
+    r"(?:from )?(?P<side>left|right|l|r) ?(?:to ?)?(?:left|right|l|r)\b(?<!left left)"
     r"|from (?:the |top |far )?(?P<start>left|right|l|r)\b"
 )
 _LONGEST_CUE = 8
@@ -54,7 +54,9 @@ def listing_orders(sentence: Sentence) -> list[tuple[int, int]]:
     """The index of each "from left" or "R-L", with 1 for counting from the left or -1 from the right."""
     orders: list[tuple[int, int]] = []
     for index, word in enumerate(sentence):
-        if not re.match(r"(?:from|left|right|l|r)\b", word.key) or (orders and index < orders[-1][0] + 4):
+        if not re.match(r"(?:from|left|right|l|r|ltor|rtol)\b", word.key) or (
+            orders and index < orders[-1][0] + 4
+        ):
             continue
         ahead = " ".join(re.findall(r"\w+|,", " ".join(sentence.keys(index, index + 4))))
         before = sentence.at(index - 1).key
