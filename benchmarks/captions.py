@@ -14,7 +14,11 @@ from wdw_core.captions.parse import parse_captions
 
 Row = dict[str, Any]
 # Labels without their captions, which are other people's: each row gives a line of the source file.
-SAMPLES = {"captions-sample.jsonl": "captions/unlabelled.jsonl", "captions-pages.jsonl": "pages.truth.jsonl"}
+SAMPLES = {
+    "captions-held-out.jsonl": "captions/unlabelled.jsonl",
+    "captions-sample.jsonl": "captions/unlabelled.jsonl",
+    "captions-pages.jsonl": "pages.truth.jsonl",
+}
 
 
 def rows_of(path: Path) -> list[Row]:
@@ -44,6 +48,23 @@ def accuracy(captions: list[Row], labels: list[list[Row]]) -> str:
     return "; ".join([*figures, f"positions {count['rightly_placed']} of {count['placed']}"])
 
 
+def cues(labelled: list[Row]) -> str:
+    """How many people of each labelled kind are marked as not pictured, and how many as mere mentions."""
+    marks: dict[str, Counter[str]] = {
+        kind: Counter() for kind in ("not pictured", "mentioned", "in the scene")
+    }
+    for reading, row in zip(parse_captions(row["caption"] for row in labelled), labelled, strict=True):
+        wanted = {letters_of(person["name"]): person for person in row["pairs"]}
+        for pair in reading.pairs:
+            if person := wanted.get(letters_of(pair.name)):
+                shown = "mentioned" if person["background"] else "in the scene"
+                count = marks[shown if person["pictured"] else "not pictured"]
+                count.update(
+                    people=1, marked_absent=int(not pair.pictured), marked_background=int(pair.background)
+                )
+    return "".join(f"\n  {kind}: {dict(count)}" for kind, count in marks.items())
+
+
 def captions_a_cpu_second(captions: list[Row]) -> float:
     next(parse_captions(["Loads the model."]))
     start = time.process_time()
@@ -60,8 +81,11 @@ def main(data: Path) -> None:
     print("labelled:", accuracy(labelled, [row["pairs"] for row in labelled]))
     for name, source in SAMPLES.items():
         sample, captions = rows_of(Path(__file__).with_name(name)), rows_of(data / source)
-        sampled = [captions[row["line"] - 1] for row in sample]
-        print(f"{name}:", accuracy(sampled, [row["pairs"] for row in sample]))
+        naming = [row for row in sample if row["pairs"]]
+        for title, rows in ((name, sample), ("  those that name somebody", naming)):
+            sampled = [captions[row["line"] - 1] for row in rows]
+            print(f"{title}:", accuracy(sampled, [row["pairs"] for row in rows]))
+    print("cues in labelled:", cues(labelled))
     templated = [
         [{"name": pair["name"], "verbs": [pair["verb"]]} for pair in row["pairs"]]
         for row in rows_of(data / "news/actions.jsonl")
