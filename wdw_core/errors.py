@@ -25,6 +25,7 @@ class Reason(StrEnum):
     UNUSED_FILE = "unused_file"
     UNREAD_VALUE = "unread_value"
     SHRUNK_PHOTOS = "shrunk_photos"
+    MINING_FORBIDDEN = "mining_forbidden"
     NO_FACE = "no_face"
     UNREADABLE_CAPTION = "unreadable_caption"
     CAPTION_TOO_LONG = "caption_too_long"

@@ -5,9 +5,30 @@ from importlib import import_module
 
 import click
 
+from wdw_app.terminal import printable
 from wdw_core.errors import WdwError
 
-COMMANDS = ("demo", "run", "learn", "parse", "harvest", "status", "weights")
+COMMANDS = (
+    "demo",
+    "run",
+    "learn",
+    "search",
+    "count",
+    "export",
+    "recognize",
+    "parse",
+    "evaluate",
+    "correct",
+    "merge",
+    "forget",
+    "topics",
+    "classify",
+    "harvest",
+    "schedule",
+    "ui",
+    "status",
+    "weights",
+)
 
 
 class _Commands(click.Group):
@@ -34,4 +55,4 @@ def main() -> None:
     try:
         wdw()
     except (WdwError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit("\n".join(map(printable, f"Error: {error}".split("\n"))))

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import getpass
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import Any
 
 import click
 
-from wdw_core.model.options import CUES, METHODS
+from wdw_core.model.options import CUES, METHODS, SUBSETS
+from wdw_core.vision.options import FACE_OPTIONS
 
 Command = Callable[..., Any]
 
@@ -17,6 +19,36 @@ workspace_option = click.option(
     default="wdw-workspace",
     show_default=True,
     help="The folder that holds the tables and the model.",
+)
+ui_port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), default=4200, show_default=True, help="The port of Prefect's UI."
+)
+subset_option = click.option(
+    "--subset",
+    type=click.Choice(SUBSETS),
+    default="all",
+    help="With 'multiple', only documents with several persons or several names count.",
+)
+faces_option = click.option(
+    "--faces",
+    type=click.Choice(FACE_OPTIONS),
+    help="The face model.  [default: the workspace's; in a new one sface if at hand, else dlib]",
+)
+column_option = click.option(
+    "--column",
+    "columns",
+    metavar="OURS=THEIRS",
+    multiple=True,
+    callback=lambda context, option, texts: {
+        text.partition("=")[0]: text.partition("=")[2] for text in texts
+    },
+    help="A manifest's own name for a column, as in caption=description; or dates=day-first. Repeatable.",
+)
+no_learn_option = click.option(
+    "--learn/--no-learn", default=True, help="Learn afresh, or annotate new photos with the model as it is."
+)
+author_option = click.option(
+    "--author", default=getpass.getuser, help="Who corrects.  [default: your login name]"
 )
 
 _LEARNING_OPTIONS = (
@@ -30,6 +62,19 @@ _LEARNING_OPTIONS = (
         callback=lambda context, option, text: tuple(cue.strip() for cue in text.split(",")),
         help="What to learn from: face, pose or both.",
     ),
+    click.option(
+        "--min-name-count",
+        type=click.IntRange(min=1),
+        default=1,
+        help="Ignore rarer names. The paper's is 3.",
+    ),
+    click.option(
+        "--min-verb-count",
+        type=click.IntRange(min=1),
+        default=1,
+        help="Ignore rarer verbs. The paper's is 20.",
+    ),
+    subset_option,
 )
 _CLUSTER_OPTIONS = (
     click.option("--workers", type=click.IntRange(min=1), help="Local Dask workers.  [default: one a core]"),

@@ -14,9 +14,9 @@ def orchestrated(workspace: "Workspace", workers: int | None, scheduler: str | N
     """A Prefect server and a Dask cluster, started side by side."""
     # The terminal has progress bars and plain errors; Prefect's UI has the logs.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    from wdw_flows.server import prefect_server
+    from wdw_flows.server import server_for_a_run
 
-    with prefect_server(workspace.root / "prefect") as wait_for_server:
+    with server_for_a_run(workspace.prefect_home) as wait_for_server:
         from wdw_flows.cluster import dask_cluster
 
         with dask_cluster(workers, scheduler):

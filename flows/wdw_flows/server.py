@@ -1,92 +1,87 @@
-"""The user's Prefect server, or a local one for the length of a run."""
+"""The user's Prefect server, or a local one for as long as it is needed."""
 
-import os
 import secrets
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from wdw_core.errors import WdwError
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterDeploymentId, FlowRunFilterState
+from prefect.events.worker import EventsWorker
+from prefect.exceptions import ObjectNotFound
+from prefect.logging.handlers import APILogWorker
+from prefect.settings import (
+    PREFECT_API_AUTH_STRING,
+    PREFECT_API_URL,
+    get_current_settings,
+    temporary_settings,
+)
+from prefect.states import Crashed
 
-_MOST_SECONDS_TO_START = 180
+from wdw_core.errors import WdwError
+from wdw_flows.local_server import local_server
+from wdw_tasks.reporting import last_task_run
+
 _MOST_SECONDS_TO_RECORD = 10
 
 
 @contextmanager
-def prefect_server(home: Path) -> Iterator[Callable[[], None]]:
+def server_for_a_run(home: Path) -> Iterator[Callable[[], None]]:
     """Yields at once, with the function that waits for the server: other things can start meanwhile."""
-    from prefect.settings import (
-        PREFECT_API_AUTH_STRING,
-        PREFECT_API_URL,
-        get_current_settings,
-        temporary_settings,
-    )
-
-    if url := get_current_settings().api.url:
-        yield lambda: _check_server(f"The Prefect server at {url} does not answer")
+    if get_current_settings().api.url:
+        yield _check_users_server
         return
-    # The password keeps out the machine's other users, and web pages that try loopback ports.
+    # The password keeps out the machine's other users.
     password = f"wdw:{secrets.token_hex()}"
     with (
-        _server_process(home, password) as url,
-        temporary_settings({PREFECT_API_URL: url, PREFECT_API_AUTH_STRING: password}),
+        local_server(home, password) as server,
+        temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: password}),
     ):
+
+        def wait() -> None:
+            server.wait()
+            _close_killed_runs()
+
         try:
-            yield lambda: _check_server(f"The local Prefect server did not start; see {home / 'server.log'}")
+            yield wait
         finally:
             _wait_until_recorded()
 
 
 @contextmanager
-def _server_process(home: Path, password: str) -> Iterator[str]:
-    home.mkdir(parents=True, exist_ok=True)
-    # The user's own settings could point this server at their database.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")} | {
-        "PREFECT_HOME": str(home),
-        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-        "PREFECT_SERVER_API_AUTH_STRING": password,
-        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
-        "PREFECT_SERVER_UI_ENABLED": "false",
-        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-        "PREFECT__SERVER_EPHEMERAL": "1",
-    }
-    with socket.create_server(("127.0.0.1", 0)) as listener, (home / "server.log").open("w") as log:
-        port = listener.getsockname()[1]
-        process = subprocess.Popen(
-            [sys.executable, "-m", "wdw_flows.server_process", str(listener.fileno())],
-            cwd=home,
-            env=environment,
-            pass_fds=[listener.fileno()],
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,  # Ctrl-C must leave it alive to record the interruption.
-        )
-    with process:
-        yield f"http://127.0.0.1:{port}/api"
+def server_with_ui(home: Path, port: int) -> Iterator[str]:
+    """Yields the address of the UI."""
+    settings = get_current_settings()
+    if settings.api.url:
+        _check_users_server()
+        yield settings.ui_url or settings.api.url
+        return
+    password = settings.api.auth_string.get_secret_value() if settings.api.auth_string else None
+    with local_server(home, password, port) as server, temporary_settings({PREFECT_API_URL: server.api_url}):
+        server.wait()
+        yield server.api_url.removesuffix("/api")
 
 
-def _check_server(complaint: str) -> None:
-    from prefect import get_client
-
-    with get_client(sync_client=True, httpx_settings={"timeout": _MOST_SECONDS_TO_START}) as client:
+def _check_users_server() -> None:
+    with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
-            raise WdwError(f"{complaint} ({error})")
+            raise WdwError(f"The Prefect server at {client.api_url} does not answer ({error}).")
+
+
+def _close_killed_runs() -> None:
+    """The caller holds the workspace, so a command's run that still shows as running was killed."""
+    running = FlowRunFilter(
+        state=FlowRunFilterState.model_validate({"type": {"any_": ["RUNNING", "PENDING"]}}),
+        deployment_id=FlowRunFilterDeploymentId(is_null_=True),
+    )
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(flow_run_filter=running):
+            client.set_flow_run_state(run.id, Crashed(message="Its process was killed."), force=True)
 
 
 def _wait_until_recorded() -> None:
     """Logs and task runs reach the server in the background."""
-    from prefect import get_client
-    from prefect.events.worker import EventsWorker
-    from prefect.exceptions import ObjectNotFound
-    from prefect.logging.handlers import APILogWorker
-
-    from wdw_tasks.reporting import last_task_run
-
     if not last_task_run:
         return
     last, deadline = last_task_run.pop(), time.monotonic() + _MOST_SECONDS_TO_RECORD
@@ -94,9 +89,7 @@ def _wait_until_recorded() -> None:
     EventsWorker.drain_all(timeout=_MOST_SECONDS_TO_RECORD)
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:
-            try:
+            with suppress(ObjectNotFound):
                 if (state := client.read_task_run(last).state) and state.is_final():
                     return
-            except ObjectNotFound:
-                pass
             time.sleep(0.05)

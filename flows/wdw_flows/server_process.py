@@ -1,4 +1,4 @@
-"""The process of a local Prefect server. It serves the socket that it is handed, and dies with its parent."""
+"""The process of a local Prefect server. It serves the socket that it is given, and dies with its parent."""
 
 import gc
 import os
@@ -19,8 +19,10 @@ if __name__ == "__main__":
 
     import uvicorn
     from prefect.server.api.server import create_app
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="error", lifespan="on"))
+    app = TrustedHostMiddleware(create_app(final=True), allowed_hosts=["127.0.0.1", "localhost"])
     gc.freeze()
     gc.enable()
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on"))
     server.run([socket.socket(fileno=int(sys.argv[1]))])

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from distributed import as_completed
+from distributed import Future, KilledWorker, as_completed
 
+from wdw_core.errors import WdwError
 from wdw_core.store.stages import Stage
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.reporting import progress
 
 _QUEUED_FOR_A_THREAD = 3
+_MOST_ATTEMPTS = 8
 
 
 def fan_out(cluster: Cluster, stage: Stage) -> int:
@@ -34,17 +36,26 @@ def _batches(stage: Stage, total: int, threads: int) -> Iterator[range]:
 
 def _run_batches(cluster: Cluster, stage: Stage, batches: Iterator[range]) -> Iterator[range]:
     """Yields each batch when it is done. Only a few wait at a time, however large the crawl."""
-    running, finished = {}, as_completed(loop=cluster.client.loop)
+    running: dict[Future[None], tuple[range, int]] = {}
+    finished = as_completed(loop=cluster.client.loop)
 
-    def top_up() -> None:
-        for batch in islice(batches, max(0, _QUEUED_FOR_A_THREAD * cluster.threads - len(running))):
-            future = cluster.submit(stage.run, batch)
-            running[future] = batch
-            finished.add(future)
+    def start(batch: range, attempt: int) -> None:
+        future = cluster.submit(stage.run, batch)
+        running[future] = batch, attempt
+        finished.add(future)
 
-    top_up()
+    for batch in islice(batches, _QUEUED_FOR_A_THREAD * cluster.threads):
+        start(batch, 1)
     for future in finished:
-        future.result()
-        batch = running.pop(future)
-        top_up()
+        batch, attempt = running.pop(future)
+        try:
+            future.result()
+        except KilledWorker as error:
+            # Dask's own retries see off one deadly photo. A batch may hold several.
+            if attempt == _MOST_ATTEMPTS:
+                raise WdwError(f"{stage.title}: the workers keep dying. Is memory short?") from error
+            start(batch, attempt + 1)
+            continue
+        for waiting in islice(batches, max(0, _QUEUED_FOR_A_THREAD * cluster.threads - len(running))):
+            start(waiting, 1)
         yield batch

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
 from uuid import UUID
 
 from prefect import Task, task
@@ -24,18 +24,13 @@ last_task_run: deque[UUID] = deque(maxlen=1)
 
 def step(name: str, run_name: str | None = None) -> Callable[[Callable[P, R]], Task[P, R]]:
     """A Prefect task with no cache or stored result of Prefect's: the workspace is both."""
-
-    def decorate(function: Callable[P, R]) -> Task[P, R]:
-        return task(
-            function,
-            name=name,
-            task_run_name=run_name or name,
-            cache_policy=NO_CACHE,
-            persist_result=False,
-            on_running=[lambda task, task_run, state: last_task_run.append(task_run.id)],
-        )
-
-    return decorate
+    return task(
+        name=name,
+        task_run_name=run_name or name,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        on_running=[lambda task, task_run, state: last_task_run.append(task_run.id)],
+    )
 
 
 def bar(title: str, total: int | None, unit: str = "") -> "tqdm[None]":
@@ -49,7 +44,7 @@ def bar(title: str, total: int | None, unit: str = "") -> "tqdm[None]":
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yields the function to call with each count of items done."""
-    artifact = create_progress_artifact(0, description=f"{title}: {total:,} to do")
+    artifact = cast(UUID, create_progress_artifact(0, description=f"{title}: {total:,} to do"))
     reported = time.monotonic()
 
     def advance(count: int) -> None:

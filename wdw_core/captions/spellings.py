@@ -1,16 +1,75 @@
-"""When two spellings are the same name."""
+"""When two spellings may be the same name."""
 
 import re
 import unicodedata
+from zlib import crc32
 
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
+_SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
+# Letters that transliterations exchange: Gaddafi and Qadhafi, Putin and Poutine, Chernenko and Tschernenko.
+_ALIKE = str.maketrans("cqgzwj", "kkksvy")
+_SOUNDLESS = re.compile(r"[aeiouyh]")
+
+WORD_BITS = 21
+"""A name's key is three fields of this size: its last word's sound, its first word's, and its letters."""
 
 
 def fold(name: str) -> str:
     """'Lula da  SILVA' -> 'lula da silva': no case, Latin accents or punctuation."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    kept = (
-        " " if unicodedata.category(letter)[0] in "PZC" else letter
-        for letter in letters.translate(_UNACCENTED)
+    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold())).translate(
+        _UNACCENTED
     )
-    return " ".join("".join(kept).split())
+    if letters.isascii():
+        return " ".join(re.findall("[a-z0-9]+", letters))
+    return " ".join(
+        "".join(" " if unicodedata.category(mark)[0] in "PZC" else mark for mark in letters).split()
+    )
+
+
+def full_words(name: str) -> list[str]:
+    """Without initials and 'Jr.', unless there is nothing else."""
+    words = fold(name).split() or [name]
+    return [word for word in words if len(word) > 1 and word not in _SUFFIXES] or words
+
+
+def sound(word: str) -> str:
+    """What transliterations of a word have in common: 'Zelenskiy' and 'Zelensky' -> 'slnsk'."""
+    if len(word) <= 3:
+        return word
+    letters = word.replace("ph", "f").translate(_ALIKE)
+    start = "a" if letters[0] in "aeiou" else letters[0]
+    return re.sub(r"(.)\1+", r"\1", start + _SOUNDLESS.sub("", letters[1:]))
+
+
+def mention_key(mention: str) -> int:
+    """Equal for one name in any case and accents. Its fields let arrays tell which names are akin."""
+    words, key = full_words(mention), 0
+    for field in (sound(words[-1]), sound(words[0]), fold(mention) or mention):
+        key = key << WORD_BITS | crc32(field.encode()) % (1 << WORD_BITS)
+    return key
+
+
+def may_be_one(a: str, b: str) -> bool:
+    """Whether one person could go by both: the same surname, and no first names that contradict."""
+    shorter, longer = sorted((full_words(a), full_words(b)), key=len)
+    if not _is_respelling(shorter[-1], longer[-1]):
+        return False
+    return all(any(_is_form_of(word, other) for other in longer[:-1]) for word in shorter[:-1])
+
+
+def share_initial_and_surname(a: str, b: str) -> bool:
+    """All that 'Tom Daschle' and 'Thomas Daschle' have in common, and so do some brothers."""
+    first, second = full_words(a), full_words(b)
+    return first[0][0] == second[0][0] and first[-1] == second[-1]
+
+
+def _is_form_of(a: str, b: str) -> bool:
+    return a.startswith(b) or b.startswith(a) or (sound(a) == sound(b) and _is_respelling(a, b))
+
+
+def _is_respelling(a: str, b: str) -> bool:
+    if a == b:
+        return True
+    from nltk import edit_distance  # takes a second to import
+
+    return edit_distance(a, b, transpositions=True) <= max(1, min(len(a), len(b)) // 2.4)

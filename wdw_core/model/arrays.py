@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
+# For the reader: NumPy's own annotations lose track of element types.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
 Bools = NDArray[np.bool_]
 
 
@@ -47,3 +48,40 @@ def scrambled(numbers: Ints) -> Floats:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
     return (mixed >> np.uint64(11)) / 2.0**53
+
+
+def totals_by(groups: Ints, values: Floats) -> Floats:
+    """For each row, the sum over its group."""
+    return np.bincount(groups, values)[groups]
+
+
+def largest_by(groups: Ints, values: Floats) -> Floats:
+    """For each row, the largest value of its group."""
+    largest = np.full(groups.max(initial=-1) + 1, -np.inf)
+    np.maximum.at(largest, groups, values)
+    return largest[groups]
+
+
+def best_rows(groups: Ints, values: Floats) -> Ints:
+    """Each group's first row with its largest value, in the order of the groups."""
+    tops = np.flatnonzero(values == largest_by(groups, values))
+    return tops[np.unique(groups[tops], return_index=True)[1]]
+
+
+def run_numbers(*columns: Ints) -> Ints:
+    """Numbers the runs of equal rows: [7, 7, 3, 9] -> [0, 0, 1, 2]."""
+    changes = np.zeros(len(columns[0]), bool)
+    for column in columns:
+        changes[1:] |= column[1:] != column[:-1]
+    return np.cumsum(changes)
+
+
+def most_alike(vectors: Floats, others: Floats) -> tuple[Ints, Floats]:
+    """Each vector's largest dot product with the others, and with which, in bounded memory."""
+    nearest, product = np.zeros(len(vectors), int), np.zeros(len(vectors))
+    step = max(1, 4_000_000 // len(others))
+    for start in range(0, len(vectors), step):
+        products = vectors[start : start + step] @ others.T
+        nearest[start : start + step] = best = products.argmax(axis=1)
+        product[start : start + step] = products[np.arange(len(best)), best]
+    return nearest, product

@@ -5,11 +5,14 @@ way, its score the other.
 """
 
 from dataclasses import dataclass
+from operator import getitem
+from typing import Self
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, scrambled
-from wdw_core.model.shard import Shard
+from wdw_core.model.arrays import Floats, Ints, run_numbers, scrambled
+from wdw_core.model.shard import Shard, last_word
+from wdw_core.pool import Handle, Pool
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,13 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.key)
 
-    def take(self, rows: Ints) -> "Candidates":
-        return Candidates(*(column[rows] for column in vars(self).values()))
+    def take(self, rows: Ints) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
+
+    @property
+    def picture(self) -> Ints:
+        """In a partition: a number for each picture of each class, shared by its copies."""
+        return run_numbers(self.key, self.copy_group)
 
     def pick(self, values_by_shard: list[Floats]) -> Floats:
         """Each candidate's value, out of every shard's values by link."""
@@ -40,35 +48,47 @@ class Candidates:
 
 @dataclass(frozen=True)
 class Scores:
-    """A partition's scores on their way back to the shards."""
+    """A partition's answers on their way back to the shards."""
 
     shard: Ints
     link: Ints
     values: Floats
 
 
-def deal(
-    shard: Shard, number: int, links: Ints, keys: Ints, vectors: Floats, partitions: int
-) -> list[Candidates]:
-    """One shard's candidates, for each partition."""
-    groups = shard.documents.copy_group[shard.links.document[links]]
-    origin = np.full(len(links), number, np.int32)
-    candidates = Candidates(
-        keys, vectors.astype(np.float16, copy=False), groups, origin, links.astype(np.int32)
+def candidates_of(shard: Shard, number: int, links: Ints, keys: Ints, vectors: Floats) -> Candidates:
+    groups, origin = (
+        shard.documents.copy_group[shard.links.document[links]],
+        np.full(len(links), number, np.int32),
     )
-    return [candidates.take(np.flatnonzero(keys % partitions == index)) for index in range(partitions)]
+    return Candidates(keys, vectors.astype(np.float16, copy=False), groups, origin, links.astype(np.int32))
 
 
-def collect(dealt: list[Candidates]) -> Candidates:
-    """One partition, by class. Within a class the order is by chance, so its first rows are a sample."""
-    joined = Candidates(*map(np.concatenate, zip(*(vars(part).values() for part in dealt), strict=True)))
-    return joined.take(np.lexsort((scrambled(joined.copy_group), joined.key)))
+def partition_of(keys: Ints, partitions: int) -> Ints:
+    """Names with one surname stay together."""
+    return last_word(keys) % partitions
 
 
-def scores_by_link(shard: Shard, number: int, partitions: list[Scores]) -> Floats:
-    """(links, ...), NaN where a link had no candidate."""
-    values = np.full((shard.link_count, *partitions[0].values.shape[1:]), np.nan)
+def regroup(pool: Pool, by_shard: list[Handle]) -> list[Handle]:
+    """Each shard's candidates -> as many partitions."""
+    count = len(by_shard)
+    dealt = [pool.submit(_deal, candidates, count) for candidates in by_shard]
+    return [pool.submit(_collect, [pool.submit(getitem, hands, n) for hands in dealt]) for n in range(count)]
+
+
+def returned(values: Floats, number: int, partitions: list[Scores]) -> Floats:
+    """Fills in the answers that belong to one shard."""
     for scores in partitions:
         here = scores.shard == number
         values[scores.link[here]] = scores.values[here]
     return values
+
+
+def _deal(candidates: Candidates, partitions: int) -> list[Candidates]:
+    partition = partition_of(candidates.key, partitions)
+    return [candidates.take(np.flatnonzero(partition == number)) for number in range(partitions)]
+
+
+def _collect(dealt: list[Candidates]) -> Candidates:
+    """Sorted by class. Within a class the pictures come by chance, so its first rows are a sample."""
+    joined = type(dealt[0])(*map(np.concatenate, zip(*(vars(part).values() for part in dealt), strict=True)))
+    return joined.take(np.lexsort((scrambled(joined.copy_group), joined.key)))

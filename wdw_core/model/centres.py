@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, row_dots, sums_by
+from wdw_core.model.candidates import Candidates
 
 MOST_CENTRES = 8
+_NOTHING = 0.01
 MOST_SAMPLED = 256
 """Neighbours are sought among this many members of a class."""
 
@@ -17,6 +19,8 @@ class Centres:
     """Sorted by class."""
 
     key: Ints
+    slot: Ints
+    """Which of its class's centres it is."""
     sums: Floats
     """(centres, d)"""
     weight: Floats
@@ -26,7 +30,7 @@ class Centres:
         return self.sums / self.weight[:, None].astype(np.float32)
 
     def take(self, rows: Ints) -> "Centres":
-        return Centres(self.key[rows], self.sums[rows], self.weight[rows])
+        return Centres(*(column[rows] for column in vars(self).values()))
 
     def of_classes(self, keys: Ints) -> Iterator[tuple[Ints, Ints]]:
         """Yields rows of `keys` with a centre each, until every row has met every centre of its class."""
@@ -36,12 +40,48 @@ class Centres:
             yield rows, first[rows] + rank
 
 
+@dataclass(frozen=True)
+class Fit:
+    """One partition's centres, and what each candidate put into them."""
+
+    centres: Centres
+    centre: Ints
+    """(candidates,): the centre that it is a member of, or -1."""
+    weight: Floats
+
+
 def sum_into_centres(keys: Ints, slots: Ints, vectors: Floats, weights: Floats) -> tuple[Centres, Ints]:
     """One centre for each class and slot, and the centre of each member."""
     classes, class_numbers = np.unique(keys, return_inverse=True)
     found, centre = np.unique(class_numbers * MOST_CENTRES + slots, return_inverse=True)
     sums = sums_by(centre, len(found), vectors, weights)
-    return Centres(classes[found // MOST_CENTRES], sums, np.bincount(centre, weights, len(found))), centre
+    weight = np.bincount(centre, weights, len(found))
+    return Centres(classes[found // MOST_CENTRES], found % MOST_CENTRES, sums, weight), centre
+
+
+def joined(parts: list[Centres]) -> Centres:
+    return Centres(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def centres_without_own(candidates: Candidates, fit: Fit) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+    """As `Centres.of_classes`, with each centre's sums and weight less what the row's picture put in.
+
+    Rows for which nothing is left are left out.
+    """
+    centres, members, picture = fit.centres, np.flatnonzero(fit.centre >= 0), candidates.picture
+    own, _ = sum_into_centres(
+        picture[members], centres.slot[fit.centre[members]], candidates.vector[members], fit.weight[members]
+    )
+    own_share = np.full((len(candidates), MOST_CENTRES), -1, np.int32)
+    own_share[own.key, own.slot] = np.arange(len(own.key))
+    own_weight = np.append(own.weight, 0)
+    for rows, centre in centres.of_classes(candidates.key):
+        share = own_share[picture[rows], centres.slot[centre]]
+        weight = centres.weight[centre] - own_weight[share]
+        rows, centre, share, weight = (column[weight > _NOTHING] for column in (rows, centre, share, weight))
+        sums = centres.sums[centre]
+        sums[share >= 0] -= own.sums[share[share >= 0]]
+        yield rows, centre, sums, weight
 
 
 def neighbour_slots(keys: Ints, vectors: Floats, neighbours: int) -> Ints:

@@ -1,17 +1,20 @@
 """EM as map and reduce. Shards and partitions stay with the pool; the caller holds only handles."""
 
 from dataclasses import dataclass
-from operator import attrgetter, getitem
+from operator import attrgetter
 
 import numpy as np
 
 from wdw_core.model.arrays import Floats
-from wdw_core.model.candidates import Candidates, Scores, collect, deal, scores_by_link
-from wdw_core.model.method import Arrays, Belief, Cue, Fit, Method
+from wdw_core.model.candidates import Candidates, Scores, candidates_of, regroup, returned
+from wdw_core.model.centres import Centres, Fit
+from wdw_core.model.face_space import FaceSpace, fit_face_space, one_face_a_name
+from wdw_core.model.method import Arrays, Belief, Cue, Digest, Method
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
 
-_SETTLED_SHARE = 0.002
+_TOLERANCE = 0.003
+"""Of the objective, for each link made."""
 
 
 @dataclass(frozen=True)
@@ -22,22 +25,76 @@ class Iteration:
     linked: int
 
 
-class Learning:
-    def __init__(self, pool: Pool, method: Method, shards: list[Handle]) -> None:
-        self.pool, self.method, self.shards = pool, method, shards
-        self.history: list[Iteration] = []
-        self.parameters = method.first_parameters()
+class Inference:
+    """The E-step over shards, against whatever centres, prior and digest it has been given."""
+
+    def __init__(
+        self, pool: Pool, method: Method, shards: list[Handle], space: Handle, prior: Floats
+    ) -> None:
+        self.pool, self.method, self.shards, self.space, self.prior = pool, method, shards, space, prior
+        self.partitions = {
+            cue.name: regroup(pool, [pool.submit(_offer, cue, *shard, space) for shard in enumerate(shards)])
+            for cue in method.cues
+        }
+        self.fits: dict[str, list[Handle]] = {cue.name: [None] * len(shards) for cue in method.cues}
         self.beliefs: list[Handle] = [None] * len(shards)
-        self.partitions = {cue: self._partition(cue) for cue in method.cues}
-        self.fits: dict[Cue, list[Handle]] = {}
-        for cue, partitions in self.partitions.items():
-            starts = [pool.submit(cue.start, shard) for shard in shards]
-            self.fits[cue] = [pool.submit(_first_fit, cue, part, starts) for part in partitions]
+        self.digest: Handle = pool.submit(Digest)
+        self._consulted: list[Handle] = [{}] * len(shards)
+
+    def use_centres(self, cue: str, centres: list[Handle]) -> None:
+        """Each partition's centres from a stored model, which the shards had no part in."""
+        self.fits[cue] = [
+            self.pool.submit(_unfitted, *pair) for pair in zip(self.partitions[cue], centres, strict=True)
+        ]
+
+    def use_digest(self, digest: Handle) -> None:
+        self.digest = digest
+        self._consulted = [
+            self.pool.submit(self.method.consult, shard, digest, self.space) for shard in self.shards
+        ]
+
+    def expect(self) -> tuple[Iteration, Arrays]:
+        """Maps the E-step over the shards, and adds up what they report in a fixed order."""
+        submit, previous = self.pool.submit, self.beliefs
+        scores = [
+            [
+                submit(_score, cue, candidates, fit, self.space)
+                for candidates, fit in zip(self.partitions[cue.name], self.fits[cue.name], strict=True)
+            ]
+            for cue in self.method.cues
+        ]
+        self.beliefs = [
+            submit(_expect, self.method, number, shard, scores, self._consulted[number], self.prior)
+            for number, shard in enumerate(self.shards)
+        ]
+        reports = self.pool.gather(
+            [submit(_report, *pair) for pair in zip(self.beliefs, previous, strict=True)]
+        )
+        iterations, sums = zip(*reports, strict=True)
+        total = Iteration(*map(sum, zip(*(vars(part).values() for part in iterations), strict=True)))
+        return total, {name: np.sum([part[name] for part in sums], axis=0) for name in sums[0]}
+
+
+class Learning(Inference):
+    """Always starts afresh, so that the answer depends on the corpus and not on its history."""
+
+    def __init__(self, pool: Pool, method: Method, shards: list[Handle]) -> None:
+        space = pool.submit(fit_face_space, [pool.submit(one_face_a_name, shard) for shard in shards])
+        super().__init__(pool, method, shards, space, method.first_prior)
+        self.history: list[Iteration] = []
+        for cue in method.cues:
+            self._reduce(cue, [pool.submit(method.start, cue, shard) for shard in shards])
 
     def iterate(self) -> Iteration:
-        sums = self.expect()
-        self.maximise(sums)
-        return self.history[-1]
+        if len(self.history) in self.method.digests_after:
+            self.use_digest(self.method.digest(self.pool, self.shards, self.beliefs, self.fits))
+        iteration, sums = self.expect()
+        self.history.append(iteration)
+        self.prior = self.method.next_prior(self.prior, sums)
+        weights = [self.pool.submit(attrgetter("weights"), belief) for belief in self.beliefs]
+        for cue in self.method.cues:
+            self._reduce(cue, weights)
+        return iteration
 
     @property
     def is_finished(self) -> bool:
@@ -46,65 +103,45 @@ class Learning:
     @property
     def has_converged(self) -> bool:
         long_enough = len(self.history) >= self.method.fewest_iterations
-        return long_enough and self.history[-1].changed <= _SETTLED_SHARE * self.history[-1].linked
+        if not long_enough or len(self.history) == 1:
+            return long_enough
+        before, last = self.history[-2:]
+        return not last.changed or abs(last.objective - before.objective) <= _TOLERANCE * last.linked
 
-    def expect(self) -> Arrays:
-        """Maps the E-step over the shards, and adds up what they report in a fixed order."""
-        submit, previous = self.pool.submit, self.beliefs
-        scores = [
-            [submit(_score, cue, part, fit) for part, fit in zip(parts, self.fits[cue], strict=True)]
-            for cue, parts in self.partitions.items()
+    def _reduce(self, cue: Cue, weights: list[Handle]) -> None:
+        """Every shard's weights, into each partition's centres."""
+        self.fits[cue.name] = [
+            self.pool.submit(_fit, cue, candidates, weights, self.space, previous)
+            for candidates, previous in zip(self.partitions[cue.name], self.fits[cue.name], strict=True)
         ]
-        parameters = submit(dict, self.parameters)
-        self.beliefs = [
-            submit(_expect, self.method, shard, number, scores, parameters)
-            for number, shard in enumerate(self.shards)
-        ]
-        reports = self.pool.gather(
-            [submit(_report, *pair) for pair in zip(self.beliefs, previous, strict=True)]
-        )
-        iterations, sums = zip(*reports, strict=True)
-        self.history.append(
-            Iteration(*map(sum, zip(*(vars(part).values() for part in iterations), strict=True)))
-        )
-        return {name: sum(part[name] for part in sums) for name in sums[0]}
-
-    def maximise(self, sums: Arrays) -> None:
-        """Reduces every shard's weights into each partition's centres."""
-        self.parameters = self.method.next_parameters(sums)
-        weights = [self.pool.submit(attrgetter("weights"), belief) for belief in self.beliefs]
-        for cue, partitions in self.partitions.items():
-            self.fits[cue] = [self.pool.submit(_fit, cue, part, weights) for part in partitions]
-
-    def _partition(self, cue: Cue) -> list[Handle]:
-        submit, count = self.pool.submit, len(self.shards)
-        dealt = [submit(_deal, cue, shard, number, count) for number, shard in enumerate(self.shards)]
-        return [submit(collect, [submit(getitem, hands, index) for hands in dealt]) for index in range(count)]
 
 
-def _deal(cue: Cue, shard: Shard, number: int, partitions: int) -> list[Candidates]:
-    return deal(shard, number, *cue.offer(shard), partitions)
+def _offer(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Candidates:
+    return candidates_of(shard, number, *cue.offer(shard, space))
 
 
-def _first_fit(cue: Cue, candidates: Candidates, starts: list[Floats]) -> Fit:
-    return cue.fit(candidates, cue.first_weights(candidates, candidates.pick(starts)))
+def _fit(
+    cue: Cue, candidates: Candidates, weights: list[Floats], space: FaceSpace, previous: Fit | None
+) -> Fit:
+    return cue.fit(candidates, candidates.pick(weights), space, previous)
 
 
-def _fit(cue: Cue, candidates: Candidates, weights: list[Floats]) -> Fit:
-    return cue.fit(candidates, candidates.pick(weights))
+def _unfitted(candidates: Candidates, centres: Centres) -> Fit:
+    return Fit(centres, np.full(len(candidates), -1), np.zeros(len(candidates)))
 
 
-def _score(cue: Cue, candidates: Candidates, fit: Fit) -> Scores:
-    return Scores(candidates.shard, candidates.link, cue.score(candidates, fit))
+def _score(cue: Cue, candidates: Candidates, fit: Fit, space: FaceSpace) -> Scores:
+    return Scores(candidates.shard, candidates.link, cue.score(candidates, fit, space))
 
 
 def _expect(
-    method: Method, shard: Shard, number: int, scores: list[list[Scores]], parameters: Arrays
+    method: Method, number: int, shard: Shard, scores: list[list[Scores]], consulted: Arrays, prior: Floats
 ) -> Belief:
     by_cue = {
-        cue.name: scores_by_link(shard, number, parts) for cue, parts in zip(method.cues, scores, strict=True)
+        cue.name: returned(np.full(shard.link_count, np.nan), number, parts)
+        for cue, parts in zip(method.cues, scores, strict=True)
     }
-    return method.expect(shard, by_cue, parameters)
+    return method.expect(shard, by_cue | consulted, prior)
 
 
 def _report(belief: Belief, previous: Belief | None) -> tuple[Iteration, Arrays]:

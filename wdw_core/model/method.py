@@ -6,87 +6,91 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints
-from wdw_core.model.assignments import Assignments
+from wdw_core.model.assignments import Assignments, assign
 from wdw_core.model.candidates import Candidates
-from wdw_core.model.centres import Centres
-from wdw_core.model.shard import NO_VERB, Shard
+from wdw_core.model.centres import Centres, Fit
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.poses import VerbModel
+from wdw_core.model.shard import Shard
+from wdw_core.pool import Handle, Pool
 
 Offer = tuple[Ints, Ints, Floats]
 """Links, each with its class's key and its person's descriptor."""
 Arrays = dict[str, Floats]
 
 
-@dataclass(frozen=True)
-class Fit:
-    """One partition's centres, and what each candidate put into them."""
-
-    centres: Centres
-    centre: Ints
-    """(candidates,): the centre that it is a member of, or -1."""
-    weight: Floats
-
-
 class Cue(ABC):
-    """A kind of appearance with classes of its own, such as faces and names."""
+    """A kind of appearance with centres for its classes: faces and names, or poses and verbs."""
 
     name: str
 
     @abstractmethod
-    def offer(self, shard: Shard) -> Offer: ...
+    def offer(self, shard: Shard, space: FaceSpace) -> Offer: ...
 
     @abstractmethod
-    def start(self, shard: Shard) -> Floats:
-        """(links,): what `first_weights` goes by."""
-
-    def first_weights(self, candidates: Candidates, start: Floats) -> Floats:
-        return start
+    def fit(self, candidates: Candidates, weights: Floats, space: FaceSpace, previous: Fit | None) -> Fit:
+        """The M-step. With no previous fit, the weights are those of `Method.start`."""
 
     @abstractmethod
-    def fit(self, candidates: Candidates, weights: Floats) -> Fit:
-        """The M-step."""
-
-    @abstractmethod
-    def score(self, candidates: Candidates, fit: Fit) -> Floats:
-        """(candidates, ...): how well each fits its class."""
+    def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
+        """(candidates,): the log-odds of each one's class against null."""
 
 
 @dataclass(frozen=True)
 class Belief:
     """What an E-step makes of one shard."""
 
+    scores: Floats
+    """(links,)"""
     assignments: Assignments
     weights: Floats
     """(links,): each link's share in its centres."""
     objective: float
     """Lower is better."""
     sums: Arrays
-    """Added over all shards, these give the method's next parameters."""
+    """Added over all shards, these give the method's next prior."""
+
+
+@dataclass(frozen=True)
+class Digest:
+    """The part of a model, bounded in size, that every shard is held against once."""
+
+    known: Centres | None = None
+    verbs: VerbModel | None = None
 
 
 class Method(ABC):
     cues: tuple[Cue, ...] = ()
-    most_iterations = 30
+    first_prior: Floats = np.zeros(0)
     fewest_iterations = 2
-
-    def first_parameters(self) -> Arrays:
-        """Parameters are the small part of a model, which every shard gets whole."""
-        return {}
-
-    def next_parameters(self, sums: Arrays) -> Arrays:
-        return {}
+    most_iterations = 30
+    digests_after: tuple[int, ...] = ()
+    temperature = 1.0
 
     @abstractmethod
-    def expect(self, shard: Shard, scores: Arrays, parameters: Arrays) -> Belief:
-        """The E-step. scores: by cue, each (links, ...) and NaN where the cue made no offer."""
+    def start(self, cue: Cue, shard: Shard) -> Floats:
+        """(links,): the first weights."""
+
+    @abstractmethod
+    def expect(self, shard: Shard, scores: Arrays, prior: Floats) -> Belief:
+        """The E-step. scores: from the cues and `consult`, each (links,) and NaN where it has none."""
+
+    def next_prior(self, prior: Floats, sums: Arrays) -> Floats:
+        return prior
+
+    def digest(
+        self, pool: Pool, shards: list[Handle], beliefs: list[Handle], fits: dict[str, list[Handle]]
+    ) -> Handle:
+        return pool.submit(Digest)
+
+    def consult(self, shard: Shard, digest: Digest, space: FaceSpace) -> Arrays:
+        return {}
+
+    def conclude(self, shard: Shard, belief: Belief) -> Assignments:
+        """The last E-step's assignments, with the marginals that users are given."""
+        return assign(shard, belief.scores / self.temperature)
 
 
 def faces_by_mention(shard: Shard) -> Offer:
     links = np.flatnonzero(shard.persons.has_face[shard.links.person])
     return links, shard.pairs.mention[shard.links.pair[links]], shard.persons.face[shard.links.person[links]]
-
-
-def links_with_verb_and_skeleton(shard: Shard) -> Ints:
-    links = shard.links
-    return np.flatnonzero(
-        shard.persons.has_skeleton[links.person] & (shard.pairs.verb[links.pair] != NO_VERB)
-    )

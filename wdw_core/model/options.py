@@ -8,22 +8,37 @@ from wdw_core.errors import WdwError
 if TYPE_CHECKING:
     from wdw_core.model.method import Method
 
-METHODS = ("paper",)
+METHODS = ("default", "paper", "gmm", "random")
 CUES = ("face", "pose")
+SUBSETS = ("all", "multiple")
 
 
 @dataclass(frozen=True)
 class LearningOptions:
-    method: str = METHODS[0]
+    method: str = "default"
     cues: tuple[str, ...] = CUES
+    min_name_count: int = 1
+    min_verb_count: int = 1
+    subset: str = "all"
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise WdwError(f"The method is {self.method!r}; choose from {', '.join(METHODS)}.")
+        for name, value, choices in (("method", self.method, METHODS), ("subset", self.subset, SUBSETS)):
+            if value not in choices:
+                raise WdwError(f"The {name} is {value!r}; choose from {', '.join(choices)}.")
         if not self.cues or not set(self.cues) <= set(CUES):
             raise WdwError(f"The cues are {','.join(self.cues)!r}; choose face, pose or face,pose.")
+        if self.method == "gmm" and "face" not in self.cues:
+            raise WdwError("The gmm baseline models faces only; it cannot learn from pose alone.")
 
     def build(self) -> "Method":
+        from wdw_core.model.baselines import Mixture, Random
+        from wdw_core.model.default import Default
         from wdw_core.model.paper import Paper
 
-        return Paper(self.cues)
+        methods = {
+            "default": Default(self.cues),
+            "paper": Paper(self.cues),
+            "gmm": Mixture(),
+            "random": Random(),
+        }
+        return methods[self.method]

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from wdw_core.captions.spellings import WORD_BITS
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, starts_of
 
 NO_VERB = 0
@@ -16,6 +17,8 @@ CENTRE = 1000
 class Documents:
     key: Ints
     copy_group: Ints
+    copies: Ints
+    """How many documents of the corpus show this picture."""
     size: Floats
     """(documents, 2): the photo's width and height."""
     person_count: Ints
@@ -37,6 +40,12 @@ class Persons:
     """(persons, joints, 3): x and y in face sizes from the face's centre, and how surely it is seen."""
     pose: Floats
     """(persons, d)"""
+    strangers_spread: float
+    """Of the face model's cosines, for a crawl too small to measure it."""
+
+    @property
+    def size(self) -> Floats:
+        return np.sqrt(np.maximum((self.box[:, 2:] - self.box[:, :2]).prod(axis=1), 1))
 
     @cached_property
     def has_face(self) -> Bools:
@@ -52,7 +61,7 @@ class Pairs:
     """In document order, and caption order within each."""
 
     mention: Ints
-    """The key of the mention, whatever its case and accents."""
+    """See `spellings.mention_key`."""
     verb: Ints
     """The key of the verb's class, or NO_VERB."""
     position: Ints
@@ -90,3 +99,15 @@ class Shard:
     @property
     def link_count(self) -> int:
         return len(self.links.document)
+
+
+def last_word(keys: Ints) -> Ints:
+    return keys >> 2 * WORD_BITS
+
+
+def first_word(keys: Ints) -> Ints:
+    return (keys >> WORD_BITS) % (1 << WORD_BITS)
+
+
+def is_one_word(keys: Ints) -> Bools:
+    return first_word(keys) == last_word(keys)

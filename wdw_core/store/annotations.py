@@ -1,21 +1,22 @@
 """A shard's assignments -> its parts of the result's tables."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wdw_core.captions.spellings import fold
+from wdw_core.captions.names import Labels
 from wdw_core.errors import Reason
-from wdw_core.keys import key_of
 from wdw_core.model.arrays import owners_of, ranks_of
-from wdw_core.model.method import Belief
-from wdw_core.model.shard import Shard
+from wdw_core.model.assignments import Assignments
+from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.store import schemas
-from wdw_core.store.columns import looked_up, mapped, rows_or_null
-from wdw_core.store.parts import Span, write_table
-from wdw_core.store.shards import Joined, join
+from wdw_core.store.columns import looked_up, mapped, numbers, rows_or_null, table_of
+from wdw_core.store.parts import Span, dataset
+from wdw_core.store.rows import BOX
+from wdw_core.store.shards import Loaded, read_documents
 from wdw_core.store.workspace import Workspace
 
 _DETAILS = {
@@ -24,75 +25,88 @@ _DETAILS = {
     Reason.CAPTION_TOO_LONG: "the caption is too long to be one",
     Reason.UNFINISHED: "a run stopped before it came to this; run the source again",
 }
+_NO_TEXT = pa.scalar(None, pa.string())
 
 
-def write_shard(workspace: Workspace, result: Path, span: Span, shard: Shard, belief: Belief) -> None:
-    joined = join(workspace, span)
-    links, best, marginals = shard.links, belief.assignments.best, belief.assignments.marginals
-    pair_of_person, person_of_pair = np.full(len(joined.persons), -1), np.full(len(joined.pairs), -1)
+@dataclass(frozen=True)
+class Tables:
+    annotations: pa.Table
+    pairs: pa.Table
+
+
+def described_documents(workspace: Workspace, span: Span) -> pa.Table:
+    """With what their captions say of date, credit and rights, and the `problem` of reading them."""
+    documents = read_documents(workspace, span)
+    columns = [name for name in schemas.READINGS.names if name != "pairs"]
+    readings = looked_up(documents["reading_id"], workspace.readings.read(span, columns))
+    stored, stated = documents["rights"], readings["rights"]
+    unparsed = pc.and_(documents["reading_id"].is_valid(), readings["reading_id"].is_null())
+    details = {
+        # A file's date is often a camera's wrong clock, or the day of an edit.
+        "taken": pc.coalesce(documents["taken"], readings["taken"], documents["embedded_taken"]),
+        "credit": pc.coalesce(documents["credit"], readings["credit"]),
+        "rights": pc.coalesce(pc.binary_join_element_wise(stored, stated, "; "), stored, stated),
+        "problem": pc.if_else(unparsed, Reason.UNFINISHED.value, readings["problem"]),
+    }
+    return pa.table({name: documents[name] for name in documents.column_names} | details)
+
+
+def annotate(documents: pa.Table, loaded: Loaded, shard: Shard, found: Assignments, labels: Labels) -> Tables:
+    """labels: (pairs, 2). The names that corrections added are theirs to show, and are left out."""
+    links, captioned = shard.links, numbers(loaded.pairs["captioned"])
+    best = found.best[captioned[links.pair[found.best]]]
+    pair_of_person, person_of_pair = np.full(len(shard.persons.box), -1), np.full(len(captioned), -1)
     pair_of_person[links.person[best]], person_of_pair[links.pair[best]] = (
         links.pair[best],
         links.person[best],
     )
-    confidence = 1 - np.bincount(links.person, marginals, len(joined.persons))
-    confidence[links.person[best]] = marginals[best]
+    confidence = 1.0 - np.bincount(links.person, found.marginals, len(pair_of_person))
+    confidence[links.person[best]] = found.marginals[best]
 
-    documents, person = _with_details(joined), pa.array(ranks_of(joined.person_count))
-    labels = joined.pairs.append_column("name", joined.pairs["mention"])
-    labels = labels.append_column(
-        "name_id", mapped(labels["name"], lambda name: key_of(fold(name)), pa.string())
+    has_verb = pa.array(shard.pairs.verb != NO_VERB)
+    said = {name: pc.if_else(has_verb, loaded.pairs[name], _NO_TEXT) for name in ("verb", "verb_class")}
+    said |= {"name": pa.array(labels[:, 0], pa.string()), "name_id": pa.array(labels[:, 1], pa.string())}
+    pairs = pa.table({name: loaded.pairs[name] for name in loaded.pairs.column_names} | said)
+    documents, counts = looked_up(loaded.document_ids, documents), shard.documents
+    person = pa.array(ranks_of(counts.person_count))
+    return Tables(
+        table_of(
+            schemas.ANNOTATIONS,
+            documents.take(owners_of(counts.person_count)),
+            pairs.take(rows_or_null(pair_of_person)),
+            pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
+            person=person,
+            confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
+            labelled_by=pa.repeat("model", len(person)),
+        ),
+        table_of(
+            schemas.PAIRS,
+            documents.take(owners_of(counts.pair_count)),
+            pairs,
+            pair=pa.array(ranks_of(counts.pair_count)),
+            person=person.take(rows_or_null(person_of_pair)),
+        ).filter(captioned),
     )
-    annotations = _table(
-        schemas.ANNOTATIONS,
-        documents.take(owners_of(joined.person_count)),
-        joined.persons,
-        labels.take(rows_or_null(pair_of_person)),
-        person=person,
-        confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
-        labelled_by=pa.repeat("model", len(person)),
-    )
-    pairs = _table(
-        schemas.PAIRS,
-        documents.take(owners_of(joined.pair_count)),
-        labels,
-        pair=pa.array(ranks_of(joined.pair_count)),
-        person=person.take(rows_or_null(person_of_pair)),
-    )
-    tables = {"annotations": annotations, "pairs": pairs, "skipped": _skipped(workspace, span, joined)}
-    for name, table in tables.items():
-        write_table(table, result / f"{name}.parquet" / f"{span.start}-{result.name}.parquet")
 
 
-def _table(schema: pa.Schema, *tables: pa.Table, **columns: pa.Array) -> pa.Table:
-    found = {name: table[name] for table in tables for name in table.column_names} | columns
-    return pa.table({name: found[name] for name in schema.names}).cast(schema)
+def carried_over(earlier: Path, schema: pa.Schema, span: Span, documents: pa.Table) -> pa.Table:
+    """The rows of an earlier table that belong to these documents, with the documents' details of today."""
+    rows = dataset(earlier, schema).to_table(filter=span.holds("photo_id"))
+    rows = rows.filter(pc.is_in(rows["document_id"], documents["document_id"]))
+    return table_of(schema, rows, looked_up(rows["document_id"], documents))
 
 
-def _with_details(joined: Joined) -> pa.Table:
-    """A caption's date beats the file's, which is often a camera's wrong clock or the day of an edit."""
-    documents, readings = joined.documents, joined.readings
-    stored, stated = documents["rights"], readings["rights"]
-    details = {
-        "taken": pc.coalesce(documents["taken"], readings["taken"], documents["embedded_taken"]),
-        "credit": pc.coalesce(documents["credit"], readings["credit"]),
-        "rights": pc.coalesce(pc.binary_join_element_wise(stored, stated, "; "), stored, stated),
-    }
-    return pa.table({name: details.get(name, documents[name]) for name in documents.column_names})
-
-
-def _skipped(workspace: Workspace, span: Span, joined: Joined) -> pa.Table:
-    documents, photos, readings = joined.documents, joined.photos, joined.readings
-    failures = looked_up(documents["photo_id"], workspace.failures(workspace.photos).read(span))
-    unfinished, nothing = pa.scalar(Reason.UNFINISHED.value), pa.scalar(None, pa.string())
-    no_face = pc.if_else(pa.array(joined.person_count == 0), Reason.NO_FACE.value, nothing)
-    of_photo = pc.if_else(photos["photo_id"].is_valid(), no_face, pc.coalesce(failures["reason"], unfinished))
-    unparsed = pc.and_(documents["reading_id"].is_valid(), readings["reading_id"].is_null())
-    of_caption = pc.if_else(unparsed, unfinished, readings["problem"])
-
+def skipped(workspace: Workspace, span: Span, documents: pa.Table, annotations: pa.Table) -> pa.Table:
+    """The documents whose photo or caption gave nothing."""
+    photo_ids = documents["photo_id"]
+    was_seen = pc.is_in(photo_ids, workspace.photos.read(span, ["photo_id"])["photo_id"])
+    no_face = pc.if_else(pc.is_in(photo_ids, annotations["photo_id"]), _NO_TEXT, Reason.NO_FACE.value)
+    failures = looked_up(photo_ids, workspace.failures(workspace.photos).read(span))
+    of_photo = pc.if_else(was_seen, no_face, failures["reason"].fill_null(Reason.UNFINISHED.value))
     tables = []
-    for reasons, details in ((of_photo, failures["detail"]), (of_caption, nothing)):
+    for reasons, details in ((of_photo, failures["detail"]), (documents["problem"], _NO_TEXT)):
         details = pc.coalesce(details, mapped(reasons, _DETAILS.get, pa.string()))
         tables.append(
-            _table(schemas.SKIPPED, documents, reason=reasons, detail=details).filter(reasons.is_valid())
+            table_of(schemas.SKIPPED, documents, reason=reasons, detail=details).filter(reasons.is_valid())
         )
     return pa.concat_tables(tables)

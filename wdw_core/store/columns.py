@@ -1,14 +1,14 @@
 """Arrow columns <-> NumPy arrays."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def numbers(column: Column) -> NDArray[Any]:
@@ -51,3 +51,9 @@ def looked_up(keys: Column, table: pa.Table) -> pa.Table:
 def rows_or_null(indices: NDArray[Any]) -> pa.Array:
     """Indices for `take`, where -1 gives a null."""
     return pa.array(indices, pa.int64(), mask=indices < 0)
+
+
+def table_of(schema: pa.Schema, *tables: pa.Table, **columns: Column) -> pa.Table:
+    """The schema's columns, each from the last of the arguments that has it."""
+    found = {name: table[name] for table in tables for name in table.column_names} | columns
+    return pa.table({name: found[name] for name in schema.names}).cast(schema)

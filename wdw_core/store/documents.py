@@ -23,12 +23,17 @@ WITH identified AS (
     SELECT e.* EXCLUDE (file_id) REPLACE (
                coalesce(nullif(e.caption, ''), f.caption, e.caption) AS caption,
                coalesce(e.credit, f.credit) AS credit,
-               coalesce(e.rights, f.rights) AS rights),
+               nullif(concat_ws('; ', e.rights, nullif(f.rights, e.rights)), '') AS rights,
+               e.mining_forbidden OR f.mining_forbidden AS mining_forbidden,
+               CASE WHEN e.pairs IS NULL AND coalesce(e.caption, '') = '' AND len(f.people) > 0
+                   THEN [{'name': name, 'verb': NULL, 'position': NULL, 'pictured': true, 'background': false}
+                         FOR name IN f.people[:200]]
+                   ELSE e.pairs END AS pairs),
            f.photo_id, f.taken AS embedded_taken
     FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files) f USING (file_id)
 )
 SELECT *,
-       left(sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url)), 32) AS document_id,
+       sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url))[:32] AS document_id,
        CASE WHEN pairs IS NULL AND caption <> '' THEN photo_id || md5(caption) END AS reading_id,
        row_number() OVER (
            PARTITION BY document_id, source ORDER BY published, taken, outlet, credit, rights, extra
@@ -53,15 +58,20 @@ SELECT DISTINCT ON (photo_id, document_id) * FROM (
         AND words(moved.caption, moved.pairs) = words(old.caption, old.pairs)
         AND moved.page_url IS NOT DISTINCT FROM old.page_url
 )
+WHERE NOT is_left_out(mining_forbidden)
 ORDER BY photo_id, document_id, turn DESC
 """
 _UNREAD = f"""
 SELECT * FROM (
     SELECT * FROM unread WHERE NOT list_contains(getvariable('sources'), source)
     UNION ALL SELECT * FROM skips
-    UNION ALL SELECT file_name, reason, detail, source FROM entries JOIN (SELECT DISTINCT * FROM failures) ON key = file_id
+    UNION ALL SELECT file_name, reason, detail, source
+        FROM entries JOIN (SELECT DISTINCT * FROM failures) ON key = file_id
     UNION ALL SELECT file_name, '{Reason.DUPLICATE_ROW}', 'the same photo and caption as another row', source
         FROM listed WHERE repeat > 1
+    UNION ALL SELECT file_name, '{Reason.MINING_FORBIDDEN}', rights, source FROM (
+        SELECT file_name, rights, source FROM listed WHERE is_left_out(mining_forbidden)
+        UNION SELECT file_name, rights, source FROM documents WHERE is_left_out(mining_forbidden))
 ) ORDER BY ALL
 """
 
@@ -74,9 +84,9 @@ def _skips(workspace: Workspace) -> Parts:
     return Parts(workspace.scratch / "skips", schemas.SKIPPED)
 
 
-def list_source(workspace: Workspace, source: str) -> int:
+def list_source(workspace: Workspace, source: str, columns: dict[str, str] | None = None) -> int:
     """Notes what the source lists now, without opening its photos."""
-    crawl, count = read_crawl(source), 0
+    crawl, count = read_crawl(source, columns), 0
     while items := list(islice(crawl, _ENTRIES_A_PART)):
         entries(workspace).append([entry_row(item, source) for item in items if isinstance(item, Entry)])
         _skips(workspace).append(
@@ -102,6 +112,9 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
             return database.sql(query).to_arrow_reader(_ROW_GROUP)
 
         database.execute("SET VARIABLE sources = ?", [sources])
+        database.execute(
+            f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
+        )
         database.execute(_WORDS)
         database.execute(_LISTED)
         write_stream(rows(_UNREAD), schemas.SKIPPED, workspace.unread)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wdw_core.captions.pairs import Pair, Reading
 from wdw_core.keys import key_of
 from wdw_core.sources.entries import Entry
-from wdw_core.vision.persons import Person, Sight
+from wdw_core.vision.persons import Box, Person, Sight
 
 Row = dict[str, Any]
 BOX = ("x0", "y0", "x1", "y1")
@@ -27,11 +27,15 @@ def sight_row(sight: Sight) -> Row:
     return vars(sight) | {"persons": [_person_row(person) for person in sight.persons]}
 
 
+def box_of(row: Row) -> Box:
+    return row["x0"], row["y0"], row["x1"], row["y1"]
+
+
 def skeleton_in_pixels(person: Row) -> NDArray[np.float32] | None:
     if person["skeleton"] is None:
         return None
     skeleton = np.array(person["skeleton"], np.float32).reshape(-1, 3)
-    centre, size = _frame([person[corner] for corner in BOX])
+    centre, size = _frame(box_of(person))
     skeleton[:, :2] = skeleton[:, :2] * size + centre
     return skeleton
 
@@ -44,7 +48,7 @@ def _person_row(person: Person) -> Row:
     # Counted from the face, a joint's place fits float16 in a photo of any size.
     skeleton = person.skeleton
     if skeleton is not None:
-        centre, size = _frame(list(person.box))
+        centre, size = _frame(person.box)
         skeleton = np.column_stack([(skeleton[:, :2] - centre) / size, skeleton[:, 2]])
     vectors = {"face": person.face, "skeleton": skeleton, "pose": person.pose}
     return (
@@ -57,6 +61,6 @@ def _person_row(person: Person) -> Row:
     )
 
 
-def _frame(box: list[float]) -> tuple[NDArray[np.float64], float]:
+def _frame(box: Box) -> tuple[NDArray[np.float64], float]:
     x0, y0, x1, y1 = box
     return np.array([x0 + x1, y0 + y1]) / 2, max(x1 - x0, y1 - y0, 1)

@@ -17,7 +17,8 @@ _LABEL = [(name, _TEXT) for name in ("mention", "name", "verb", "name_id", "verb
 _PROBLEM = [("reason", _TEXT), ("detail", _TEXT)]
 
 # What the crawls gave.
-_GIVEN = [*_ORIGIN, ("pairs", _PAIR_LIST), *_DETAILS, ("extra", _TEXT), ("location", _TEXT)]
+_MINING = ("mining_forbidden", pa.bool_())
+_GIVEN = [*_ORIGIN, ("pairs", _PAIR_LIST), *_DETAILS, ("extra", _TEXT), ("location", _TEXT), _MINING]
 ENTRIES = pa.schema([*_GIVEN, ("file_id", _TEXT)])
 DOCUMENTS = pa.schema(
     [("document_id", _TEXT), ("photo_id", _TEXT), *_GIVEN, ("embedded_taken", _DAY), ("reading_id", _TEXT)]
@@ -33,6 +34,8 @@ FILES = pa.schema(
         ("taken", _DAY),
         ("credit", _TEXT),
         ("rights", _TEXT),
+        _MINING,
+        ("people", pa.list_(_TEXT)),
     ]
 )
 PERSON = pa.struct(
@@ -66,13 +69,33 @@ READINGS = pa.schema(
     ]
 )
 FAILURES = pa.schema([("key", _TEXT), *_PROBLEM])
-COPIES = pa.schema([("photo_id", _TEXT), ("copy_group", _TEXT)])
+COPIES = pa.schema([("photo_id", _TEXT), ("copy_group", _TEXT), ("copies", pa.int64())])
+
+# What people have said.
+_BOX_LIST = ("box", pa.list_(pa.float64()))
+CORRECTIONS = pa.schema(
+    [
+        ("correction_id", _TEXT),
+        ("time", pa.timestamp("us", "UTC")),
+        *((name, _TEXT) for name in ("author", "action", "photo_id")),
+        _BOX_LIST,
+        *((name, _TEXT) for name in ("name", "verb", "into", "undoes")),
+    ]
+)
+TOMBSTONES = pa.schema([("spelling", _TEXT), ("photo_id", _TEXT), _BOX_LIST])
+
+# The model.
+_KEY = ("key", pa.int64())
+CENTRES = pa.schema([_KEY, ("slot", pa.int64()), ("weight", pa.float64()), ("mean", _VECTOR)])
+PEOPLE = pa.schema([*CENTRES, ("name", _TEXT), ("name_id", _TEXT)])
+MENTIONS = pa.schema([_KEY, *((name, _TEXT) for name in ("mention", "mention_id", "name", "name_id"))])
 
 # The result.
 ANNOTATIONS = pa.schema(
     [
         ("document_id", _TEXT),
-        *COPIES,
+        ("photo_id", _TEXT),
+        ("copy_group", _TEXT),
         *_ORIGIN,
         *_DETAILS,
         ("person", pa.int32()),
@@ -93,3 +116,4 @@ PAIRS = pa.schema(
         ("person", pa.int32()),
     ]
 )
+BOUND = pa.schema([*ANNOTATIONS, ("corrections", pa.list_(_TEXT))])

@@ -1,4 +1,4 @@
-"""One span of the workspace, joined into tables and turned into the model's arrays."""
+"""One span of the workspace, joined and turned into the model's arrays."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,121 +7,124 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wdw_core.captions.spellings import fold
+from wdw_core.captions.spellings import mention_key
 from wdw_core.captions.verbs import verb_classes
-from wdw_core.keys import key_of, number_of
-from wdw_core.model.arrays import Ints
+from wdw_core.keys import number_of
+from wdw_core.model.arrays import Ints, owners_of
 from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
 from wdw_core.store import schemas
+from wdw_core.store.bindings import bind, link_numbers, merged_keys
 from wdw_core.store.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested
-from wdw_core.store.parts import Span, dataset, spans, write_table
+from wdw_core.store.copies import read_copies
+from wdw_core.store.parts import Span, dataset, spans
 from wdw_core.store.rows import BOX
+from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
 from wdw_core.vision.persons import JOINTS
+from wdw_core.vision.sizes import FACE_SIZE, POSE_SIZE, STRANGERS_SPREAD
 
 _MOST_DOCUMENTS = 40_000
 _POSITIONS = {"left": 1, "center": CENTRE, "right": -1}
 
 
 @dataclass(frozen=True)
-class Joined:
-    """Documents with all that the stages made of them."""
+class Loaded:
+    """A shard, and what it takes to write its answer down."""
 
-    documents: pa.Table
-    photos: pa.Table
-    """One row for each document; nulls if its photo has not been looked at."""
-    readings: pa.Table
-    """Likewise."""
-    persons: pa.Table
-    person_count: Ints
+    shard: Shard
+    document_ids: Column
     pairs: pa.Table
-    pair_count: Ints
+    """As text, with each mention's own `key`. `captioned` is false for those that a correction added."""
+    buried: Ints
+    """The links that tombstones forbid."""
 
 
 def plan_shards(workspace: Workspace) -> list[Span]:
     """Depends on the corpus alone, so that any number of workers gives one answer."""
     documents = dataset(workspace.documents, schemas.DOCUMENTS).count_rows()
-    return spans(max(2 if documents < 2000 else 4, -(-documents // _MOST_DOCUMENTS)))
+    return spans(max(2, -(-documents // _MOST_DOCUMENTS)))
 
 
-def find_copies(workspace: Workspace) -> None:
-    """Notes each photo's group of near-copies, named after its smallest photo_id."""
-    from wdw_core.vision.copies import copy_groups
-
-    in_use = pc.unique(dataset(workspace.documents, schemas.DOCUMENTS).to_table(["photo_id"])["photo_id"])
-    photos = looked_up(in_use.sort(), workspace.photos.read(Span(), ["photo_id", "fingerprint"])).drop_null()
-    ids = groups = photos["photo_id"]
-    if len(photos):
-        fingerprints = np.frombuffer(b"".join(photos["fingerprint"].to_pylist()), np.uint8)
-        groups = ids.take(copy_groups(fingerprints.reshape(len(photos), -1)))
-    write_table(pa.table([ids, groups], schema=schemas.COPIES), _copies(workspace), row_group=16_384)
-
-
-def join(workspace: Workspace, span: Span) -> Joined:
-    in_span = span.holds("photo_id")
-    documents = dataset(workspace.documents, schemas.DOCUMENTS).to_table(filter=in_span)
-    copies = looked_up(
-        documents["photo_id"], dataset(_copies(workspace), schemas.COPIES).to_table(filter=in_span)
+def read_documents(workspace: Workspace, span: Span, columns: list[str] | None = None) -> pa.Table:
+    """With each one's `copy_group` and its number of `copies`."""
+    documents = dataset(workspace.documents, schemas.DOCUMENTS).to_table(
+        columns, filter=span.holds("photo_id")
     )
-    documents = documents.append_column(
-        "copy_group", pc.coalesce(copies["copy_group"], documents["photo_id"])
+    copies = looked_up(documents["photo_id"], read_copies(workspace, span))
+    return documents.append_column("copy_group", copies["copy_group"]).append_column(
+        "copies", copies["copies"]
     )
+
+
+def load_shard(workspace: Workspace, span: Span, rulings: Rulings, annotated: Path | None = None) -> Loaded:
+    """Leaves out the documents that have rows in the table `annotated`."""
+    documents = read_documents(workspace, span, ["document_id", "photo_id", "reading_id", "pairs"])
+    if annotated:
+        done = dataset(annotated, schemas.ANNOTATIONS).to_table(
+            ["document_id"], filter=span.holds("photo_id")
+        )
+        documents = documents.filter(pc.invert(pc.is_in(documents["document_id"], done["document_id"])))
     photos = looked_up(documents["photo_id"], workspace.photos.read(span))
-    readings = looked_up(documents["reading_id"], workspace.readings.read(span))
+    readings = looked_up(documents["reading_id"], workspace.readings.read(span, ["reading_id", "pairs"]))
+    persons = person_arrays(unnested(photos["persons"]), str(workspace.settings.faces))
+    person_count = lengths(photos["persons"])
 
     pair_lists = pc.coalesce(documents["pairs"], readings["pairs"])
-    pairs, classes = unnested(pair_lists), verb_classes(workspace.verb_classes)
+    pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
+    photo_ids, mentions = documents["photo_id"].to_pylist(), pairs["mention"].to_pylist()
+    bindings = bind(rulings, photo_ids, persons.box, person_count, mentions, pair_count)
+    pairs, pair_count = _with_added(pairs, pair_count, bindings.added)
+    classes, merged = verb_classes(workspace.verb_classes), merged_keys(rulings)
     verb_class = mapped(pairs["verb"], lambda verb: classes.get(verb.lower(), verb.lower()), pa.string())
-    pairs = pairs.rename_columns({"name": "mention"}).append_column("verb_class", verb_class)
-    persons = photos["persons"]
-    return Joined(
-        documents, photos, readings, unnested(persons), lengths(persons), pairs, lengths(pair_lists)
+    keys = mapped(pairs["mention"], mention_key, pa.int64())
+    pinned, forbidden, buried = (
+        link_numbers(links, person_count, pair_count)
+        for links in (bindings.pinned, bindings.forbidden, bindings.buried)
     )
-
-
-def load_shard(workspace: Workspace, span: Span) -> Shard:
-    joined = join(workspace, span)
-    documents, pairs, none = joined.documents, joined.pairs, np.zeros(0, int)
-    return Shard(
+    shard = Shard(
         Documents(
             key=numbers(mapped(documents["document_id"], number_of, pa.int64())),
             copy_group=numbers(mapped(documents["copy_group"], number_of, pa.int64())),
-            size=np.column_stack([numbers(joined.photos[side].fill_null(1)) for side in ("width", "height")]),
-            person_count=joined.person_count,
-            pair_count=joined.pair_count,
+            copies=numbers(documents["copies"]),
+            size=np.column_stack([numbers(photos[side].fill_null(1)) for side in ("width", "height")]),
+            person_count=person_count,
+            pair_count=pair_count,
         ),
-        person_arrays(joined.persons),
+        persons,
         Pairs(
-            mention=class_keys(pairs["mention"]),
-            verb=class_keys(pairs["verb_class"]),
+            mention=numbers(mapped(keys, lambda key: merged.get(key, key), pa.int64())),
+            verb=numbers(mapped(verb_class, mention_key, pa.int64()).fill_null(NO_VERB)),
             position=numbers(mapped(pairs["position"], _rank, pa.int16()).fill_null(0)),
-            pictured=numbers(pairs["pictured"]),
-            background=numbers(pairs["background"]),
+            pictured=numbers(pairs["pictured"].fill_null(True)),
+            background=numbers(pairs["background"].fill_null(False)),
         ),
-        pinned=none,
-        forbidden=none,
+        pinned,
+        np.union1d(forbidden, buried),
     )
+    pairs = pairs.append_column("verb_class", verb_class).append_column("key", keys)
+    return Loaded(shard, documents["document_id"], pairs, buried)
 
 
-def person_arrays(persons: pa.Table) -> Persons:
+def person_arrays(persons: pa.Table, faces: str) -> Persons:
     return Persons(
         box=np.column_stack([numbers(persons[corner]) for corner in BOX]),
         score=numbers(persons["score"]),
         sharpness=numbers(persons["sharpness"]),
         yaw=numbers(persons["yaw"]),
-        face=matrix(persons["face"]),
+        face=matrix(persons["face"], FACE_SIZE[faces]),
         skeleton=matrix(persons["skeleton"], len(JOINTS) * 3).reshape(len(persons), len(JOINTS), 3),
-        pose=matrix(persons["pose"]),
+        pose=matrix(persons["pose"], POSE_SIZE),
+        strangers_spread=STRANGERS_SPREAD[faces],
     )
 
 
-def class_keys(texts: Column) -> Ints:
-    return numbers(mapped(texts, lambda text: number_of(key_of(fold(text))), pa.int64()).fill_null(NO_VERB))
+def _with_added(pairs: pa.Table, pair_count: Ints, added: list[tuple[int, str]]) -> tuple[pa.Table, Ints]:
+    extra = pa.Table.from_pylist([{"mention": name} for _, name in added], pairs.schema)
+    owners = np.concatenate([owners_of(pair_count), np.array([document for document, _ in added], int)])
+    captioned = pa.array(np.arange(len(owners)) < len(pairs))
+    pairs = pa.concat_tables([pairs, extra]).append_column("captioned", captioned)
+    return pairs.take(np.argsort(owners, kind="stable")), np.bincount(owners, minlength=len(pair_count))
 
 
 def _rank(position: str) -> int:
     return _POSITIONS.get(position) or int(position)
-
-
-def _copies(workspace: Workspace) -> Path:
-    return workspace.scratch / "copies.parquet"

@@ -5,6 +5,7 @@ A stage stores its results by key. What is stored is never done again; what fail
 
 import functools
 import shutil
+import threading
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,9 @@ from wdw_core.store.documents import entries
 from wdw_core.store.parts import Parts, dataset
 from wdw_core.store.rows import Row, reading_row, sight_row
 from wdw_core.store.sql import connect
-from wdw_core.store.workspace import Workspace
+from wdw_core.store.verdicts import Tombstones, without_forgotten
+from wdw_core.store.watchdog import watched
+from wdw_core.store.workspace import Settings, Workspace
 
 if TYPE_CHECKING:
     from wdw_core.vision.look import Vision
@@ -65,17 +68,9 @@ class Stage(ABC):
         return count
 
     def run(self, batch: range) -> None:
-        items = self._items(batch)
-        self._store(items, self.work(items))
-
-    def give_up(self, batch: range, error: UnusableError) -> None:
-        self._store(self._items(batch), [error] * len(batch))
-
-    def _items(self, batch: range) -> list[Row]:
         with pa.memory_map(str(self._todo)) as file:
-            return pa.ipc.open_file(file).read_all().slice(batch.start, len(batch)).to_pylist()
-
-    def _store(self, items: list[Row], outcomes: list[Row | UnusableError]) -> None:
+            items = pa.ipc.open_file(file).read_all().slice(batch.start, len(batch)).to_pylist()
+        outcomes = self.work(items)
         done, failed = [], []
         for item, outcome in zip(items, outcomes, strict=True):
             if isinstance(outcome, UnusableError):
@@ -96,7 +91,8 @@ class PhotoStage(Stage):
         outcomes: list[Row | UnusableError] = []
         for item in items:
             try:
-                outcomes.append(self.work_on(item))
+                with watched(self.workspace.scratch / f"{item['key']}.tally"):
+                    outcomes.append(self.work_on(item))
             except UnusableError as error:
                 outcomes.append(error.with_traceback(None))
         return outcomes
@@ -120,7 +116,10 @@ class Identify(PhotoStage):
         return vars(read_embedded(data)) | {"photo_id": key_of_bytes(data)}
 
 
+@dataclass(frozen=True)
 class Look(PhotoStage):
+    tombstones: Tombstones
+
     title = "Finding faces and poses"
     smallest_batch, largest_batch = 2, 64
     wanted = """
@@ -132,10 +131,14 @@ class Look(PhotoStage):
     def results(self) -> Parts:
         return self.workspace.photos
 
+    def work(self, items: list[Row]) -> list[Row | UnusableError]:
+        vision_for(self.workspace.settings)  # If the networks fail to load, no photo is to blame.
+        return super().work(items)
+
     def work_on(self, item: Row) -> Row:
-        settings = self.workspace.settings
-        vision = vision_for(settings.faces, settings.precision)
-        return sight_row(vision.look(read_known_photo(item["key"], item["locations"])))
+        data = read_known_photo(item["key"], item["locations"])
+        sight = vision_for(self.workspace.settings).look(data)
+        return without_forgotten(sight_row(sight) | {"photo_id": item["key"]}, self.tombstones)
 
 
 class Parse(Stage):
@@ -158,8 +161,13 @@ class Parse(Stage):
         return [reading_row(readings[item["caption"]]) for item in items]
 
 
-@functools.lru_cache(maxsize=1)
-def vision_for(faces: str, precision: str) -> "Vision":
+def vision_for(settings: Settings) -> "Vision":
+    """One for each thread, as a network serves one caller at a time."""
+    return _vision(settings.faces, settings.precision, threading.get_ident())
+
+
+@functools.cache
+def _vision(faces: str, precision: str, thread: int) -> "Vision":
     from wdw_core.vision.look import Vision
 
     return Vision(faces, precision)

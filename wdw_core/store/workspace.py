@@ -8,14 +8,16 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from wdw_core.errors import WdwError
+from wdw_core.keys import key_of
 from wdw_core.store import schemas
 from wdw_core.store.parts import Parts, replacing
 
 _SETTINGS = "workspace.json"
 _LOCK = ".lock"
+_LEAST_FREE_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Settings:
     precision: str | None = None
     vision_version: int | None = None
     parser_version: int | None = None
+    skips_no_mining: bool = False
 
     @property
     def vision_key(self) -> str:
@@ -54,25 +57,33 @@ class Workspace:
             raise WdwError(f"{path} is damaged: {error}") from error
 
     @classmethod
+    def open_or_create(cls, root: Path | str) -> Self:
+        root = Path(root).resolve()
+        if (root / _SETTINGS).exists():
+            return cls.open(root)
+        if any(not path.name.startswith(".") for path in root.glob("*")):
+            raise WdwError(f"{root} holds other files. Choose a new or empty folder for the workspace.")
+        return cls(root, Settings()).save()
+
+    @classmethod
     @contextmanager
     def writing(cls, root: Path | str, create: bool = False) -> Iterator[Self]:
         """Holds the workspace for this process. The lock dies with the process."""
-        root = Path(root).resolve()
-        is_new = create and not (root / _SETTINGS).exists()
-        if not is_new:
-            cls.open(root)
-        elif any(not path.name.startswith(".") for path in root.glob("*")):
-            raise WdwError(f"{root} holds other files. Choose a new or empty folder for the workspace.")
-        root.mkdir(parents=True, exist_ok=True)
+        root = (cls.open_or_create(root) if create else cls.open(root)).root
+        _check_space(root)
         lock = FileLock(root / _LOCK, timeout=0, thread_local=False, is_singleton=True)
         try:
             lock.acquire()
         except Timeout:
             raise WdwError(f"Another run is using {root}. Try again when it has finished.") from None
         try:
-            workspace = cls.open(root) if (root / _SETTINGS).exists() else cls(root, Settings()).save()
+            workspace = cls.open(root)
             shutil.rmtree(workspace.scratch, ignore_errors=True)
             yield workspace
+        except Exception:
+            # Arrow, DuckDB and Prefect each have their own way of saying so.
+            _check_space(root)
+            raise
         finally:
             shutil.rmtree(root / "scratch", ignore_errors=True)
             lock.release()
@@ -114,6 +125,34 @@ class Workspace:
         return Parts(stage.folder.with_name(f"{stage.folder.name}-failures"), schemas.FAILURES)
 
     @property
+    def corrections(self) -> Parts:
+        return Parts(self.root / "corrections.parquet", schemas.CORRECTIONS)
+
+    @property
+    def tombstones(self) -> Parts:
+        return Parts(self.root / "tombstones.parquet", schemas.TOMBSTONES)
+
+    @property
+    def publishing(self) -> BaseFileLock:
+        """Held for the moment that it takes to switch the result. Corrections need no more."""
+        return FileLock(self.root / ".publishing", is_singleton=True)
+
+    @property
+    def prefect_home(self) -> Path:
+        """The history of the runs that used a local Prefect server."""
+        return self.root / "prefect"
+
+    @property
+    def sheet_key(self) -> str:
+        """The key of this workspace's pictures among a Prefect server's artifacts."""
+        return f"results-{key_of(str(self.root))[:8]}"
+
+    @property
     def verb_classes(self) -> Path | None:
         path = self.root / "verb-classes.txt"
         return path if path.exists() else None
+
+
+def _check_space(root: Path) -> None:
+    if shutil.disk_usage(root).free < _LEAST_FREE_BYTES:
+        raise WdwError(f"The disk of {root} is full. Nothing stored is lost: free some space and run again.")

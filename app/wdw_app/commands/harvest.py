@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from wdw_app.summary import show_lines, skips_line
 from wdw_core.sources import harvest as harvesting
 from wdw_core.sources.harvest import DEFAULTS, HarvestOptions, HarvestProgress
 
@@ -62,12 +63,10 @@ def harvest(
             bar.update()
 
         summary = harvesting.harvest(inputs, output, options, show)
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in summary.skipped.items())
     lines = {
         "Read": f"{summary.feeds:,} feeds, {summary.pages:,} pages",
         "Photos": f"{summary.photos:,} new" if options.download else "not downloaded",
-        "Skipped": f"{reasons}; see {summary.skipped_file}" if reasons else "nothing",
+        "Skipped": skips_line(summary.skipped, summary.skipped_file),
         "Result": f"{summary.rows:,} rows in {summary.manifest}",
     }
-    for title, line in lines.items():
-        click.echo(f"{click.style(title.ljust(8), bold=True)} {line}")
+    show_lines(lines)

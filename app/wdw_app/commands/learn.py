@@ -19,9 +19,9 @@ def learn(workspace: Path, workers: int | None, scheduler: str | None, **learnin
     from wdw_app.summary import show_summary
     from wdw_core.store.workspace import Workspace
 
-    LearningOptions(**learning)
+    options = LearningOptions(**learning)
     with Workspace.writing(workspace) as store, orchestrated(store, workers, scheduler):
         from wdw_flows import annotate
 
-        summary = annotate.learn(str(store.root), workers=workers, scheduler=scheduler, **learning)
+        summary = annotate.learn(str(store.root), options, workers, scheduler)
     show_summary(summary, workspace)

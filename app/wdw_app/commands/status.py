@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from wdw_app.options import workspace_option
+from wdw_app.terminal import printable
 
 _EXAMPLES = 3
 
@@ -23,4 +24,4 @@ def status(workspace: Path) -> None:
     for reason, count in summary.skipped.items():
         click.echo(f"\n{reason} ({count:,})")
         for row in first_skipped(result, reason, _EXAMPLES):
-            click.echo(f"  {row['file_name']!r}: {row['detail']!r}")
+            click.echo(printable(f"  {row['file_name']}: {row['detail']}"))

@@ -1,0 +1,53 @@
+"""`wdw evaluate`"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from wdw_app.options import subset_option, workspace_option
+from wdw_app.terminal import printable
+
+_FILE = click.Path(exists=True, path_type=Path)
+
+
+@click.command()
+@click.argument("truth", metavar="TRUTH.jsonl", type=_FILE)
+@workspace_option
+@click.option(
+    "--recognized", type=_FILE, help="Judge this output of `wdw recognize` instead of the workspace."
+)
+@subset_option
+@click.option("--plot", type=click.Path(path_type=Path), default="wdw-evaluation.png", show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print every figure and every person as JSON.")
+def evaluate(
+    truth: Path, workspace: Path, recognized: Path | None, subset: str, plot: Path, as_json: bool
+) -> None:
+    """Measure the annotations against labelled photos."""
+    import pyarrow.parquet as pq
+
+    from wdw_app.evaluation_plot import plot_evaluation
+    from wdw_core.store import evaluation, results
+    from wdw_core.store.workspace import Workspace
+
+    if recognized:
+        annotations, pairs = pq.read_table(recognized), None
+    else:
+        result = results.current_result(Workspace.open(workspace))
+        annotations, pairs = (
+            pq.read_table(result / f"{table}.parquet") for table in ("annotations", "pairs")
+        )
+    measured = evaluation.evaluate(truth, annotations, pairs, only_multiple=subset == "multiple")
+    plot_evaluation(measured, plot)
+    if as_json:
+        click.echo(json.dumps(asdict(measured)))
+        return
+    click.echo(f"{measured.people:,} people; 95% bootstrap intervals in brackets\n")
+    for title, figure in measured.figures.items():
+        click.echo(f"{title:<24} {figure}")
+    click.echo(f"\n{'faces':>5}  precision  recall")
+    for score in measured.by_person[:10]:
+        precision = "" if score.precision is None else f"{score.precision:.3f}"
+        click.echo(f"{score.faces:>5}  {precision:>9}  {score.recall:>6.3f}  {printable(score.name)}")
+    click.echo(f"\nPlots are in {plot}")

@@ -1,0 +1,120 @@
+"""A Prefect server on loopback, whose database lies in a folder of our choice."""
+
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from wdw_core.errors import WdwError
+from wdw_core.weights import cache_folder
+
+_MOST_SECONDS_TO_START = 300
+
+
+@dataclass(frozen=True)
+class LocalServer:
+    home: Path
+    port: int
+    is_first: bool
+    """Whether it had to make its database from nothing."""
+    starting: BaseFileLock
+
+    @property
+    def api_url(self) -> str:
+        return f"http://127.0.0.1:{self.port}/api"
+
+    def wait(self) -> None:
+        """The socket has listened from the start, so one request waits until the server is up or dead."""
+        try:
+            with closing(
+                HTTPConnection("127.0.0.1", self.port, timeout=_MOST_SECONDS_TO_START)
+            ) as connection:
+                connection.request("GET", "/api/health")
+                connection.getresponse()
+        except OSError as error:
+            raise WdwError(
+                f"The local Prefect server did not start; see {self.home / 'server.log'}"
+            ) from error
+        if self.is_first:
+            _keep_blank_database(self.home)
+        self.starting.release()
+
+
+@contextmanager
+def local_server(home: Path, password: str | None, ui_port: int | None = None) -> Iterator[LocalServer]:
+    """Yields at once. With `ui_port`, it also serves the UI and runs schedules."""
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / ".starting") as starting:  # Two servers must not migrate one database at once.
+        is_first = not (home / "prefect.db").exists() and not _copy_blank_database(home)
+        with _listener(ui_port) as listener, (home / "server.log").open("w") as log:
+            port = listener.getsockname()[1]
+            process = subprocess.Popen(
+                [sys.executable, "-m", "wdw_flows.server_process", str(listener.fileno())],
+                cwd=home,
+                env=_environment(home, password, with_ui=ui_port is not None),
+                pass_fds=[listener.fileno()],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Ctrl-C must leave it alive to record the interruption.
+            )
+        with process:
+            yield LocalServer(home, port, is_first, starting)
+
+
+def _listener(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port or 0))
+    except OSError as error:
+        raise WdwError(
+            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
+        ) from error
+
+
+def _environment(home: Path, password: str | None, with_ui: bool) -> dict[str, str]:
+    # The user's own settings could point this server at their database.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")} | {
+        "PREFECT_HOME": str(home),
+        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(cache_folder() / "prefect-ui"),
+    }
+    if password:
+        environment["PREFECT_SERVER_API_AUTH_STRING"] = password
+    if not with_ui:
+        environment |= {"PREFECT_SERVER_UI_ENABLED": "false", "PREFECT__SERVER_EPHEMERAL": "1"}
+    return environment
+
+
+def _blank_database() -> Path:
+    """Prefect's migrations take seconds. A copy of their outcome spares each new workspace the wait."""
+    return cache_folder() / f"prefect-{version('prefect')}.db"
+
+
+def _copy_blank_database(home: Path) -> bool:
+    if not _blank_database().exists():
+        return False
+    Path(shutil.copyfile(_blank_database(), home / ".prefect.draft")).replace(home / "prefect.db")
+    return True
+
+
+def _keep_blank_database(home: Path) -> None:
+    draft = cache_folder() / f".prefect-{os.getpid()}.draft"
+    with suppress(OSError, sqlite3.OperationalError):  # The cache may be read-only.
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(home / "prefect.db")) as database:
+            database.execute("VACUUM INTO ?", [str(draft)])
+        draft.replace(_blank_database())

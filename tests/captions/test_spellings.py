@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wdw_core.captions.spellings import fold, may_be_one, mention_key
+from wdw_core.model.shard import last_word
+
+
+@given(st.text(min_size=1))
+def test_any_text_has_a_key_that_fits_63_bits_and_is_itself(text):
+    assert 0 <= mention_key(text) < 2**63
+    assert may_be_one(text, text)
+
+
+def test_case_accents_and_punctuation_make_no_new_mention():
+    assert mention_key("Recep Tayyip Erdoğan") == mention_key("RECEP  TAYYIP ERDOGAN")
+    assert mention_key("Jan-Michael Gambill") == mention_key("Jan Michael Gambill")
+    assert fold("习近平") != fold("李克强")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Zelenskiy", "Volodymyr Zelensky"),
+        ("Muammar Gaddafi", "Moammar Gadhafi"),
+        ("Hillary Rodham Clinton", "Hillary Clinton"),
+        ("Mitch Daniels", "Mitchell Daniels"),
+        ("Ken Griffey Jr.", "Griffey"),
+    ],
+)
+def test_forms_of_one_name_share_a_family_and_may_be_one(names):
+    assert len({last_word(mention_key(name)) for name in names}) == 1
+    assert may_be_one(*names)
+
+
+@pytest.mark.parametrize("names", [("Laura Bush", "Jeb Bush"), ("Kerry", "Al Gore"), ("Bill Clinton", "Hillary Clinton")])
+def test_different_names_may_not(names):
+    assert not may_be_one(*names)

@@ -1,0 +1,138 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.commands import table, wdw
+from support.workspaces import Shot, add, column, draft, label, learned, portraits
+from wdw_core.errors import WdwError
+from wdw_core.store.correcting import correct
+from wdw_core.store.corrections import Action, Change, history
+from wdw_core.store.publishing import publish
+from wdw_core.store.requests import Request, changes_for, read_requests, undoing
+
+OBAMA, BIDEN, MERKEL = "Barack Obama", "Joe Biden", "Angela Merkel"
+# The two are only ever seen together, and the captions name them right to left.
+COUPLE = [Shot(f"couple/{n}.jpg", [1, 2], [BIDEN, OBAMA], ["listen", "speak"]) for n in range(3)]
+SHOTS = COUPLE + portraits(3, MERKEL, 3)
+FIRST, LONE = "couple/0.jpg", SHOTS[-1].file_name
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = learned(tmp_path / "workspace", SHOTS)
+    assert column(workspace, FIRST) == [BIDEN, OBAMA]
+    return workspace
+
+
+def say(workspace, file_name, person, **said):
+    return correct(workspace, changes_for(workspace, [Request(file_name, person, **said)]), "editor")
+
+
+def test_a_name_shows_at_once_with_its_captions_verb_and_leaves_the_other_face(workspace):
+    say(workspace, FIRST, 0, name=OBAMA)
+
+    assert column(workspace, FIRST) == [OBAMA, None]
+    assert column(workspace, FIRST, "verb") == ["speak", None]
+    assert column(workspace, FIRST, "labelled_by") == ["correction", "model"]
+    pairs = [row for row in table(workspace.root, "pairs") if row["file_name"] == FIRST]
+    assert [row["person"] for row in pairs] == [None, 0]
+
+
+def test_one_fix_mends_the_persons_other_photos(workspace):
+    say(workspace, FIRST, 0, name=OBAMA)
+    label(workspace)
+    assert [column(workspace, shot.file_name) for shot in COUPLE] == [[OBAMA, BIDEN]] * 3
+
+
+def test_a_refused_name_goes_to_another_face(workspace):
+    say(workspace, FIRST, 0, not_this_person=True)
+    assert column(workspace, FIRST) == [None, OBAMA]
+    assert column(label(workspace), FIRST) == [OBAMA, BIDEN]
+
+
+def test_a_name_that_the_caption_lacks_has_no_mention_and_no_pair(workspace):
+    say(workspace, LONE, 0, name="Theresa May", verb="embrace")
+    for _ in range(2):
+        [row] = [row for row in table(workspace.root) if row["file_name"] == LONE]
+        assert (row["mention"], row["name"], row["verb"]) == (None, "Theresa May", "embrace")
+        assert "Theresa May" not in {pair["mention"] for pair in table(workspace.root, "pairs")}
+        label(workspace)
+
+
+@pytest.mark.parametrize(
+    "said", [{"nobody": True}, {"name": "Theresa May"}, {"verb": "wave"}, {"not_this_person": True}]
+)
+@pytest.mark.parametrize("learns_between", [False, True])
+def test_undo_brings_the_models_word_back(workspace, said, learns_between):
+    def labels():
+        return [column(workspace, LONE, name) for name in ("name", "verb", "labelled_by")]
+
+    before = labels()
+    say(workspace, LONE, 0, **said)
+    if learns_between:
+        label(workspace)
+    assert labels() != before
+    correct(workspace, undoing(workspace, "last"), "editor")
+    assert labels() == before
+
+
+def test_corrections_survive_new_crawls_no_learning_and_another_face_model(workspace):
+    say(workspace, LONE, 0, nobody=True)
+    assert column(label(add(workspace.root, portraits(4, "Tony Blair", 2)), options=None), LONE) == [None]
+    assert column(label(add(workspace.root, SHOTS, faces="dlib", shift=15)), LONE, "labelled_by") == [
+        "correction"
+    ]
+
+
+def test_a_merge_joins_two_names_and_a_respelling_keeps_its_id(workspace):
+    [merkel] = column(workspace, LONE, "name_id")
+    correct(workspace, [Change(Action.MERGE, name="joe biden", into=OBAMA)], "editor")
+    correct(workspace, [Change(Action.MERGE, name=MERKEL, into="Angela Dorothea Merkel")], "editor")
+    for _ in range(2):
+        assert {row["name"] for row in table(workspace.root, "pairs")} == {OBAMA, "Angela Dorothea Merkel"}
+        assert len({row["name_id"] for row in table(workspace.root, "pairs")}) == 2
+        assert column(workspace, LONE, "name_id") == [merkel]
+        label(workspace)
+
+
+def test_no_correction_is_lost_to_another_or_to_a_run_in_progress(workspace):
+    unpublished = draft(workspace)
+    changes = changes_for(workspace, [Request(shot.file_name, 0, verb="wave") for shot in SHOTS])
+    with ThreadPoolExecutor(len(changes)) as threads:
+        list(threads.map(lambda change: correct(workspace, [change], "editor"), changes))
+    publish(workspace, *unpublished)
+
+    assert [row["verb"] for row in table(workspace.root) if row["person"] == 0] == ["wave"] * len(SHOTS)
+
+
+def test_an_ambiguous_file_name_is_refused(workspace):
+    learned(workspace.root, [Shot("other/0.jpg", [3], [MERKEL])])
+    with pytest.raises(WdwError, match="ambiguous"):
+        say(workspace, "0.jpg", 0, nobody=True)
+    assert say(workspace, "1.jpg", 0, nobody=True)[0].photo_id == COUPLE[1].photo_id
+
+
+def test_a_table_with_one_bad_row_changes_nothing(workspace, tmp_path):
+    (path := tmp_path / "fixes.csv").write_text(
+        f"File Name;Person;Name\n{FIRST};0;{OBAMA}\n{FIRST};7;{BIDEN}\n"
+    )
+    with pytest.raises(WdwError, match=r"fixes\.csv, line 3: .* no person 7"):
+        correct(workspace, changes_for(workspace, read_requests(path)), "editor")
+    assert history(workspace) == []
+
+
+def test_the_commands_correct_in_bulk_and_keep_time_and_author(workspace, tmp_path):
+    place = ("--workspace", workspace.root)
+    (path := tmp_path / "fixes.csv").write_text(
+        f"file_name,person,name,action\n{FIRST},0,{OBAMA},\n{LONE},0,,confirm\n"
+    )
+    wdw("correct", "--csv", path, "--author", "desk", *place)
+    wdw("correct", FIRST, "--person", 1, "--name", BIDEN, "--verb", "smile", *place)
+    wdw("merge", MERKEL, "Chancellor Merkel", *place)
+    assert column(workspace, FIRST) + column(workspace, LONE) == [OBAMA, BIDEN, "Chancellor Merkel"]
+
+    wdw("correct", "--undo", "last", *place)
+    lines = wdw("correct", "--history", *place).stdout.splitlines()
+    assert column(workspace, LONE) == [MERKEL]
+    assert len(lines) == 6
+    assert "UTC  desk" in lines[0]

@@ -1,0 +1,91 @@
+"""Workspaces of made-up faces, filled and learned in this process."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from support.commands import table
+from support.shards import POSE_SIZE, STAND, face_of, skeleton_of
+from wdw_core.captions.pairs import Pair
+from wdw_core.keys import key_of
+from wdw_core.model.options import LearningOptions
+from wdw_core.pool import ThisProcess
+from wdw_core.sources.entries import Entry
+from wdw_core.store import forgetting, schemas
+from wdw_core.store.labelling import Labelling
+from wdw_core.store.parts import dataset, write_table
+from wdw_core.store.rows import entry_row, sight_row
+from wdw_core.store.workspace import Settings, Workspace
+from wdw_core.vision.options import VERSION
+from wdw_core.vision.persons import Person, Sight
+
+DEFAULT = LearningOptions()
+
+
+@dataclass
+class Shot:
+    file_name: str
+    faces: list[int]
+    mentions: list[str]
+    verbs: list[str | None] | None = None
+
+    @property
+    def photo_id(self):
+        return key_of(self.file_name)
+
+
+def portraits(face, mention, count):
+    return [Shot(f"{mention}-{face}-{number}.jpg", [face], [mention]) for number in range(count)]
+
+
+def sight_of(shot, shift=0):
+    seed, persons = int(shot.photo_id[:8], 16), []
+    for rank, face in enumerate(shot.faces):
+        x = (rank + 0.5) * 1000 / len(shot.faces) - 50 + shift
+        skeleton = skeleton_of(STAND).astype(np.float32) * [100, 100, 1] + [x + 50, 150, 0]
+        pose = np.random.default_rng([seed, rank]).normal(size=POSE_SIZE)
+        persons.append(Person((x, 100, x + 100, 200), 0.9, -1, 0, face_of(face, seed), skeleton, pose))
+    return Sight(1000, 600, np.random.default_rng(seed).bytes(32), persons)
+
+
+def add(root, shots, faces="sface", shift=0):
+    workspace = Workspace.open_or_create(root).save(Settings(1, faces, "f32", VERSION, 1))
+    rows = {
+        row["file_name"]: row
+        for row in dataset(workspace.documents, schemas.DOCUMENTS).to_table().to_pylist()
+    }
+    for shot in shots:
+        pairs = tuple(map(Pair, shot.mentions, shot.verbs or [None] * len(shot.mentions)))
+        keys = {"photo_id": shot.photo_id, "document_id": key_of(shot.file_name, shot.mentions)}
+        rows[shot.file_name] = entry_row(Entry(shot.file_name, "nowhere", "", pairs=pairs), "made up") | keys
+    write_table(
+        pa.Table.from_pylist([*rows.values()], schemas.DOCUMENTS).sort_by("photo_id"), workspace.documents
+    )
+    workspace.photos.append(
+        [sight_row(sight_of(shot, shift)) | {"photo_id": shot.photo_id} for shot in shots]
+    )
+    return workspace
+
+
+def draft(workspace, options=DEFAULT):
+    forgetting.erase(workspace)
+    labelling = Labelling(ThisProcess(), workspace, options)
+    while labelling.learning and not labelling.learning.is_finished:
+        labelling.learning.iterate()
+    return labelling.write()
+
+
+def label(workspace, options=DEFAULT):
+    with Workspace.writing(workspace.root) as held:
+        while not forgetting.publish_unless_forgotten(held, *draft(held, options)):
+            pass
+    return workspace
+
+
+def learned(root, shots):
+    return label(add(root, shots))
+
+
+def column(workspace, file_name, name="name"):
+    return [row[name] for row in table(workspace.root) if row["file_name"] == file_name]

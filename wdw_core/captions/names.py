@@ -1,0 +1,152 @@
+"""Mentions -> names: two mentions become one name where their text and their faces both agree."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdw_core.captions.spellings import fold, may_be_one, share_initial_and_surname
+from wdw_core.keys import key_of
+from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, totals_by, unit
+from wdw_core.model.candidates import Candidates
+from wdw_core.model.centres import Centres, sum_into_centres
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.faces import MIXED_SLOT, slots_by_person
+from wdw_core.model.shard import is_one_word, last_word
+
+# Log-odds that two centres are one person. Matching text has already made that likely.
+_ALIKE, _PLAINLY_ALIKE = 0.0, 6.0
+_NEARLY_ALWAYS = 0.75
+_MOST_COMPARED = 2000
+
+Labels = Floats
+"""(n, 2) of text: a name and its name_id."""
+
+
+@dataclass(frozen=True)
+class Mentions(Candidates):
+    """One for each pair, with the face that it was given, or zeros."""
+
+    spelling: Floats
+    confidence: Floats
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the mentions of some surnames mean."""
+
+    key: Ints
+    own: Labels
+    """Each mention taken as a name of its own."""
+    usual: Labels
+    """Whom it means when no face says otherwise."""
+    centres: Centres
+    """The people that each mention was given to."""
+    centre_labels: Labels
+
+    def label(self, mentions: Mentions, space: FaceSpace) -> Labels:
+        labels = np.empty((len(mentions), 2), object)
+        known = np.isin(mentions.key, self.key)
+        labels[~known] = np.array([new_label(text) for text in mentions.spelling[~known]], object).reshape(
+            -1, 2
+        )
+        row = np.searchsorted(self.key, mentions.key)
+        labels[known] = self.usual[row[known]]
+
+        # "Bush" is whoever its face is, and stays "Bush" on a face that is none of them.
+        bare = np.flatnonzero(known & is_one_word(mentions.key) & (mentions.confidence > 0))
+        labels[bare], best = self.own[row[bare]], np.full(len(bare), _ALIKE)
+        for rows, centre in self.centres.of_classes(mentions.key[bare]):
+            cosines = row_dots(
+                mentions.vector[bare[rows]].astype(np.float32), unit(self.centres.sums[centre])
+            )
+            odds = space.log_odds(cosines)
+            better = odds > best[rows]
+            best[rows[better]], labels[bare[rows[better]]] = odds[better], self.centre_labels[centre[better]]
+        return labels
+
+
+def new_label(name: str) -> tuple[str, str]:
+    return name, key_of(fold(name))
+
+
+def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Names | None = None) -> Names:
+    """`mentions` is one partition. `earlier`, the last model's, only lends its ids."""
+    keys, starts, counts = np.unique(mentions.key, return_index=True, return_counts=True)
+    spellings = [_commonest(mentions.spelling[a : a + n]) for a, n in zip(starts, counts, strict=True)]
+    centres = _centres(mentions, space)
+    owner = np.searchsorted(keys, centres.key)
+    main = np.full(len(keys), -1)
+    main[np.unique(owner)] = best_rows(owner, centres.weight)
+
+    # Fuller and commoner mentions lead, and give the name its spelling.
+    lengths = np.array([len(spelling) for spelling in spellings], int)
+    order = np.lexsort((keys, -lengths, -counts, is_one_word(keys), last_word(keys)))
+    head, centre_head = np.arange(len(keys)), owner.copy()
+    for family in _families(order[main[order] >= 0], keys):
+        leaders = family[:_MOST_COMPARED]
+        faces = unit(centres.sums[main[leaders]])
+        for rank, mention in enumerate(family[1:], 1):
+            own = range(*np.searchsorted(owner, [mention, mention + 1]))
+            for centre in own if is_one_word(keys[mention]) else [main[mention]]:
+                odds = space.log_odds(faces[:rank] @ unit(centres.sums[centre]))
+                for place in sorted(np.flatnonzero(odds > _ALIKE), key=lambda place: -odds[place]):
+                    leader = leaders[place]
+                    texts = spellings[mention], spellings[leader]
+                    is_plain = odds[place] > _PLAINLY_ALIKE and counts[mention] > 1
+                    if may_be_one(*texts) or (is_plain and share_initial_and_surname(*texts)):
+                        centre_head[centre] = head[leader]
+                        break
+            if not is_one_word(keys[mention]):
+                centre_head[own] = head[mention] = centre_head[main[mention]]
+            elif centres.weight[main[mention]] >= _NEARLY_ALWAYS * centres.weight[own].sum():
+                head[mention] = centre_head[main[mention]]
+
+    labels = np.array([*zip(spellings, _ids(keys, spellings, head, order, earlier), strict=True)], object)
+    labels = labels.reshape(-1, 2)
+    return Names(keys, labels, labels[head], centres, labels[centre_head])
+
+
+def _commonest(spellings: Floats) -> str:
+    if len(spellings) == 1:
+        return spellings[0]
+    counts = Counter(spellings)
+    # Of equals, the one that kept its accents and is not all in one case.
+    return max(counts, key=lambda text: (counts[text], not text.isascii(), text.istitle(), text))
+
+
+def _centres(mentions: Mentions, space: FaceSpace) -> Centres:
+    pictured = mentions.take(np.flatnonzero(mentions.confidence > 0))
+    faces = pictured.vector.astype(np.float32)
+    weights = pictured.confidence / totals_by(pictured.picture, np.ones(len(pictured)))
+    slots = slots_by_person(pictured.key, faces, weights, space)
+    kept = slots != MIXED_SLOT
+    return sum_into_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])[0]
+
+
+def _families(order: Ints, keys: Ints) -> Iterator[Ints]:
+    """The mentions of each surname that has several."""
+    _, starts, counts = np.unique(last_word(keys[order]), return_index=True, return_counts=True)
+    for start, count in zip(starts[counts > 1], counts[counts > 1], strict=True):
+        yield order[start : start + count]
+
+
+def _ids(keys: Ints, spellings: list[str], head: Ints, order: Ints, earlier: Names | None) -> list[str]:
+    """A name keeps its id when another of its mentions comes to give the spelling."""
+    ids: list[str | None] = [None] * len(keys)
+    held: dict[int, str] = {}
+    if earlier:
+        was_name = earlier.own[:, 1] == earlier.usual[:, 1]
+        held = dict(zip(earlier.key[was_name].tolist(), earlier.own[was_name, 1], strict=True))
+    heads_first = order[np.argsort(head[order] != order, kind="stable")].tolist()
+    for mention in heads_first:
+        ids[head[mention]] = ids[head[mention]] or held.get(keys[mention])
+    taken = set(ids)
+    for mention in heads_first:
+        if ids[mention] is None:
+            fresh = new_label(spellings[mention])[1]
+            while fresh in taken:
+                fresh = key_of(fresh)
+            ids[mention] = fresh
+    return [str(name_id) for name_id in ids]

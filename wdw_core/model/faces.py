@@ -1,0 +1,77 @@
+"""What a name's other photos say of a face. A photo and its copies never speak for themselves."""
+
+import numpy as np
+
+from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, run_numbers, sums_by, unit
+from wdw_core.model.candidates import Candidates
+from wdw_core.model.centres import MOST_CENTRES, Fit, centres_without_own, sum_into_centres
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.method import Cue, Offer, faces_by_mention
+from wdw_core.model.shard import Shard
+
+MIXED_SLOT = MOST_CENTRES - 1
+"""Takes the faces of a name that are left when its other centres have one person each."""
+MOST_EVIDENCE = 6.0
+"""However alike: a spouse or an aide is also the same face in many of a name's photos."""
+_UNRECOGNISED = 0.02
+"""How often the right face matches none of its name's: a profile, a namesake, twenty years between."""
+_AGREEMENT = 2.5
+"""Photos that agree count as their number to this power."""
+_SAME_SHOT = 0.94
+"""Above this cosine two faces are one exposure, however it was cropped."""
+_LEAST_WEIGHT = 1e-4
+
+
+class FaceEvidence(Cue):
+    """A name's centres are the people whom it might mean, each as likely as its photos make it."""
+
+    name = "face"
+
+    def offer(self, shard: Shard, space: FaceSpace) -> Offer:
+        links, keys, faces = faces_by_mention(shard)
+        return links, keys, space.place(faces)
+
+    def fit(self, candidates: Candidates, weights: Floats, space: FaceSpace, previous: Fit | None) -> Fit:
+        faces, weights = candidates.vector.astype(np.float32), np.maximum(weights, _LEAST_WEIGHT)
+        if previous:  # Who looks like whom does not change; only the weights do.
+            slots = previous.centres.slot[previous.centre]
+        else:
+            slots = slots_by_person(candidates.key, faces, weights, space)
+        return Fit(*sum_into_centres(candidates.key, slots, faces, weights), weights)
+
+    def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
+        """The log-likelihood ratio against a stranger. Zero for a name that has no other photo."""
+        total, mass, matched = np.zeros((3, len(candidates)))
+        has_twin = np.zeros(len(candidates), bool)
+        for rows, centre, sums, weight in centres_without_own(candidates, fit):
+            cosines = row_dots(candidates.vector[rows].astype(np.float32), unit(sums))
+            has_twin[rows] |= cosines > _SAME_SHOT
+            is_one_person = fit.centres.slot[centre] != MIXED_SLOT
+            share = np.where(is_one_person & (weight > 1), weight**_AGREEMENT, weight)
+            odds = np.exp(np.minimum(space.log_odds(cosines, weight), MOST_EVIDENCE))
+            total[rows] += weight
+            mass[rows] += share
+            matched[rows] += share * is_one_person * odds
+        seen_elsewhere = np.minimum(total, 1) * (1 - _UNRECOGNISED)
+        seen_elsewhere[has_twin & (total < 2)] = 0  # Its only other photo is a crop of this one.
+        return np.log(1 - seen_elsewhere + seen_elsewhere * matched / np.maximum(mass, 1e-9))
+
+
+def slots_by_person(keys: Ints, faces: Floats, weights: Floats, space: FaceSpace) -> Ints:
+    """Splits each class's faces by person, the best supported first.
+
+    Rows are sorted by class, and all classes go through each round together.
+    """
+    slots, left = np.full(len(keys), MIXED_SLOT), np.arange(len(keys))
+    for slot in range(MIXED_SLOT):
+        if not len(left):
+            break
+        group, rest, weight = run_numbers(keys[left]), faces[left], weights[left]
+        support = weight * row_dots(rest, sums_by(group, group[-1] + 1, rest, weight)[group])
+        seeds = best_rows(group, support)
+        joins = space.log_odds(row_dots(rest, rest[seeds][group])) > 1
+        centres = unit(sums_by(group, len(seeds), rest, weight * joins))
+        joins |= space.log_odds(row_dots(rest, centres[group]), np.bincount(group, joins)[group]) > 1
+        joins[seeds] = True
+        slots[left[joins]], left = slot, left[~joins]
+    return slots

@@ -1,0 +1,52 @@
+"""A face that plainly is a known person: evidence against other names, and for other forms of theirs."""
+
+import numpy as np
+
+from wdw_core.model.arrays import Floats, most_alike, totals_by, unit
+from wdw_core.model.centres import Centres, Fit, joined
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.faces import MIXED_SLOT, MOST_EVIDENCE
+from wdw_core.model.shard import Shard, first_word, is_one_word, last_word
+
+_MOST_KNOWN = 2048
+_FEWEST_PHOTOS = 1.5
+_UNCAPTIONED = 0.3
+"""How often known people are pictured without their name, beside how often with it."""
+_MOST_AGAINST = 8.0
+_STRANGERS = 500  # A small crawl has met few of the people who might be in its photos.
+
+
+def best_known(fit: Fit) -> Centres:
+    """Each name's main centre, for the names with the most photos."""
+    centres = fit.centres
+    classes = np.unique(centres.key, return_inverse=True)[1]
+    is_main = (centres.weight > totals_by(classes, centres.weight) / 2) & (centres.slot != MIXED_SLOT)
+    return heaviest([centres.take(np.flatnonzero(is_main & (centres.weight > _FEWEST_PHOTOS)))])
+
+
+def heaviest(parts: list[Centres]) -> Centres:
+    centres = joined(parts)
+    return centres.take(np.lexsort((centres.key, -centres.weight))[:_MOST_KNOWN])
+
+
+def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> tuple[Floats, Floats]:
+    """For each link: the evidence for it from a kindred name (or -inf), and against it from any other."""
+    links = shard.links
+    if not len(known.key):
+        return np.full(shard.link_count, -np.inf), np.zeros(shard.link_count)
+    nearest, cosine = most_alike(space.place(shard.persons.face), unit(known.sums))
+    evidence = space.log_odds(np.where(shard.persons.has_face, cosine, -1), known.weight[nearest])
+    # One of thousands will look alike by chance; the more photos of someone, the less it is chance.
+    share = _UNCAPTIONED * known.weight[nearest] / (known.weight.sum() + _STRANGERS)
+    against = np.minimum(np.log1p(share * np.exp(evidence)), _MOST_AGAINST)
+
+    mention, other = shard.pairs.mention[links.pair], known.key[nearest][links.person]
+    same_first, same_last = first_word(mention) == first_word(other), last_word(mention) == last_word(other)
+    is_akin = same_last & (same_first | is_one_word(other)) | is_one_word(mention) & (same_first | same_last)
+    # If the caption has that very name, this photo is in its centre, and the two links compete anyway.
+    is_elsewhere = totals_by(links.person, mention == other) == 0
+    return (
+        np.where(is_akin & is_elsewhere, np.minimum(evidence, MOST_EVIDENCE)[links.person], -np.inf),
+        # Under one surname, "Tom" and "Thomas" are as likely as husband and wife.
+        against[links.person] * (is_elsewhere & ~is_akin) * np.where(same_last, 0.5, 1),
+    )

@@ -1,0 +1,145 @@
+"""How likely each verb is, given a pose: kernel ridge regression on a bounded sample of exemplars.
+
+Its labels are EM's own marginals. A picture is judged by a fit that left its fold out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, row_dots, scrambled
+from wdw_core.model.pose_features import feature_scales, pose_features
+from wdw_core.model.shard import NO_VERB, Shard
+from wdw_core.model.survey import chosen_rows
+
+_FOLDS = 16
+_RIDGE = 0.7
+_KERNEL_WIDTH = 1.5  # in mean squared distances between two poses
+_FEWEST_EXAMPLES = 5
+_MOST_VERBS = 100
+_LEAST_SEPARATION = 0.5
+"""A verb shows in poses if its people stand this many standard deviations from the rest, beyond chance."""
+_UNSEEN = 0.25  # An action may be hidden, or caught at a moment that does not show it.
+_SHARPENING = 1.5  # Ridge regression understates what it knows.
+_BLOCK = 2048
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Persons from photos whose captions have a verb."""
+
+    key: Ints
+    fold: Ints
+    features: Floats
+    labels: list[dict[int, float]]
+    """For each, the probability of each verb."""
+
+
+@dataclass(frozen=True)
+class VerbModel:
+    verbs: Ints
+    """The keys of those that show in poses, sorted."""
+    rate: Floats
+    """(verbs,): the share of persons with each."""
+    scale: Floats
+    exemplars: Floats
+    coefficients: Floats
+    """(folds + 1, exemplars, verbs): without each fold, and last with all."""
+
+    def predict(self, shard: Shard, persons: Ints, held_out: bool) -> Floats:
+        """(persons, verbs): about the probability that a caption gives each person each verb."""
+        groups = shard.documents.copy_group[owners_of(shard.documents.person_count)[persons]]
+        folds = _folds(groups) if held_out else np.full(len(persons), _FOLDS)
+        predicted = np.zeros((len(persons), len(self.verbs)))
+        for fold in np.unique(folds) if len(self.verbs) else ():
+            rows = np.flatnonzero(folds == fold)
+            for block in np.array_split(rows, len(rows) // _BLOCK + 1):
+                kernel = _kernel(pose_features(shard, persons[block]) * self.scale, self.exemplars)
+                predicted[block] = self.rate + kernel @ self.coefficients[fold]
+        return predicted.clip(0, 1)
+
+    def evidence(self, shard: Shard) -> Floats:
+        """(links,): log-likelihood ratios. Zero with no skeleton, or no verb that shows in poses."""
+        person, verb = shard.links.person, shard.pairs.verb[shard.links.pair]
+        links = np.flatnonzero(np.isin(verb, self.verbs) & shard.persons.has_skeleton[person])
+        persons, row = np.unique(person[links], return_inverse=True)
+        column = np.searchsorted(self.verbs, verb[links])
+        ratio = self.predict(shard, persons, held_out=True)[row, column] / self.rate[column]
+        evidence = np.zeros(shard.link_count)
+        evidence[links] = _SHARPENING * np.log((ratio + _UNSEEN) / (1 + _UNSEEN))
+        return evidence
+
+
+def examples_of(shard: Shard, marginals: Floats) -> Examples:
+    documents, links = shard.documents, shard.links
+    document, verb = owners_of(documents.person_count), shard.pairs.verb[links.pair]
+    persons = np.unique(links.person[(verb != NO_VERB) & shard.persons.has_skeleton[links.person]])
+    # The copies of a picture give their persons the same keys, so only one is kept.
+    keys = documents.copy_group[document[persons]] ^ ranks_of(documents.person_count)[persons]
+    rows = chosen_rows(keys)
+    labels: dict[int, dict[int, float]] = {person: {} for person in persons[rows].tolist()}
+    for link in np.flatnonzero(np.isin(links.person, persons[rows]) & (verb != NO_VERB)):
+        label = labels[links.person[link]]
+        label[int(verb[link])] = label.get(verb[link], 0) + marginals[link]
+    folds = _folds(documents.copy_group[document[persons[rows]]])
+    return Examples(
+        keys[rows], folds, pose_features(shard, persons[rows]).astype(np.float16), [*labels.values()]
+    )
+
+
+def fit_verbs(parts: list[Examples]) -> VerbModel:
+    rows = chosen_rows(np.concatenate([part.key for part in parts]))
+    folds = np.concatenate([part.fold for part in parts])[rows]
+    features = np.concatenate([part.features for part in parts])[rows].astype(np.float32)
+    labels = [label for part in parts for label in part.labels]
+    verbs, targets = _targets([labels[row] for row in rows])
+    if not len(verbs):
+        return VerbModel(verbs, *np.zeros((4, 0)))
+
+    scale = feature_scales(features)
+    scale /= np.sqrt(_KERNEL_WIDTH * 2 * (features * scale).var(axis=0).sum() + 1e-6)
+    exemplars, rate = features * scale, targets.mean(axis=0)
+    kernel = _kernel(exemplars, exemplars)
+    inverse = linalg.inv(kernel + np.float32(_RIDGE) * np.eye(len(kernel), dtype=np.float32), assume_a="pos")
+    coefficients = np.tile(inverse @ (targets - rate), (_FOLDS + 1, 1, 1))
+    held_out = np.zeros_like(targets)
+    for fold in np.unique(folds):
+        # Taking rows out of a ridge regression needs no new inverse.
+        out = np.flatnonzero(folds == fold)
+        coefficients[fold] -= inverse[:, out] @ np.linalg.solve(
+            inverse[np.ix_(out, out)], coefficients[-1, out]
+        )
+        held_out[out] = kernel[out] @ coefficients[fold]
+    shown = _shows(held_out, targets)
+    kept = exemplars if shown.any() else exemplars[:0]
+    return VerbModel(verbs[shown], rate[shown], scale, kept, coefficients[:, : len(kept), shown])
+
+
+def _targets(labels: list[dict[int, float]]) -> tuple[Ints, Floats]:
+    totals: dict[int, float] = {}
+    for label in labels:
+        for verb, weight in label.items():
+            totals[verb] = totals.get(verb, 0) + weight
+    commonest = sorted(totals, key=lambda verb: (-totals[verb], verb))[:_MOST_VERBS]
+    verbs = sorted(verb for verb in commonest if totals[verb] >= _FEWEST_EXAMPLES)
+    return np.array(verbs, np.int64), np.array(
+        [[label.get(verb, 0) for verb in verbs] for label in labels], "f4"
+    )
+
+
+def _shows(held_out: Floats, targets: Floats) -> Bools:
+    examples = targets.sum(axis=0)
+    lead = (targets * held_out).sum(axis=0) / examples - held_out.mean(axis=0)
+    return lead > (_LEAST_SEPARATION + 1.5 / np.sqrt(examples)) * held_out.std(axis=0) + 1e-4
+
+
+def _kernel(a: Floats, b: Floats) -> Floats:
+    kernel = a @ (2 * b).T
+    kernel -= row_dots(a, a)[:, None]
+    kernel -= row_dots(b, b)
+    return np.exp(kernel, out=kernel)
+
+
+def _folds(copy_groups: Ints) -> Ints:
+    return (scrambled(copy_groups + 1) * _FOLDS).astype(int)

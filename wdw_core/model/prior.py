@@ -1,0 +1,127 @@
+"""Which name goes with which face, before anyone is recognised: a log-linear prior over assignments.
+
+It is learned inside EM. Names that recur show who was really pictured, and the weights move until the
+prior would have expected as much. What they teach then serves the names that are seen once.
+"""
+
+import numpy as np
+
+from wdw_core.model.arrays import Floats, largest_by, owners_of, ranks_of, starts_of, sums_by, totals_by
+from wdw_core.model.method import Arrays
+from wdw_core.model.shard import CENTRE, NO_VERB, Shard, is_one_word
+
+# Each feature's first weight, in log-odds, and how far a crawl may be expected to move it.
+FEATURES = {
+    "link": (1.5, 1.0),
+    # The pair.
+    "first_name": (1.0, 1.0),
+    "later_in_caption": (-1.0, 1.0),
+    "other_names": (0.0, 1.0),
+    "one_word": (-1.0, 1.0),
+    "has_verb": (1.0, 0.5),
+    "has_position": (2.0, 0.5),
+    "not_pictured": (-7.0, 0.5),
+    "mere_mention": (-2.5, 0.5),
+    # The person.
+    "relative_size": (2.5, 1.0),
+    "size_in_photo": (0.3, 0.5),
+    "off_centre": (-1.5, 1.0),
+    "blur": (-1.0, 1.0),
+    "turned_away": (-1.0, 1.0),
+    "doubtful_face": (-1.0, 1.0),
+    "other_faces": (0.0, 1.0),
+    # The two together.
+    "first_on_larger": (1.0, 1.0),
+    "first_off_centre": (0.0, 1.0),
+    "reading_order": (0.5, 1.0),
+    "misplaced": (-4.0, 0.5),
+}
+FIRST_WEIGHTS, _SPREAD = np.array(list(FEATURES.values())).T
+
+
+def link_features(shard: Shard) -> Floats:
+    """(links, features)"""
+    links = shard.links
+    pair, person = _pair_features(shard), _person_features(shard)
+    columns = {name: values[links.pair] for name, values in pair.items()}
+    columns |= {name: values[links.person] for name, values in person.items()}
+    position = shard.pairs.position[links.pair]
+    columns |= {
+        "link": np.ones(shard.link_count),
+        "first_on_larger": columns["first_name"] * columns["relative_size"],
+        "first_off_centre": columns["first_name"] * columns["off_centre"],
+        "reading_order": columns["order"] * (columns["to_the_left"] - columns["to_the_right"]).clip(-1, 1),
+        "misplaced": _misplacement(
+            position, columns["to_the_left"], columns["to_the_right"], columns["across"]
+        ),
+    }
+    return np.array([columns[name] for name in FEATURES], np.float32).T
+
+
+def prior_sums(shard: Shard, features: Floats, prior: Floats, posterior: Floats) -> Arrays:
+    """The gradient of the log-likelihood, and for its curvature the outer products by document."""
+    gradients = sums_by(shard.links.document, len(shard.documents.key), features, posterior - prior).astype(
+        float
+    )
+    return {"prior_gradient": gradients.sum(axis=0), "prior_curvature": gradients.T @ gradients}
+
+
+def next_prior(weights: Floats, sums: Arrays) -> Floats:
+    """One Newton step, held back toward the first weights as far as the crawl is small."""
+    pull = (weights - FIRST_WEIGHTS) / _SPREAD**2
+    step = np.linalg.solve(sums["prior_curvature"] + np.diag(_SPREAD**-2), sums["prior_gradient"] - pull)
+    return weights + step / max(1, np.abs(step).max())
+
+
+def _pair_features(shard: Shard) -> Arrays:
+    pairs, counts = shard.pairs, shard.documents.pair_count
+    rank, count = ranks_of(counts), counts[owners_of(counts)]
+    return {
+        "first_name": rank == 0,
+        "later_in_caption": np.log(np.maximum(rank, 1)),
+        "other_names": np.log(count),
+        "one_word": is_one_word(pairs.mention) & (rank > 0),
+        "has_verb": pairs.verb != NO_VERB,
+        "has_position": pairs.position != 0,
+        "not_pictured": ~pairs.pictured,
+        "mere_mention": pairs.background,
+        "order": np.where(count > 1, np.minimum(rank, 1) - 0.5, 0),
+    }
+
+
+def _person_features(shard: Shard) -> Arrays:
+    persons, counts = shard.persons, shard.documents.person_count
+    document = owners_of(counts)
+    width, height = shard.documents.size[document].T
+    relative_size = np.log(persons.size / largest_by(document, persons.size))
+    blur = largest_by(document, persons.sharpness) - persons.sharpness
+    across = (persons.box[:, 0] + persons.box[:, 2]) / width - 1
+
+    # Captions count the people who matter, and pass over small and blurred faces.
+    matters = np.clip(2 * np.exp(2 * relative_size - blur), 0, 1)
+    passed = np.cumsum(matters) - matters
+    to_the_left = passed - passed[starts_of(counts)[document]]
+    everyone = totals_by(document, matters)
+    return {
+        "relative_size": relative_size,
+        "size_in_photo": np.log(persons.size / np.sqrt(width * height.astype(float)) / 0.25),
+        "off_centre": across**2,
+        "blur": blur,
+        "turned_away": np.abs(persons.yaw),
+        "doubtful_face": 5 * (largest_by(document, persons.score) - persons.score),
+        "other_faces": np.log(np.maximum(everyone, 1)),
+        "across": across,
+        "to_the_left": to_the_left,
+        "to_the_right": everyone - to_the_left - matters,
+    }
+
+
+def _misplacement(position: Floats, to_the_left: Floats, to_the_right: Floats, across: Floats) -> Floats:
+    """By how many people a face misses the place that the caption gives."""
+    ranks_off = np.select(
+        [position == CENTRE, position > 0, position < 0],
+        [(to_the_left - to_the_right) / 2, to_the_left - (position - 1), to_the_right + (position + 1)],
+    )
+    # The one meant by "left" may have turned away; then the only face found is on the wrong side.
+    wrong_side = np.where(np.abs(position) == 1, 2 * np.maximum(position * across, 0), 0)
+    return np.minimum(np.maximum(np.abs(ranks_off), wrong_side), 1.5)

@@ -1,0 +1,65 @@
+"""Who does what, with no caption to go by."""
+
+import numpy as np
+
+from wdw_core.model.arrays import Floats, Ints, best_rows, unit
+from wdw_core.model.centres import Centres
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.poses import VerbModel
+from wdw_core.model.shard import NO_VERB, Shard
+
+_STRANGERS = 1.5
+"""How many faces are of people whom the model has never named, for each that is not."""
+_FEWEST_PHOTOS = 500  # A small crawl has met few of the people who might be in a photo.
+_LEAST_CHANCE_OF_NAME = 0.6
+# Of a caption giving that verb. Captions often give none, so the action itself is far likelier.
+_LEAST_CHANCE_OF_VERB = 0.21
+_LEAST_LIFT = 1.4
+
+
+class Gallery:
+    """Every name's centres. Names are numbered; one may have several centres."""
+
+    def __init__(self, names: Ints, centres: Centres, space: FaceSpace) -> None:
+        self.names, self.space, self.weight, self.faces = names, space, centres.weight, unit(centres.sums)
+        # A centre is as surely its name's as its share of the name's photos, which is small for a wrong link.
+        squares = self.weight**2
+        self.is_rightly_named = np.minimum(self.weight, 1) * squares / np.bincount(names, squares)[names]
+        self.share = self.weight / (self.weight.sum() + _FEWEST_PHOTOS)
+
+    def recognize(self, shard: Shard) -> tuple[Ints, Floats]:
+        """For one photo: each person's name or -1, and the probability that this is right."""
+        persons = shard.persons
+        names, chances = np.full(len(persons.box), -1), np.zeros(len(persons.box))
+        for person in np.flatnonzero(persons.has_face) if len(self.names) else ():
+            cosines = self.faces @ self.space.place(persons.face[person])
+            odds = self.share * np.exp(self.space.log_odds(cosines, self.weight))
+            odds = odds / (odds.sum() + _STRANGERS)
+            by_name = np.bincount(self.names, odds * np.maximum(self.is_rightly_named, self.weight > 2.5))
+            names[person], chances[person] = by_name.argmax(), by_name.max()
+        is_given = np.zeros(len(names), bool)
+        is_given[best_rows(names + 1, chances)] = True  # Nobody is in a photo twice.
+        is_given &= chances >= _LEAST_CHANCE_OF_NAME
+        return np.where(is_given, names, -1), np.where(is_given, chances, 1 - chances)
+
+
+def recognize_verbs(shard: Shard, model: VerbModel) -> Ints:
+    """Each person's verb, or NO_VERB."""
+    verbs, persons = (
+        np.full(len(shard.persons.box), NO_VERB, np.int64),
+        np.flatnonzero(shard.persons.has_skeleton),
+    )
+    if len(model.verbs) and len(persons):
+        chances = model.predict(shard, persons, held_out=False)
+        chances[chances < np.maximum(_LEAST_CHANCE_OF_VERB, _LEAST_LIFT * model.rate)] = 0
+        verbs[persons] = np.where(chances.any(axis=1), model.verbs[chances.argmax(axis=1)], NO_VERB)
+    return verbs
+
+
+def nearest_classes(vectors: Floats, centres: Centres, null_distance: float) -> Ints:
+    """The paper's recognition: the class of the nearest centre, or 0 if null is nearer."""
+    if not len(centres.key):
+        return np.zeros(len(vectors), np.int64)
+    means = centres.means
+    distances = 1 - 2 * vectors.astype(np.float32) @ means.T + (means**2).sum(axis=1)
+    return np.where(distances.min(axis=1) < null_distance, centres.key[distances.argmin(axis=1)], 0)

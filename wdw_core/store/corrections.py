@@ -1,0 +1,94 @@
+"""The log of people's corrections. Each call adds a file, so that no writer can lose another's."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+
+from wdw_core.errors import WdwError
+from wdw_core.store.workspace import Workspace
+from wdw_core.vision.persons import Box
+
+_LONGEST_TEXT = 200
+
+
+class Action(StrEnum):
+    NAME = "name"
+    NOBODY = "nobody"
+    NOT_NAME = "not_name"
+    VERB = "verb"
+    MERGE = "merge"
+    UNDO = "undo"
+
+
+_NEEDS = {
+    Action.NAME: ("photo_id", "box", "name"),
+    Action.NOBODY: ("photo_id", "box"),
+    Action.NOT_NAME: ("photo_id", "box", "name"),
+    Action.VERB: ("photo_id", "box"),
+    Action.MERGE: ("name", "into"),
+    Action.UNDO: ("undoes",),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    action: Action
+    photo_id: str | None = None
+    box: Box | None = None
+    name: str | None = None
+    verb: str | None = None
+    into: str | None = None
+    undoes: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction(Change):
+    correction_id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    time: datetime
+    author: str
+
+
+def history(workspace: Workspace) -> list[Correction]:
+    """Oldest first."""
+    rows = {row["correction_id"]: row for row in workspace.corrections.dataset().to_table().to_pylist()}
+    corrections = [
+        Correction(**row | {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])})
+        for row in rows.values()
+    ]
+    return sorted(corrections, key=lambda correction: (correction.time, correction.correction_id))
+
+
+def in_force(history: Sequence[Correction]) -> list[Correction]:
+    undone = {correction.undoes for correction in history}
+    return [entry for entry in history if entry.action != Action.UNDO and entry.correction_id not in undone]
+
+
+def record(workspace: Workspace, changes: Sequence[Change], author: str) -> list[Correction]:
+    """All of them or none."""
+    earlier = history(workspace)
+    standing = {correction.correction_id for correction in in_force(earlier)}
+    for change in changes:
+        _check(change, standing)
+    # Their order must hold even if the clock was set back.
+    now = max([datetime.now(UTC), *(correction.time for correction in earlier[-1:])])
+    corrections = [
+        Correction(**vars(change), time=now + timedelta(microseconds=number), author=author)
+        for number, change in enumerate(changes, 1)
+    ]
+    workspace.corrections.append([vars(correction) for correction in corrections])
+    return corrections
+
+
+def _check(change: Change, standing: set[str]) -> None:
+    for needed in _NEEDS[change.action]:
+        if not str(getattr(change, needed) or "").strip():
+            raise WdwError(f"A correction of the kind '{change.action}' needs its {needed}.")
+    for text in filter(None, (change.name, change.verb, change.into)):
+        if len(text) > _LONGEST_TEXT or not text.replace("\u200c", "").replace("\xa0", "").isprintable():
+            raise WdwError(f"A name or verb is one line of at most {_LONGEST_TEXT} characters: {text[:40]!r}")
+    if change.action == Action.UNDO and change.undoes not in standing:
+        raise WdwError(f"There is no correction {change.undoes!r} to undo.")
+    if change.action == Action.MERGE and change.name == change.into:
+        raise WdwError(f"{change.name!r} cannot be merged into itself.")

@@ -1,0 +1,138 @@
+"""From stored persons and pairs to the draft of a result, on any pool."""
+
+from dataclasses import asdict
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wdw_core.captions.names import Mentions, Names, resolve_names
+from wdw_core.model.arrays import owners_of
+from wdw_core.model.assignments import Assignments
+from wdw_core.model.candidates import Scores, regroup
+from wdw_core.model.centres import Fit
+from wdw_core.model.em import Inference, Learning
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.options import LearningOptions
+from wdw_core.model.restrictions import restrict
+from wdw_core.pool import Handle, Pool
+from wdw_core.store import drafts, results
+from wdw_core.store.columns import numbers
+from wdw_core.store.copies import find_copies
+from wdw_core.store.models import Partition, StoredModel
+from wdw_core.store.shard_writer import ShardWriter
+from wdw_core.store.shards import Loaded, load_shard, plan_shards
+from wdw_core.store.verdicts import Rulings
+from wdw_core.store.workspace import Workspace
+
+
+class Labelling:
+    """With options, `learning` is to be iterated until finished. With none, the last model is applied."""
+
+    def __init__(self, pool: Pool, workspace: Workspace, options: LearningOptions | None) -> None:
+        self.pool, self.workspace = pool, workspace
+        self.earlier = drafts.keep_current(workspace)
+        self.applied = None if options else results.reusable(workspace, self.earlier)
+        pool.gather([pool.submit(find_copies, workspace)])
+        self.spans, self.rulings = plan_shards(workspace), pool.submit(_same, Rulings.read(workspace))
+        annotated = self.applied and drafts.uncorrected(self.applied, "annotations")
+        # Shards are loaded by tasks, so that a dead worker's can be loaded again.
+        self.loaded = [
+            pool.submit(load_shard, workspace, span, self.rulings, annotated) for span in self.spans
+        ]
+        shards = [pool.submit(attrgetter("shard"), loaded) for loaded in self.loaded]
+        self.options = options
+        self.learning = Learning(pool, options.build(), restrict(pool, shards, options)) if options else None
+        self.inference = self.learning or self._apply(
+            StoredModel(results.reusable(workspace, self.earlier)), shards
+        )
+
+    def write(self) -> tuple[Path, dict[str, Any]]:
+        """The draft, and the record of its learning."""
+        submit, inference, draft = self.pool.submit, self.inference, drafts.new_draft(self.workspace)
+        by_shard = list(zip(self.loaded, inference.shards, inference.beliefs, strict=True))
+        found = [submit(inference.method.conclude, shard, belief) for _, shard, belief in by_shard]
+        mentions = regroup(
+            self.pool,
+            [
+                submit(_mentions, n, loaded, found[n], inference.space)
+                for n, (loaded, _, _) in enumerate(by_shard)
+            ],
+        )
+        names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
+        labels = [submit(_labels, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
+        written = []
+        for number, (span, (loaded, shard, belief)) in enumerate(zip(self.spans, by_shard, strict=True)):
+            writer = ShardWriter(self.workspace, draft, self.applied, number, span, inference.method)
+            written.append(submit(writer.write, self.rulings, loaded, shard, belief, found[number], labels))
+        if self.applied:
+            drafts.link_tree(StoredModel(self.applied).folder, StoredModel(draft).folder)
+            record = results.read_summary(self.applied).learning | {"applied": True}
+        else:
+            written += self._write_model(StoredModel(draft), names)
+            record = self._record()
+        self.pool.gather(written)
+        return draft, record
+
+    def _apply(self, model: StoredModel, shards: list[Handle]) -> Inference:
+        submit, count = self.pool.submit, len(shards)
+        method = results.read_summary(model.result).options.build()
+        inference = Inference(self.pool, method, shards, submit(model.space), model.prior())
+        for cue in method.cues:
+            inference.use_centres(
+                cue.name, [submit(model.centres, cue.name, (n, count)) for n in range(count)]
+            )
+        inference.use_digest(submit(model.digest))
+        inference.expect()
+        return inference
+
+    def _names(self, mentions: Handle, partition: Partition) -> Handle:
+        earlier = self.earlier and self.pool.submit(
+            StoredModel(self.earlier).names, partition, bool(self.applied)
+        )
+        return (
+            earlier
+            if self.applied
+            else self.pool.submit(resolve_names, mentions, self.inference.space, earlier)
+        )
+
+    def _write_model(self, model: StoredModel, names: list[Handle]) -> list[Handle]:
+        submit, inference = self.pool.submit, self.inference
+        return [
+            submit(model.write_shared, inference.space, inference.prior, inference.digest),
+            *(submit(model.write_names, *numbered) for numbered in enumerate(names)),
+            *(
+                submit(_write_centres, model, cue, *numbered)
+                for cue, fits in inference.fits.items()
+                for numbered in enumerate(fits)
+            ),
+        ]
+
+    def _record(self) -> dict[str, Any]:
+        assert self.options and self.learning
+        iterations = [asdict(iteration) for iteration in self.learning.history]
+        return asdict(self.options) | {"converged": self.learning.has_converged, "iterations": iterations}
+
+
+def _same(rulings: Rulings) -> Rulings:
+    return rulings
+
+
+def _mentions(number: int, loaded: Loaded, found: Assignments, space: FaceSpace) -> Mentions:
+    shard, count = loaded.shard, len(loaded.pairs)
+    best = found.best[shard.persons.has_face[shard.links.person[found.best]]]
+    faces, confidence = np.zeros((count, len(space.mean)), np.float16), np.zeros(count)
+    faces[shard.links.pair[best]] = space.place(shard.persons.face[shard.links.person[best]])
+    confidence[shard.links.pair[best]] = found.marginals[best]
+    groups = shard.documents.copy_group[owners_of(shard.documents.pair_count)]
+    key, spelling = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
+    return Mentions(key, faces, groups, np.full(count, number), np.arange(count), spelling, confidence)
+
+
+def _labels(names: Names, mentions: Mentions, space: FaceSpace) -> Scores:
+    return Scores(mentions.shard, mentions.link, names.label(mentions, space))
+
+
+def _write_centres(model: StoredModel, cue: str, number: int, fit: Fit) -> None:
+    model.write_centres(cue, number, fit.centres)

@@ -1,0 +1,125 @@
+"""The learned model of a result, on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wdw_core.captions.names import Labels, Names, new_label
+from wdw_core.captions.spellings import mention_key
+from wdw_core.model.arrays import Floats
+from wdw_core.model.candidates import partition_of
+from wdw_core.model.centres import Centres
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.method import Digest
+from wdw_core.model.poses import VerbModel
+from wdw_core.model.shard import is_one_word
+from wdw_core.store import schemas
+from wdw_core.store.columns import matrix, numbers, vectors
+from wdw_core.store.parts import dataset, replacing, write_table
+
+Partition = tuple[int, int]
+"""Its number, and how many there are."""
+WHOLE: Partition = (0, 1)
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    result: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.result / "model"
+
+    def write_shared(self, space: FaceSpace, prior: Floats, digest: Digest) -> None:
+        parts = {"space": space, "known": digest.known, "verbs": digest.verbs}
+        arrays = {
+            f"{name}.{key}": value
+            for name, part in parts.items()
+            if part
+            for key, value in vars(part).items()
+        }
+        with replacing(self.folder / "shared.npz") as draft, draft.open("wb") as file:
+            np.savez(file, prior=prior, **arrays)
+
+    def space(self) -> FaceSpace:
+        return FaceSpace(**self._shared("space."))
+
+    def prior(self) -> Floats:
+        return self._shared("prior")[""]
+
+    def digest(self) -> Digest:
+        known, verbs = self._shared("known."), self._shared("verbs.")
+        return Digest(Centres(**known) if known else None, VerbModel(**verbs) if verbs else None)
+
+    def write_centres(self, cue: str, number: int, centres: Centres) -> None:
+        write_table(_centres_table(centres), self.folder / f"{cue}-centres.parquet" / f"{number:05}.parquet")
+
+    def centres(self, cue: str, partition: Partition = WHOLE) -> Centres:
+        return _centres(self._read(f"{cue}-centres", schemas.CENTRES, partition))
+
+    def write_names(self, number: int, names: Names) -> None:
+        mentions = pa.table([names.key, *names.own.T, *names.usual.T], schema=schemas.MENTIONS)
+        people = pa.table(
+            [*_centres_table(names.centres).columns, *names.centre_labels.T], schema=schemas.PEOPLE
+        )
+        write_table(mentions, self.folder / "mentions.parquet" / f"{number:05}.parquet")
+        write_table(people, self.folder / "people.parquet" / f"{number:05}.parquet")
+
+    def names(self, partition: Partition = WHOLE, with_centres: bool = True) -> Names:
+        mentions = self._read("mentions", schemas.MENTIONS, partition)
+        people = (
+            self._read("people", schemas.PEOPLE, partition) if with_centres else schemas.PEOPLE.empty_table()
+        )
+        return Names(
+            numbers(mentions["key"]),
+            own=_labels(mentions, "mention"),
+            usual=_labels(mentions, "name"),
+            centres=_centres(people),
+            centre_labels=_labels(people, "name"),
+        )
+
+    def labels_of(self, names: set[str]) -> dict[str, tuple[str, str]]:
+        """The name and name_id that each typed name stands for. One word stands for itself.
+
+        A name that the model has not met is empty, with a new id.
+        """
+        keys = {name: mention_key(name) for name in names}
+        wanted = pc.field("key").isin(pa.array(keys.values(), pa.int64()))
+        rows = dataset(self.folder / "mentions.parquet", schemas.MENTIONS).to_table(filter=wanted).to_pylist()
+        known = {}
+        for row in rows:
+            column = "mention" if is_one_word(row["key"]) else "name"
+            known[row["key"]] = row[column], row[f"{column}_id"]
+        return {name: known.get(key, ("", new_label(name)[1])) for name, key in keys.items()}
+
+    def _shared(self, prefix: str) -> dict[str, Any]:
+        with np.load(self.folder / "shared.npz") as arrays:
+            return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+    def _read(self, table: str, schema: pa.Schema, partition: Partition) -> pa.Table:
+        number, count = partition
+        parts = sorted((self.folder / f"{table}.parquet").glob("*.parquet"))
+        tables = [schema.empty_table()]
+        for part in parts[number : number + 1] if len(parts) == count else parts:
+            rows = dataset(part, schema).to_table()
+            tables.append(rows.filter(partition_of(numbers(rows["key"]), count) == number))
+        return pa.concat_tables(tables).sort_by("key")
+
+
+def _centres_table(centres: Centres) -> pa.Table:
+    columns = [centres.key, centres.slot, centres.weight, vectors(centres.means.astype(np.float16))]
+    return pa.table(columns, schema=schemas.CENTRES)
+
+
+def _centres(table: pa.Table) -> Centres:
+    weight = numbers(table["weight"])
+    sums = matrix(table["mean"]) * weight[:, None].astype(np.float32)
+    return Centres(numbers(table["key"]), numbers(table["slot"]), sums, weight)
+
+
+def _labels(table: pa.Table, column: str) -> Labels:
+    return np.column_stack([numbers(table[column]), numbers(table[f"{column}_id"])])

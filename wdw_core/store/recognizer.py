@@ -1,0 +1,107 @@
+"""Names and verbs for photos without captions, from a workspace's model. Needs no server or cluster."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from wdw_core.captions.spellings import mention_key
+from wdw_core.errors import WdwError
+from wdw_core.keys import key_of, key_of_bytes
+from wdw_core.model.paper import Exemplars, Faces, Poses
+from wdw_core.model.pose_descriptors import describe_poses
+from wdw_core.model.recognition import Gallery, nearest_classes, recognize_verbs
+from wdw_core.model.shard import Documents, Pairs, Shard
+from wdw_core.store import schemas
+from wdw_core.store.models import StoredModel
+from wdw_core.store.overlay import merges_of
+from wdw_core.store.parts import dataset
+from wdw_core.store.results import current_result, read_summary
+from wdw_core.store.rows import Row, sight_row
+from wdw_core.store.shards import person_arrays
+from wdw_core.store.sql import connect
+from wdw_core.store.stages import vision_for
+from wdw_core.store.verdicts import Rulings
+from wdw_core.store.workspace import Settings, Workspace
+from wdw_core.vision.options import VERSION
+from wdw_core.vision.persons import Sight
+
+_COMMONEST_SPELLING = """
+SELECT DISTINCT ON (verb_class) verb, verb_class FROM pairs WHERE verb IS NOT NULL
+GROUP BY verb, verb_class ORDER BY count(*) DESC, verb
+"""
+
+
+class Recognizer:
+    def __init__(self, workspace: Workspace | Path | str) -> None:
+        workspace = workspace if isinstance(workspace, Workspace) else Workspace.open(workspace)
+        result = current_result(workspace)
+        summary, model, rulings = read_summary(result), StoredModel(result), Rulings.read(workspace)
+        self.settings = Settings(**summary.settings)
+        if self.settings.vision_version != VERSION:
+            raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
+        names, merged = model.names(), merges_of(rulings, model.labels_of(rulings.names))
+        labels = [merged.get(name_id, (name, name_id)) for name, name_id in names.centre_labels]
+        self._labels = sorted(set(labels))
+        self._number = {label: number for number, label in enumerate(self._labels)}
+        self._gallery = Gallery(
+            np.array([self._number[label] for label in labels], int), names.centres, model.space()
+        )
+        self._verb_model = model.digest().verbs
+        # The paper's methods recognise by their own centres.
+        cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
+        self._centres = {cue.name: model.centres(cue.name) for cue in cues}
+        usual = (merged.get(name_id, (name, name_id)) for name, name_id in names.usual)
+        self._usual = dict(zip(names.key.tolist(), usual, strict=True)) if self._centres else {}
+        with connect(pairs=dataset(result / "pairs.parquet", schemas.PAIRS)) as database:
+            self._verbs = {mention_key(row[1]): row for row in database.sql(_COMMONEST_SPELLING).fetchall()}
+
+    def recognize(self, data: bytes) -> list[Row]:
+        """A row of annotations for each person in the photo's bytes, with their `skeleton` in pixels."""
+        return self.label(key_of_bytes(data), vision_for(self.settings).look(data))
+
+    def label(self, photo_id: str, sight: Sight) -> list[Row]:
+        if not sight.persons:
+            return []
+        shard, rows = _shard_of(sight, str(self.settings.faces)), []
+        numbers, confidence = self._gallery.recognize(shard)
+        labels = [self._labels[number] if number >= 0 else None for number in numbers]
+        if "face" in self._centres:
+            keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)
+            labels = [self._usual.get(key) for key in (keys * shard.persons.has_face).tolist()]
+        for rank, (person, label, verb) in enumerate(
+            zip(sight.persons, labels, self._verbs_of(shard), strict=True)
+        ):
+            row = dict.fromkeys(schemas.ANNOTATIONS.names)
+            row["name"], row["name_id"] = label or (None, None)
+            row["verb"], row["verb_class"] = self._verbs.get(verb, (None, None))
+            row["x0"], row["y0"], row["x1"], row["y1"] = person.box
+            ids = {
+                "document_id": key_of(photo_id),
+                "photo_id": photo_id,
+                "copy_group": photo_id,
+                "person": rank,
+            }
+            rows.append(
+                row
+                | ids
+                | {"confidence": float(confidence[rank]), "labelled_by": "model", "skeleton": person.skeleton}
+            )
+        return rows
+
+    def _verbs_of(self, shard: Shard) -> list[int]:
+        if self._verb_model:
+            return recognize_verbs(shard, self._verb_model).tolist()
+        if "pose" in self._centres:
+            keys = nearest_classes(
+                describe_poses(shard.persons.skeleton), self._centres["pose"], Poses.null_distance
+            )
+            return (keys * shard.persons.has_skeleton).tolist()
+        return [0] * len(shard.persons.box)
+
+
+def _shard_of(sight: Sight, faces: str) -> Shard:
+    persons = pa.Table.from_pylist(sight_row(sight)["persons"], pa.schema(schemas.PERSON))
+    one, none = np.ones(1, int), np.zeros(0, int)
+    documents = Documents(one, one, one, np.array([[sight.width, sight.height]]), one * len(persons), one * 0)
+    return Shard(documents, person_arrays(persons, faces), Pairs(*[none] * 5), none, none)

@@ -1,0 +1,86 @@
+"""Recognises whole sources."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wdw_core.errors import NOTICES, Reason, UnusableError
+from wdw_core.keys import key_of
+from wdw_core.sources.crawls import locate, read_crawl
+from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.photos import read_photo
+from wdw_core.store import schemas
+from wdw_core.store.parts import replacing
+from wdw_core.store.recognizer import Recognizer
+from wdw_core.store.rows import Row
+
+_CARRIED = ("file_name", "caption", "taken", "published", "outlet", "page_url", "credit", "rights")
+
+
+def recognize(
+    sources: Sequence[str | Path], workspace: str | Path = "wdw-workspace"
+) -> tuple[pa.Table, list[Skip]]:
+    """The annotations of the sources' photos, and what was skipped."""
+    outcomes = list(recognize_each(Recognizer(workspace), [str(source) for source in sources]))
+    rows = [row for outcome in outcomes if isinstance(outcome, list) for row in outcome]
+    return pa.Table.from_pylist(rows, schemas.ANNOTATIONS), [
+        skip for skip in outcomes if isinstance(skip, Skip)
+    ]
+
+
+def recognize_each(
+    recognizer: Recognizer,
+    sources: Sequence[str],
+    workers: int | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Iterator[list[Row] | Skip]:
+    """One outcome for each photo, in order. The networks release the GIL, so threads are enough."""
+    workers = workers or os.cpu_count() or 1
+    waiting: deque[Future[list[Row] | Skip]] = deque()
+    with ThreadPoolExecutor(workers) as threads:
+        for source in [locate(source) for source in sources]:
+            for entry in read_crawl(source, columns):
+                if isinstance(entry, Entry) or entry.reason not in NOTICES:
+                    waiting.append(threads.submit(_outcome, recognizer, source, entry))
+                if len(waiting) > 4 * workers:
+                    yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+@contextmanager
+def annotations_file(path: Path | None) -> Iterator[Callable[[list[Row]], None]]:
+    """Yields the function that adds rows. The file appears whole at the end, or with no path, not at all."""
+    if path is None:
+        yield lambda rows: None
+        return
+    waiting: list[Row] = []
+
+    def write(rows: list[Row], least: int = 10_000) -> None:
+        waiting.extend(rows)
+        if len(waiting) >= least:
+            writer.write_table(pa.Table.from_pylist(waiting, schemas.ANNOTATIONS))
+            waiting.clear()
+
+    with replacing(path) as draft, pq.ParquetWriter(draft, schemas.ANNOTATIONS) as writer:
+        yield write
+        write([], least=0)
+
+
+def _outcome(recognizer: Recognizer, source: str, entry: Entry | Skip) -> list[Row] | Skip:
+    if isinstance(entry, Skip):
+        return entry
+    try:
+        rows = recognizer.recognize(read_photo(entry.location))
+    except UnusableError as error:
+        return Skip(entry.file_name, error.reason, error.detail)
+    if not rows:
+        return Skip(entry.file_name, Reason.NO_FACE, "no face was found")
+    carried = {name: getattr(entry, name) for name in _CARRIED}
+    document_id = key_of(rows[0]["photo_id"], entry.file_name, entry.caption)
+    return [row | carried | {"source": source, "document_id": document_id} for row in rows]
