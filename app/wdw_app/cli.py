@@ -15,6 +15,7 @@ COMMANDS = (
     "search",
     "count",
     "export",
+    "serve",
     "recognize",
     "parse",
     "evaluate",

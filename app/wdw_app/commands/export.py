@@ -1,0 +1,34 @@
+"""`wdw export`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from wdw_app.filters import selecting
+
+if TYPE_CHECKING:
+    from wdw_core.store.queries import Selection
+
+
+@click.command()
+@selecting
+@click.option("--format", required=True, type=click.Choice(["csv", "jsonl", "coco", "xmp"]))
+@click.option(
+    "--output", required=True, type=click.Path(path_type=Path), help="A new file; for xmp, a new folder."
+)
+def export(selection: "Selection", format: str, output: Path) -> None:
+    """Write the annotations for other tools, with a dataset card.
+
+    TEXT and the filters are those of `wdw search`.
+    """
+    from wdw_app.tables import note, show_meaning
+    from wdw_app.wording import plural
+    from wdw_core.store.exports import export as exporting
+
+    show_meaning(selection)
+    size = selection.size()
+    card, notes = exporting.export(selection, format, output)
+    for text in notes:
+        note(text)
+    click.echo(f"Exported {plural(size, 'matching person')} to {output}. Its card is {card}.")

@@ -1,0 +1,58 @@
+"""A selection in pieces of a bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+from wdw_core.errors import WdwError
+from wdw_core.store.parts import Span, spans
+from wdw_core.store.queries.catalog import Row
+from wdw_core.store.queries.photos import Frame, frames, locations
+from wdw_core.store.queries.selection import Selection
+
+_PERSONS_A_BATCH = 30_000
+_IN_SPAN = "photo_id >= $start AND photo_id < $stop"
+
+
+@dataclass(frozen=True)
+class PhotoFile:
+    """A photo under one of its file names, with all its persons."""
+
+    persons: list[Row]
+    frame: Frame
+    places: dict[str, list[str]]
+
+    @property
+    def first(self) -> Row:
+        return self.persons[0]
+
+
+def annotation_rows(selection: Selection) -> Iterator[Row]:
+    for span in _spans(selection):
+        yield from selection.stream(
+            f"FROM hits WHERE {_IN_SPAN} ORDER BY photo_id, document_id, person", **vars(span)
+        )
+
+
+def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFile]:
+    """The photos in which somebody matches. Where a file's captions disagree, the surest name wins."""
+    for span in _spans(selection):
+        rows = selection.rows(
+            f"""SELECT DISTINCT ON (photo_id, file_name, person) * FROM annotations
+                WHERE {_IN_SPAN} AND document_id IN (SELECT document_id FROM hits WHERE {_IN_SPAN})
+                ORDER BY photo_id, file_name, person,
+                    labelled_by = 'model', name IS NULL, confidence DESC, document_id""",
+            **vars(span),
+        )
+        photo_ids = {row["photo_id"] for row in rows}
+        found = frames(selection.catalog, photo_ids, with_skeletons)
+        if len(found) < len(photo_ids):
+            raise WdwError("A run is looking at the photos anew. Export when it has finished.")
+        places = locations(selection.catalog, photo_ids)
+        for (photo_id, _), persons in groupby(rows, itemgetter("photo_id", "file_name")):
+            yield PhotoFile(list(persons), found[photo_id], places)
+
+
+def _spans(selection: Selection) -> list[Span]:
+    return spans(selection.size() // _PERSONS_A_BATCH + 1)

@@ -1,0 +1,59 @@
+"""The dataset card that goes with an export: counts, settings, models and rights."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from wdw_core.store.exports.text import one_line
+from wdw_core.store.queries.catalog import DAY
+from wdw_core.store.queries.selection import Selection
+from wdw_core.store.results import read_summary
+
+_MOST_HOLDERS = 15
+_COUNTS = f"""
+SELECT count(*) AS persons, count(name) AS named, count(verb) AS "with a verb",
+       count(*) FILTER (labelled_by = 'correction') AS corrected, count(DISTINCT name) AS names,
+       count(DISTINCT document_id) AS documents, count(DISTINCT photo_id) AS photos,
+       count(DISTINCT copy_group) AS "distinct pictures",
+       min({DAY}) AS "first date", max({DAY}) AS "last date"
+FROM hits
+"""
+
+
+def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
+    summary = read_summary(selection.catalog.result)
+    learning = {key: value for key, value in summary.learning.items() if key != "iterations"}
+    sections = [
+        "# Who is doing what",
+        f"Exported on {datetime.now(UTC):%Y-%m-%d} by whos-doing-what {version('whos-doing-what')}.",
+        "Names and verbs come from the photos' captions, and a model linked them to faces: some are wrong. "
+        "`confidence` is the model's own estimate. Only rows labelled by `correction` have been checked.",
+        *notes,
+        "## Filter",
+        _table(selection.filter.typed().items()) if selection.filter.typed() else "None.",
+        "## Counts of what matches",
+        _table(selection.rows(_COUNTS)[0].items()),
+        "## Settings and models",
+        _table((summary.settings | {"pose": "BlazePose"} | learning).items()),
+        "## Rights",
+        "The export holds no photos. Photos and captions remain their owners', and names with the places of "
+        "faces are personal data.",
+        f"Photos by what their files and captions state, the {_MOST_HOLDERS} commonest:",
+        *(_holders(selection, column) for column in ("rights", "credit")),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def _holders(selection: Selection, column: str) -> str:
+    rows = selection.rows(
+        f"""SELECT coalesce({column}, 'not stated') AS holder, count(DISTINCT photo_id) AS photos FROM hits
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_HOLDERS}"""
+    )
+    return f"### {column.capitalize()}\n\n" + _table((row["holder"], row["photos"]) for row in rows)
+
+
+def _table(rows: Iterable[tuple[str, object]]) -> str:
+    """Indented, so that Markdown takes nothing in it for markup."""
+    cells = [(one_line(key)[:100], one_line(str(value))) for key, value in rows if value is not None]
+    width = max((len(key) for key, _ in cells), default=0)
+    return "\n".join(f"    {key:<{width}}  {value}" for key, value in cells)

@@ -1,0 +1,86 @@
+"""How often each person was pictured: doing what, with whom, when and where."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from wdw_core.errors import WdwError
+from wdw_core.store.queries.catalog import DAY, Catalog
+from wdw_core.store.queries.filter import Filter
+from wdw_core.store.queries.selection import Selection, select
+
+UNITS = {"publications": "document_id", "pictures": "copy_group"}
+_KEYS = {
+    "name": "hits.name",
+    "verb": "hits.verb_class",
+    "with": "beside.name",
+    "captioned_with": "listed.name",
+    "month": f"strftime({DAY}, '%Y-%m')",
+    "year": f"strftime({DAY}, '%Y')",
+    "outlet": "hits.outlet",
+}
+_JOINS = {"with": ("annotations", "beside"), "captioned_with": ("pairs", "listed")}
+_MAY_BE_EMPTY = ("verb", "outlet")
+PERIODS = ("month", "year")
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Of the persons that match."""
+
+    persons: int
+    unnamed: int
+    undated: int
+
+
+def count(
+    catalog: Catalog, by: Sequence[str], text: str | None = None, unit: str = "publications", **filters: Any
+) -> pa.Table:
+    """A column for each of `by`, and one named after the unit. The other keywords are those of `Filter`."""
+    return select(catalog, Filter(text, **filters)).table(counting(by, unit))
+
+
+def counting(by: Sequence[str], unit: str = "publications") -> str:
+    """The query, for a selection to run. Periods come in order, and otherwise the commonest first."""
+    if not by or len(set(by)) < len(by) or not set(by) <= set(_KEYS):
+        raise WdwError(f"Count by one or more of {', '.join(_KEYS)}, each once; not by {','.join(by)!r}.")
+    if unit not in UNITS:
+        raise WdwError(f"The unit is {' or '.join(UNITS)}, not {unit!r}.")
+    columns = [f'{_KEYS[key]} AS "{key}"' for key in by]
+    joins = [
+        f"""JOIN (SELECT document_id, name FROM {table}) {other}
+            ON {other}.document_id = hits.document_id AND {other}.name <> hits.name"""
+        for table, other in (_JOINS[key] for key in by if key in _JOINS)
+    ]
+    known = [f"{_KEYS[key]} IS NOT NULL" for key in by if key not in _MAY_BE_EMPTY]
+    order = [*(f'"{key}"' for key in by if key in PERIODS), f"{unit} DESC", *(f'"{key}"' for key in by)]
+    return f"""SELECT {", ".join(columns)}, count(DISTINCT hits.{UNITS[unit]}) AS {unit}
+        FROM hits {" ".join(joins)} WHERE {" AND ".join(known) or "true"}
+        GROUP BY ALL ORDER BY {", ".join(order)}"""
+
+
+def totals(selection: Selection) -> Totals:
+    [row] = selection.rows(
+        f"""SELECT count(*) AS persons, count(*) - count(name) AS unnamed, count(*) - count({DAY}) AS undated
+            FROM hits"""
+    )
+    return Totals(**row)
+
+
+def commonest(selection: Selection, key: str, limit: int, skip: int = 0) -> list[tuple[str, int]]:
+    """Names, verbs or companions, each with its number of persons."""
+    if key in _JOINS:
+        query = f"{counting([key])} LIMIT $limit OFFSET $skip"
+    else:
+        # A name is seldom twice in a document, and counting rows spares reading their keys.
+        query = f"""SELECT {_KEYS[key]} AS value, count(*) FROM hits WHERE value IS NOT NULL
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $limit OFFSET $skip"""
+    return [tuple(row.values()) for row in selection.rows(query, limit=limit, skip=skip)]
+
+
+def timeline(selection: Selection) -> dict[str, int]:
+    """Persons by month, in order."""
+    query = f"SELECT {_KEYS['month']} AS month, count(*) AS persons FROM hits GROUP BY 1 ORDER BY 1"
+    return {row["month"]: row["persons"] for row in selection.rows(query) if row["month"]}

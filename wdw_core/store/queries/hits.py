@@ -1,0 +1,86 @@
+"""The persons that match, in order."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from wdw_core.store.queries.catalog import DAY, Catalog, Row, among
+from wdw_core.store.queries.filter import Filter
+from wdw_core.store.queries.selection import Selection, select
+
+# An unnamed person's confidence is that of having no name, which makes no good first hit.
+ORDERS = {
+    "confidence": "name IS NULL, confidence DESC",
+    "newest": f"{DAY} DESC NULLS LAST, name IS NULL, confidence DESC",
+    "oldest": f"{DAY} NULLS LAST, name IS NULL, confidence DESC",
+}
+_TIES = "photo_id, person, document_id"
+_FACE = "photo_id, document_id, person, x0, y0, x1, y1, name, verb, verb_class, confidence, labelled_by"
+
+
+def search(catalog: Catalog, text: str | None = None, **filters: Any) -> pa.Table:
+    """The annotations that match, the surest first. The keywords are the fields of `Filter`."""
+    return select(catalog, Filter(text, **filters)).table(_ordered("*", "confidence"), limit=None)
+
+
+def hits(selection: Selection, order: str, limit: int | None = None, columns: str = "*") -> Iterator[Row]:
+    return selection.stream(_ordered(columns, order), limit=limit)
+
+
+def best_photos(selection: Selection, order: str, count: int, skip: int = 0) -> list[list[Row]]:
+    """For each photo, all persons of its best document, with `is_hit` set on those that match."""
+    # Grouping every hit by its photo would take longer than the rest of a page.
+    limit = 2 * (skip + count)
+    while True:
+        rows = selection.rows(f"SELECT photo_id FROM hits ORDER BY {ORDERS[order]}, photo_id LIMIT {limit}")
+        photo_ids = list(dict.fromkeys(row["photo_id"] for row in rows))
+        if len(photo_ids) >= skip + count or len(rows) < limit:
+            break
+        limit *= 4
+    photos: dict[str, list[Row]] = {photo_id: [] for photo_id in photo_ids[skip : skip + count]}
+    for row in selection.stream(
+        f"""SELECT {_FACE}, {DAY} AS day, coalesce({selection.condition}, false) AS is_hit
+            FROM annotations seen WHERE {among("photo_id", "photos")}
+            ORDER BY is_hit DESC, {ORDERS[order]}, {_TIES}""",
+        photos=list(photos),
+    ):
+        persons = photos[row["photo_id"]]
+        if not persons or persons[0]["document_id"] == row["document_id"]:
+            persons.append(row)
+    return list(photos.values())
+
+
+def surest_faces(selection: Selection, count: int) -> list[Row]:
+    """At most one of each photo, and large ones before small ones that are about as sure."""
+    rows = selection.rows(
+        f"""SELECT photo_id, x0, y0, x1, y1, name FROM hits
+            ORDER BY round(confidence, 1) DESC, x1 - x0 DESC, photo_id LIMIT {2 * count}"""
+    )
+    return list({row["photo_id"]: row for row in rows}.values())[:count]
+
+
+def portraits(catalog: Catalog, names: list[str]) -> dict[str, Row]:
+    """The best face of each of these names."""
+    rows = catalog.rows(
+        f"""SELECT DISTINCT ON (name) photo_id, x0, y0, x1, y1, name FROM annotations
+            WHERE {among("name", "names")}
+            ORDER BY name, round(confidence, 1) DESC, x1 - x0 DESC, photo_id""",
+        names=names,
+    )
+    return {row["name"]: row for row in rows}
+
+
+def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
+    """The next person to review, and how many nobody has reviewed."""
+    unreviewed = "FROM hits WHERE labelled_by = 'model'"
+    rows = selection.rows(
+        f"SELECT photo_id, document_id, person {unreviewed} ORDER BY confidence, {_TIES}"
+        " LIMIT 1 OFFSET $skip",
+        skip=skip,
+    )
+    return (rows[0] if rows else None), selection.rows(f"SELECT count(*) AS left {unreviewed}")[0]["left"]
+
+
+def _ordered(columns: str, order: str) -> str:
+    return f"SELECT {columns} FROM hits ORDER BY {ORDERS[order]}, {_TIES} LIMIT $limit"

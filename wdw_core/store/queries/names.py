@@ -1,0 +1,91 @@
+"""Typed names -> the result's names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from wdw_core.captions.spellings import fold
+from wdw_core.store.queries.catalog import Catalog
+
+_LEAST_LIKENESS = 0.82
+_LONGEST_NAME = 6
+_MOST_SUGGESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Matches:
+    counts: dict[str, int]
+    """Each name's persons, the commonest first."""
+    is_whole: bool = False
+    """Whether the typed words are whole words of the names, not just their beginnings."""
+    longer: Sequence[str] = ()
+    """Names that hold the typed one, and were passed over as it is somebody's full name."""
+
+
+class Names:
+    """The names that any of `words` might ask for, fetched once for all ways of reading those words."""
+
+    def __init__(self, catalog: Catalog, table: str, words: Sequence[str]) -> None:
+        self._catalog, self._table = catalog, table
+        self._pattern = rf"(^|[^a-z0-9])({'|'.join(map(re.escape, words))})"
+
+    def matching(self, words: Sequence[str]) -> Matches:
+        """By their own spelling, or else by the way some caption writes them."""
+        matches = _best(words, self._by_name)
+        return matches if matches.counts else _best(words, self._by_mention)
+
+    def near(self, words: Sequence[str]) -> list[str]:
+        """Names with a word like each of these. Of two that are about as like, the commoner comes first."""
+        if not 0 < len(words) <= _LONGEST_NAME:
+            return []
+        likeness = ", ".join(
+            f"list_max([jaro_winkler_similarity(part, $word{index}) FOR part IN parts])"
+            for index in range(len(words))
+        )
+        rows = self._catalog.rows(
+            f"""SELECT name, least({likeness}) AS likeness FROM (
+                    SELECT *, string_split(replace({_plain("name")}, '-', ' '), ' ') AS parts
+                    FROM (SELECT name, count(*) AS persons FROM {self._table}
+                          WHERE name IS NOT NULL GROUP BY 1))
+                WHERE likeness >= {_LEAST_LIKENESS}
+                ORDER BY likeness + log(persons) / 50 DESC, name LIMIT {_MOST_SUGGESTIONS}""",
+            **{f"word{index}": word for index, word in enumerate(words)},
+        )
+        return [row["name"] for row in rows]
+
+    @cached_property
+    def _by_name(self) -> list[tuple[list[str], str, int]]:
+        return self._candidates("name")
+
+    @cached_property
+    def _by_mention(self) -> list[tuple[list[str], str, int]]:
+        return self._candidates("mention", "mention <> name")
+
+    def _candidates(self, column: str, condition: str = "true") -> list[tuple[list[str], str, int]]:
+        # Folding every name in Python is too slow. SQL rules out those that it can reduce to ASCII.
+        rows = self._catalog.rows(
+            f"""SELECT {column} AS spelling, name, count(*) AS persons FROM {self._table}
+                WHERE {condition} AND regexp_matches({_plain(column)}, $pattern)
+                GROUP BY ALL ORDER BY persons DESC, name""",
+            pattern=rf"{self._pattern}|[^\x00-\x7f]",
+        )
+        return [(fold(row["spelling"]).split(), row["name"], row["persons"]) for row in rows]
+
+
+def _plain(column: str) -> str:
+    return f"replace(strip_accents(lower({column})), '''', '')"
+
+
+def _best(words: Sequence[str], candidates: list[tuple[list[str], str, int]]) -> Matches:
+    full, whole, begun = {}, {}, {}
+    for parts, name, persons in candidates:
+        if words and all(any(part.startswith(word) for part in parts) for word in words):
+            begun[name] = persons
+            if set(words) <= set(parts):
+                whole[name] = persons
+            if len(words) > 1 and parts == list(words):
+                full[name] = persons
+    if full:
+        return Matches(full, True, [name for name in whole if name not in full][:_MOST_SUGGESTIONS])
+    return Matches(whole or begun, bool(whole))

@@ -1,0 +1,67 @@
+"""The poses that are commonest among the persons that match."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wdw_core.store.queries.catalog import Row
+from wdw_core.store.queries.photos import Frame, frames
+from wdw_core.store.queries.selection import Selection
+from wdw_core.vision.persons import JOINTS
+
+SEEN = 0.5
+"""A joint that is less surely seen counts as hidden."""
+_SAMPLE = 80
+_ALIKE = 0.8  # of a face's height, on average over the elbows and wrists
+_SHOULDERS = [JOINTS.index(f"{side}_shoulder") for side in ("left", "right")]
+_ARMS = [JOINTS.index(f"{side}_{part}") for part in ("elbow", "wrist") for side in ("left", "right")]
+_HANGING = np.array(
+    [[1, 1.3], [-1, 1.3], [1, 2.5], [-1, 2.5]]
+)  # where an arm that is not seen is taken to be
+
+
+@dataclass(frozen=True)
+class TypicalPose:
+    example: Row
+    frame: Frame
+    share: float
+    """Of the sampled persons with an arm in view."""
+
+
+def typical_poses(selection: Selection, most: int = 4) -> list[TypicalPose]:
+    """The pose with the most that are like it, then the same among the rest, and so on."""
+    # Ids are hashes, so the first are a fair sample; they also lie together in the files.
+    sample = selection.rows(
+        f"""SELECT photo_id, person, x0, y0, x1, y1, name FROM hits WHERE confidence >= 0.5
+            ORDER BY photo_id, person LIMIT {_SAMPLE}"""
+    )
+    found = frames(selection.catalog, {row["photo_id"] for row in sample}, with_skeletons=True)
+    posed = [
+        (row, arms)
+        for row in sample
+        if row["photo_id"] in found and (arms := _arms(row, found[row["photo_id"]])) is not None
+    ]
+    if not posed:
+        return []
+    places = np.stack([arms for _, arms in posed])
+    distances = np.linalg.norm(places[:, None] - places, axis=3).mean(axis=2)
+    poses: list[TypicalPose] = []
+    remaining = np.ones(len(posed), bool)
+    while remaining.any() and len(poses) < most:
+        density = ((1 - distances / _ALIKE).clip(0) * remaining).sum(axis=1) * remaining
+        centre = int(density.argmax())
+        members = remaining & (distances[centre] < _ALIKE)
+        example = posed[centre][0]
+        poses.append(TypicalPose(example, found[example["photo_id"]], float(members.mean())))
+        remaining &= ~members
+    return sorted(poses, key=lambda pose: -pose.share)
+
+
+def _arms(row: Row, frame: Frame) -> NDArray[np.float64] | None:
+    """(4, 2): elbows and wrists, from between the shoulders, in face heights."""
+    skeleton = frame.skeleton_of(row)
+    if skeleton is None or not (is_seen := skeleton[_ARMS, 2:] >= SEEN)[:2].any():
+        return None
+    places = (skeleton[_ARMS, :2] - skeleton[_SHOULDERS, :2].mean(axis=0)) / max(row["y1"] - row["y0"], 1)
+    return np.where(is_seen, places, _HANGING)

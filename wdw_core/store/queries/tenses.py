@@ -1,0 +1,72 @@
+"""Typed verbs -> known ones. Loading the caption parser's lemmatiser would take longer than a search."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+
+from wdw_core.captions.spellings import fold
+
+_BASES_AND_FORMS = """
+bear bore borne, beat beaten, bend bent, bite bit bitten, blow blew blown, break broke broken,
+bring brought, build built, buy bought, catch caught, come came, dig dug, dive dove, do did done,
+draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen, feed fed,
+fight fought, flee fled, fly flew flown, get got, give gave given, go went gone, hang hung, hear heard,
+hide hid hidden, hold held, keep kept, kneel knelt, lay laid, lead led, lean leant, leap leapt, leave left,
+lie lay lain, light lit, lose lost, make made, meet met, pay paid, ride rode ridden, ring rang rung,
+rise rose risen, run ran, say said, see saw seen, sell sold, send sent, shake shook shaken, shoot shot,
+show shown, sing sang sung, sit sat, sleep slept, slide slid, speak spoke spoken, spin spun, stand stood,
+stick stuck, stride strode, strike struck, swear swore sworn, sweep swept, swim swam swum, swing swung,
+take took taken, teach taught, tear tore torn, tell told, think thought, throw threw thrown, wear wore worn,
+weep wept, win won, write wrote written, foot feet
+"""
+_IRREGULAR = {form: base for base, *forms in map(str.split, _BASES_AND_FORMS.split(",")) for form in forms}
+_ENDINGS = {
+    "s": [""],
+    "es": [""],
+    "ies": ["y"],
+    "ied": ["y"],
+    "ed": ["", "e"],
+    "ing": ["", "e"],
+    "ying": ["ie"],
+}
+# What captions' verbs are stored without: "raising her arms", "looks on".
+_FILLERS = {"a", "an", "the", "his", "her", "their", "is", "are", "was", "were", "on", "up", "down", "out"}
+
+
+def base_forms(word: str) -> set[str]:
+    """All that the word might be a form of, nonsense included."""
+    forms = {word, _IRREGULAR.get(word, word)}
+    for ending, replacements in _ENDINGS.items():
+        if word.endswith(ending) and len(word) > len(ending):
+            stem = word.removesuffix(ending)
+            forms.update(stem + replacement for replacement in replacements if len(stem + replacement) > 1)
+            if ending in ("ed", "ing") and stem[-2:] == stem[-1] * 2:
+                forms.add(stem[:-1])
+    return forms
+
+
+class Verbs:
+    def __init__(self, classes: Mapping[str, str]) -> None:
+        self._classes = classes
+        self._words = {verb: _without_fillers(fold(verb).split()) for verb in classes}
+
+    def classes_of(self, words: Sequence[str]) -> list[str]:
+        """'shook hands' gives that class; so does 'shook', unless it is a verb by itself."""
+        typed = _without_fillers(words)
+        forms = [base_forms(word) for word in typed]
+        begun = [
+            verb
+            for verb, parts in self._words.items()
+            if 0 < len(forms) <= len(parts) and all(map(set.__contains__, forms, parts))
+        ]
+        whole = [verb for verb in begun if len(self._words[verb]) == len(typed)]
+        as_typed = [verb for verb in whole if self._words[verb] == typed]
+        return sorted({self._classes[verb] for verb in as_typed or whole or begun})
+
+    def near(self, words: Sequence[str]) -> list[str]:
+        forms = sorted(base_forms(" ".join(words)), key=lambda form: (len(form), form))
+        close = (verb for form in forms for verb in get_close_matches(form, self._classes, cutoff=0.66))
+        return list(dict.fromkeys(close))[:3]
+
+
+def _without_fillers(words: Sequence[str]) -> list[str]:
+    return [word for word in words if word not in _FILLERS] or list(words)
