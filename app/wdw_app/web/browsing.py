@@ -15,8 +15,8 @@ from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Filter, Selection, select
 from wdw_core.store.queries import topics as topic_queries
 from wdw_core.store.queries.catalog import Row
-from wdw_core.store.queries.counts import commonest, timeline
-from wdw_core.store.queries.hits import ORDERS, best_photos, portraits, surest_faces
+from wdw_core.store.queries.counts import commonest, companions, timeline
+from wdw_core.store.queries.hits import ORDERS, best_photos, portraits
 from wdw_core.store.queries.photos import Frame, frames
 from wdw_core.store.queries.poses import typical_poses
 from wdw_core.store.queries.skipped import reasons, skipped_files
@@ -52,17 +52,18 @@ def person(request: Request) -> Response:
     selection = select(catalog_of(request), Filter(exact_name=name))
     if not (size := selection.size()):
         raise HTTPException(404, f"Nobody in these photos is named “{name}”.")
+    tiles = _tiles(selection.catalog, best_photos(selection, "confidence", _FEW_TILES))
     return page(
         request,
         "person",
         name=name,
         size=size,
-        faces=drawn(selection.catalog, surest_faces(selection, _FEW_TILES), figures.face),
+        faces=[(row, figures.face(tile.frame, row)) for row, tile in tiles],
         verbs=commonest(selection, "verb", _LISTED),
-        pictured_with=commonest(selection, "with", _LISTED),
-        captioned_with=commonest(selection, "captioned_with", _LISTED),
+        pictured_with=companions(selection.catalog, name, "with", _LISTED),
+        captioned_with=companions(selection.catalog, name, "captioned_with", _LISTED),
         periods=periods(timeline(selection)),
-        tiles=_tiles(selection.catalog, best_photos(selection, "confidence", _FEW_TILES)),
+        tiles=tiles,
     )
 
 

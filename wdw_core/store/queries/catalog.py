@@ -2,6 +2,7 @@
 
 import glob
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -27,7 +28,8 @@ class Catalog:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.result = current_result(workspace)
-        self._database = connect()
+        self._database, self._keeping = connect(), threading.Lock()
+        self._database.execute("SET GLOBAL parquet_metadata_cache = true")
         for name in TABLES:
             # Listed once, so that a result that is being removed gives an error and not half an answer.
             parts = sorted((self.result / f"{name}.parquet").glob("*.parquet"))
@@ -61,6 +63,12 @@ class Catalog:
         if not self.has_topics:
             raise WdwError(f"{self.workspace.root} has no topics yet. `wdw topics` finds them.")
         return parquet([self.workspace.root / "topics.parquet"])
+
+    def kept(self, name: str, query: str) -> str:
+        """Names a table in memory, which the query fills on first use."""
+        with self._keeping:
+            self.rows(f"CREATE TABLE IF NOT EXISTS {name} AS {query}")
+        return name
 
     def stream(self, query: str, **values: Any) -> Iterator[Row]:
         with self._cursor() as cursor:

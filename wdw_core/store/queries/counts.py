@@ -70,14 +70,30 @@ def totals(selection: Selection) -> Totals:
 
 
 def commonest(selection: Selection, key: str, limit: int, skip: int = 0) -> list[tuple[str, int]]:
-    """Names, verbs or companions, each with its number of persons."""
-    if key in _JOINS:
-        query = f"{counting([key])} LIMIT $limit OFFSET $skip"
-    else:
-        # A name is seldom twice in a document, and counting rows spares reading their keys.
-        query = f"""SELECT {_KEYS[key]} AS value, count(*) FROM hits WHERE value IS NOT NULL
-            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $limit OFFSET $skip"""
-    return [tuple(row.values()) for row in selection.rows(query, limit=limit, skip=skip)]
+    """Names or verbs, each with its number of persons."""
+    rows = selection.rows(
+        f"""SELECT {_KEYS[key]} AS value, count(*) AS persons FROM hits WHERE value IS NOT NULL
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit} OFFSET {skip}"""
+    )
+    return [(row["value"], row["persons"]) for row in rows]
+
+
+def companions(catalog: Catalog, name: str, key: str, limit: int) -> list[tuple[str, int]]:
+    """The top of `count` by "with" or "captioned_with" for one name, fast enough for a page."""
+    seen, others = (
+        catalog.kept(
+            f"company_in_{table}",
+            f"SELECT hash(document_id) AS document, name FROM {table} WHERE name NOTNULL",
+        )
+        for table in ("annotations", _JOINS[key][0])
+    )
+    rows = catalog.rows(
+        f"""SELECT name, count(DISTINCT document) AS documents FROM {others}
+            WHERE name <> $name AND document IN (SELECT document FROM {seen} WHERE name = $name)
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}""",
+        name=name,
+    )
+    return [(row["name"], row["documents"]) for row in rows]
 
 
 def timeline(selection: Selection) -> dict[str, int]:

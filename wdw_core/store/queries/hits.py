@@ -39,6 +39,8 @@ def best_photos(selection: Selection, order: str, count: int, skip: int = 0) -> 
             break
         limit *= 4
     photos: dict[str, list[Row]] = {photo_id: [] for photo_id in photo_ids[skip : skip + count]}
+    if not photos:
+        return []
     for row in selection.stream(
         f"""SELECT {_FACE}, {DAY} AS day, coalesce({selection.condition}, false) AS is_hit
             FROM annotations seen WHERE {among("photo_id", "photos")}

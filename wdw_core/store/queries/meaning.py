@@ -63,7 +63,7 @@ class _Reader:
     def _read_text(self, words: Words) -> None:
         companion: Words = []
         joints = [index for index, word in enumerate(words[1:-1], 1) if word in _JOINING]
-        if joints and not self._names.matching(words).is_whole:
+        if joints and not self._names.spelt(words).is_whole:
             words, companion = words[: joints[0]], words[joints[0] + 1 :]
         name, verb = self._split(words)
         parts = {NAME: name, VERB: verb, PICTURED_WITH: companion}
@@ -76,14 +76,14 @@ class _Reader:
 
     def _split(self, words: Words) -> tuple[Words, Words]:
         """The name's words and the verb's. 'Tim Cook' is a name, though 'cook' be a verb."""
-        as_name = self._names.matching(words)
+        as_name = self._names.spelt(words)
         if as_name.is_whole and len(words) > 1:
             return words, []
         splits = [(name, verb) for name, verb in _splits(words) if self._verbs.classes_of(verb)]
         for name, verb in splits:
             if self._names.matching(name).counts if name else not self._is_rather_a_name(as_name, verb):
                 return name, verb
-        if as_name.counts:
+        if self._names.matching(words).counts:
             return words, []
         if splits:
             return splits[0]

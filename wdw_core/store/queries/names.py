@@ -12,6 +12,9 @@ _LEAST_LIKENESS = 0.82
 _LONGEST_NAME = 6
 _MOST_SUGGESTIONS = 5
 
+Candidate = tuple[list[str], str, int]
+"""The folded words of a spelling, the name that it means, and its persons."""
+
 
 @dataclass(frozen=True)
 class Matches:
@@ -30,10 +33,13 @@ class Names:
         self._catalog, self._table = catalog, table
         self._pattern = rf"(^|[^a-z0-9])({'|'.join(map(re.escape, words))})"
 
+    def spelt(self, words: Sequence[str]) -> Matches:
+        return _best(words, self._by_name)
+
     def matching(self, words: Sequence[str]) -> Matches:
         """By their own spelling, or else by the way some caption writes them."""
-        matches = _best(words, self._by_name)
-        return matches if matches.counts else _best(words, self._by_mention)
+        matches = self.spelt(words)
+        return matches if matches.counts or not words else _best(words, self._by_mention)
 
     def near(self, words: Sequence[str]) -> list[str]:
         """Names with a word like each of these. Of two that are about as like, the commoner comes first."""
@@ -44,10 +50,8 @@ class Names:
             for index in range(len(words))
         )
         rows = self._catalog.rows(
-            f"""SELECT name, least({likeness}) AS likeness FROM (
-                    SELECT *, string_split(replace({_plain("name")}, '-', ' '), ' ') AS parts
-                    FROM (SELECT name, count(*) AS persons FROM {self._table}
-                          WHERE name IS NOT NULL GROUP BY 1))
+            f"""SELECT name, least({likeness}) AS likeness
+                FROM (SELECT *, string_split(replace(plain, '-', ' '), ' ') AS parts FROM {self._spellings()})
                 WHERE likeness >= {_LEAST_LIKENESS}
                 ORDER BY likeness + log(persons) / 50 DESC, name LIMIT {_MOST_SUGGESTIONS}""",
             **{f"word{index}": word for index, word in enumerate(words)},
@@ -55,29 +59,31 @@ class Names:
         return [row["name"] for row in rows]
 
     @cached_property
-    def _by_name(self) -> list[tuple[list[str], str, int]]:
-        return self._candidates("name")
+    def _by_name(self) -> list[Candidate]:
+        return self._candidates(self._spellings())
 
     @cached_property
-    def _by_mention(self) -> list[tuple[list[str], str, int]]:
-        return self._candidates("mention", "mention <> name")
+    def _by_mention(self) -> list[Candidate]:
+        return self._candidates(self._spellings("mention", "mention <> name"))
 
-    def _candidates(self, column: str, condition: str = "true") -> list[tuple[list[str], str, int]]:
+    def _spellings(self, column: str = "name", condition: str = "name IS NOT NULL") -> str:
+        return self._catalog.kept(
+            f"{column}s_in_{self._table}",
+            f"""SELECT {column} AS spelling, name, count(*) AS persons,
+                    replace(strip_accents(lower({column})), '''', '') AS plain
+                FROM {self._table} WHERE {condition} GROUP BY {column}, name""",
+        )
+
+    def _candidates(self, spellings: str) -> list[Candidate]:
         # Folding every name in Python is too slow. SQL rules out those that it can reduce to ASCII.
         rows = self._catalog.rows(
-            f"""SELECT {column} AS spelling, name, count(*) AS persons FROM {self._table}
-                WHERE {condition} AND regexp_matches({_plain(column)}, $pattern)
-                GROUP BY ALL ORDER BY persons DESC, name""",
+            f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name",
             pattern=rf"{self._pattern}|[^\x00-\x7f]",
         )
         return [(fold(row["spelling"]).split(), row["name"], row["persons"]) for row in rows]
 
 
-def _plain(column: str) -> str:
-    return f"replace(strip_accents(lower({column})), '''', '')"
-
-
-def _best(words: Sequence[str], candidates: list[tuple[list[str], str, int]]) -> Matches:
+def _best(words: Sequence[str], candidates: list[Candidate]) -> Matches:
     full, whole, begun = {}, {}, {}
     for parts, name, persons in candidates:
         if words and all(any(part.startswith(word) for part in parts) for word in words):
