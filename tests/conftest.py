@@ -1,12 +1,12 @@
-from pathlib import Path
+import shutil
 
 import pytest
 from hypothesis import settings
 
+from support.commands import SHARED, wdw
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +21,15 @@ def sface_files(shared):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WDW_MODELS", str(shared / "models"))
         yield shared / "models"
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder of a real `wdw demo`, and what it printed. Tests copy the workspace before changing it."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, wdw("demo", "--output", folder)
+
+
+@pytest.fixture
+def demo_workspace(demo, tmp_path):
+    return shutil.copytree(demo[0] / "workspace", tmp_path / "workspace", symlinks=True)

@@ -2,10 +2,16 @@
 
 import json
 import os
+import socket
+import sqlite3
 import subprocess
 import sys
+import time
+import uuid
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pyarrow.parquet as pq
 
 BIN = Path(sys.executable).parent
@@ -13,18 +19,20 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 
 
 def environment(**extra):
-    """No server or profile of the developer's takes part."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+    """No server, profile or models of the developer's takes part."""
+    kept = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "WDW_MODELS"))
+    }
     return kept | {"PREFECT_PROFILES_PATH": os.devnull} | {name: str(value) for name, value in extra.items()}
 
 
-def wdw(*arguments, succeeds=True, prefix=(), input=None, **extra):
+def wdw(*arguments, succeeds=True, prefix=(), input=None, quiet=True, **extra):
     command = [*prefix, BIN / "wdw", *map(str, arguments)]
     done = subprocess.run(
         command, env=environment(**extra), input=input, capture_output=True, text=True, timeout=600
     )
     assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
-    assert "Traceback" not in done.stderr, done.stderr
+    assert not quiet or "Traceback" not in done.stderr, done.stderr
     return done
 
 
@@ -47,3 +55,46 @@ def write_manifest(path, rows):
 def score(task, output, truth):
     command = [sys.executable, SHARED / "tools" / "score.py", task, output, truth]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+@contextmanager
+def started(*command, **extra):
+    """A program in the background. Yields it, and a function that lists whatever it has left running."""
+    mark = uuid.uuid4().hex
+
+    def survivors():
+        processes = psutil.process_iter(["environ", "status"])
+        marked = (
+            process for process in processes if (process.info["environ"] or {}).get("TEST_MARK") == mark
+        )
+        return [process for process in marked if process.info["status"] != psutil.STATUS_ZOMBIE]
+
+    arguments = [BIN / command[0], *map(str, command[1:])]
+    with subprocess.Popen(
+        arguments, env=environment(TEST_MARK=mark, **extra), start_new_session=True
+    ) as process:
+        try:
+            yield process, survivors
+        finally:
+            for survivor in survivors():
+                with suppress(psutil.NoSuchProcess):
+                    survivor.kill()
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.2)
+    return outcome
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def history(workspace, query):
+    """Rows from the workspace's Prefect database."""
+    with closing(sqlite3.connect(workspace / "prefect" / "prefect.db")) as database:
+        return database.execute(query).fetchall()

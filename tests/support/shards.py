@@ -69,7 +69,9 @@ def shard_of(photos, first_number=0, pinned=(), forbidden=()):
     noise = np.random.default_rng(first_number)
     skeletons = np.array([skeleton_of(action) for action in actions]).reshape(-1, len(JOINTS), 3)
     skeletons[..., :2] += noise.normal(0, 0.1, skeletons[..., :2].shape)
-    poses = np.eye(POSE_SIZE)[actions] + noise.normal(0, 0.03, (len(actions), POSE_SIZE))
+    poses = np.random.default_rng(0).normal(size=(9, POSE_SIZE))[actions] + noise.normal(
+        0, 1, (len(actions), POSE_SIZE)
+    )
     return Shard(
         Documents(
             key=numbers,

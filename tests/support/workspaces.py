@@ -12,7 +12,7 @@ from wdw_core.keys import key_of
 from wdw_core.model.options import LearningOptions
 from wdw_core.pool import ThisProcess
 from wdw_core.sources.entries import Entry
-from wdw_core.store import forgetting, schemas
+from wdw_core.store import locally, schemas
 from wdw_core.store.labelling import Labelling
 from wdw_core.store.parts import dataset, write_table
 from wdw_core.store.rows import entry_row, sight_row
@@ -68,18 +68,14 @@ def add(root, shots, faces="sface", shift=0):
     return workspace
 
 
-def draft(workspace, options=DEFAULT):
-    forgetting.erase(workspace)
-    labelling = Labelling(ThisProcess(), workspace, options)
-    while labelling.learning and not labelling.learning.is_finished:
-        labelling.learning.iterate()
+def draft(workspace):
+    labelling = Labelling(ThisProcess(), workspace, DEFAULT)
+    labelling.learning.iterate()
     return labelling.write()
 
 
 def label(workspace, options=DEFAULT):
-    with Workspace.writing(workspace.root) as held:
-        while not forgetting.publish_unless_forgotten(held, *draft(held, options)):
-            pass
+    locally.learn(workspace.root, options)
     return workspace
 
 

@@ -23,6 +23,8 @@ class Candidates:
     vector: Floats
     """(candidates, d), in float16."""
     copy_group: Ints
+    cast: Ints
+    """The same for captions with the same names."""
     shard: Ints
     link: Ints
 
@@ -60,7 +62,14 @@ def candidates_of(shard: Shard, number: int, links: Ints, keys: Ints, vectors: F
         shard.documents.copy_group[shard.links.document[links]],
         np.full(len(links), number, np.int32),
     )
-    return Candidates(keys, vectors.astype(np.float16, copy=False), groups, origin, links.astype(np.int32))
+    return Candidates(
+        keys,
+        vectors.astype(np.float16, copy=False),
+        groups,
+        shard.casts[shard.links.document[links]],
+        origin,
+        links.astype(np.int32),
+    )
 
 
 def partition_of(keys: Ints, partitions: int) -> Ints:

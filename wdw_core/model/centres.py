@@ -48,6 +48,8 @@ class Fit:
     centre: Ints
     """(candidates,): the centre that it is a member of, or -1."""
     weight: Floats
+    picture: Ints
+    """(candidates,): those with one number are left out together."""
 
 
 def sum_into_centres(keys: Ints, slots: Ints, vectors: Floats, weights: Floats) -> tuple[Centres, Ints]:
@@ -68,7 +70,7 @@ def centres_without_own(candidates: Candidates, fit: Fit) -> Iterator[tuple[Ints
 
     Rows for which nothing is left are left out.
     """
-    centres, members, picture = fit.centres, np.flatnonzero(fit.centre >= 0), candidates.picture
+    centres, members, picture = fit.centres, np.flatnonzero(fit.centre >= 0), fit.picture
     own, _ = sum_into_centres(
         picture[members], centres.slot[fit.centre[members]], candidates.vector[members], fit.weight[members]
     )

@@ -127,7 +127,7 @@ def _fit(
 
 
 def _unfitted(candidates: Candidates, centres: Centres) -> Fit:
-    return Fit(centres, np.full(len(candidates), -1), np.zeros(len(candidates)))
+    return Fit(centres, np.full(len(candidates), -1), np.zeros(len(candidates)), candidates.picture)
 
 
 def _score(cue: Cue, candidates: Candidates, fit: Fit, space: FaceSpace) -> Scores:

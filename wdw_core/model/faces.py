@@ -1,6 +1,8 @@
 """What a name's other photos say of a face. A photo and its copies never speak for themselves."""
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, run_numbers, sums_by, unit
 from wdw_core.model.candidates import Candidates
@@ -19,6 +21,7 @@ _AGREEMENT = 2.5
 """Photos that agree count as their number to this power."""
 _SAME_SHOT = 0.94
 """Above this cosine two faces are one exposure, however it was cropped."""
+_COMPARED = 4
 _LEAST_WEIGHT = 1e-4
 
 
@@ -34,18 +37,17 @@ class FaceEvidence(Cue):
     def fit(self, candidates: Candidates, weights: Floats, space: FaceSpace, previous: Fit | None) -> Fit:
         faces, weights = candidates.vector.astype(np.float32), np.maximum(weights, _LEAST_WEIGHT)
         if previous:  # Who looks like whom does not change; only the weights do.
-            slots = previous.centres.slot[previous.centre]
+            slots, picture = previous.centres.slot[previous.centre], previous.picture
         else:
             slots = slots_by_person(candidates.key, faces, weights, space)
-        return Fit(*sum_into_centres(candidates.key, slots, faces, weights), weights)
+            picture = _pictures_with_crops(candidates, faces, slots)
+        return Fit(*sum_into_centres(candidates.key, slots, faces, weights), weights, picture)
 
     def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
         """The log-likelihood ratio against a stranger. Zero for a name that has no other photo."""
         total, mass, matched = np.zeros((3, len(candidates)))
-        has_twin = np.zeros(len(candidates), bool)
         for rows, centre, sums, weight in centres_without_own(candidates, fit):
             cosines = row_dots(candidates.vector[rows].astype(np.float32), unit(sums))
-            has_twin[rows] |= cosines > _SAME_SHOT
             is_one_person = fit.centres.slot[centre] != MIXED_SLOT
             share = np.where(is_one_person & (weight > 1), weight**_AGREEMENT, weight)
             odds = np.exp(np.minimum(space.log_odds(cosines, weight), MOST_EVIDENCE))
@@ -53,7 +55,6 @@ class FaceEvidence(Cue):
             mass[rows] += share
             matched[rows] += share * is_one_person * odds
         seen_elsewhere = np.minimum(total, 1) * (1 - _UNRECOGNISED)
-        seen_elsewhere[has_twin & (total < 2)] = 0  # Its only other photo is a crop of this one.
         return np.log(1 - seen_elsewhere + seen_elsewhere * matched / np.maximum(mass, 1e-9))
 
 
@@ -75,3 +76,17 @@ def slots_by_person(keys: Ints, faces: Floats, weights: Floats, space: FaceSpace
         joins[seeds] = True
         slots[left[joins]], left = slot, left[~joins]
     return slots
+
+
+def _pictures_with_crops(candidates: Candidates, faces: Floats, slots: Ints) -> Ints:
+    """Fingerprints miss a crop. One exposure under the same names is one picture all the same."""
+    picture, columns = candidates.picture, (slots, candidates.cast, candidates.key)
+    order = np.lexsort((faces[:, :16].sum(axis=1), *columns))
+    run, twins = run_numbers(*(column[order] for column in columns)), []
+    for gap in range(1, _COMPARED + 1):
+        near = np.flatnonzero(run[gap:] == run[:-gap])
+        pairs = np.array([order[near], order[near + gap]])
+        twins.append(picture[pairs[:, row_dots(faces[pairs[0]], faces[pairs[1]]) > _SAME_SHOT]])
+    edges = np.hstack(twins)
+    graph = sparse.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(picture) + 1,) * 2)
+    return connected_components(graph, directed=False)[1][picture].astype(np.int64)

@@ -45,7 +45,7 @@ class Exemplars(Cue):
         centres, centre[members] = sum_into_centres(
             keys, self.slots(keys, vectors), vectors, weights[members]
         )
-        return Fit(centres, centre, weights)
+        return Fit(centres, centre, weights, candidates.picture)
 
     def slots(self, keys: Ints, vectors: Floats) -> Ints:
         return neighbour_slots(keys, vectors, NEIGHBOURS)

@@ -97,6 +97,13 @@ class Shard:
         return Links(document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column)
 
     @property
+    def casts(self) -> Ints:
+        """(documents,): a key for the set of each caption's mentions."""
+        casts = np.zeros(len(self.documents.key), np.int64)
+        np.bitwise_xor.at(casts, owners_of(self.documents.pair_count), self.pairs.mention)
+        return casts
+
+    @property
     def link_count(self) -> int:
         return len(self.links.document)
 

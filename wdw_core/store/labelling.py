@@ -127,7 +127,9 @@ def _mentions(number: int, loaded: Loaded, found: Assignments, space: FaceSpace)
     confidence[shard.links.pair[best]] = found.marginals[best]
     groups = shard.documents.copy_group[owners_of(shard.documents.pair_count)]
     key, spelling = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
-    return Mentions(key, faces, groups, np.full(count, number), np.arange(count), spelling, confidence)
+    return Mentions(
+        key, faces, groups, groups, np.full(count, number), np.arange(count), spelling, confidence
+    )
 
 
 def _labels(names: Names, mentions: Mentions, space: FaceSpace) -> Scores:
