@@ -1,0 +1,87 @@
+"""Visual topics and classes as Prefect flows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from prefect import flow
+
+from wdw_core.bags.options import DEFAULT_TOPICS
+from wdw_core.sources.crawls import locate
+from wdw_core.store.bags.classifier import Classified
+from wdw_core.store.bags.collection import collection_of
+from wdw_core.store.bags.examples import classes_of
+from wdw_core.store.bags.topics import FoundTopics
+from wdw_core.store.bags.vocabulary import Vocabulary
+from wdw_core.store.bags.words import Words
+from wdw_core.store.workspace import Workspace
+from wdw_flows.cluster import dask_cluster
+from wdw_tasks import bags, reading
+from wdw_tasks.cluster import Cluster
+
+
+@flow(name="wdw-topics", persist_result=False)
+def topics(
+    workspace: str,
+    folder: str | None = None,
+    topic_count: int = DEFAULT_TOPICS,
+    doublets: bool = False,
+    output: Path | None = None,
+    pictures: Path | None = None,
+    new_vocabulary: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> FoundTopics:
+    """Finds the visual topics of a folder, or of the workspace's own photos."""
+    folder = folder and locate(folder)
+    with (
+        Workspace.writing(workspace, create=folder is not None) as store,
+        dask_cluster(workers, scheduler) as cluster,
+        _words(cluster, store, folder, afresh=new_vocabulary) as words,
+    ):
+        model = bags.learn_topics(cluster, words, topic_count, doublets)
+        return bags.write_topics(cluster, words, model, output, pictures and pictures.resolve())
+
+
+@flow(name="wdw-classify", persist_result=False)
+def classify(
+    workspace: str,
+    folder: str | None = None,
+    train: str | None = None,
+    output: Path | None = None,
+    new_vocabulary: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Classified:
+    """Labels a folder or the workspace's own photos, trained on `train` or on the workspace's verbs."""
+    folder, train = folder and locate(folder), train and locate(train)
+    classes = classes_of(Path(workspace), train)
+    with (
+        Workspace.writing(workspace, create=folder is not None) as store,
+        dask_cluster(workers, scheduler) as cluster,
+        _words(cluster, store, train, afresh=new_vocabulary) as taught,
+        nullcontext(taught)
+        if folder == train
+        else _words(cluster, store, folder, taught.vocabulary) as words,
+    ):
+        trained = bags.train(cluster, taught, classes)
+        photos, table = bags.write_labels(cluster, words, trained, output)
+    skipped = dict.fromkeys(each.collection.skipped for each in (taught, words))
+    return Classified(trained, photos, table, list(skipped))
+
+
+@contextmanager
+def _words(
+    cluster: Cluster,
+    store: Workspace,
+    source: str | None,
+    vocabulary: Vocabulary | None = None,
+    afresh: bool = False,
+) -> Iterator[Words]:
+    """The photos in the words of the vocabulary, or of their own."""
+    with collection_of(store, source) as collection:
+        if source:
+            reading.read_crawls(cluster, collection.store, [source])
+        yield bags.find_words(
+            cluster, collection, vocabulary or bags.find_vocabulary(cluster, collection, afresh)
+        )

@@ -1,0 +1,1 @@
+"""What `wdw topics` and `wdw classify` keep under a workspace's `bags/`."""

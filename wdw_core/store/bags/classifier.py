@@ -1,0 +1,104 @@
+"""Naive Bayes over shards: training, cross-validation and labelling."""
+
+import operator
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+
+from wdw_core.bags import naive_bayes
+from wdw_core.bags.naive_bayes import NaiveBayes
+from wdw_core.bags.words import Counts, counts_of
+from wdw_core.model.arrays import Ints
+from wdw_core.pool import Handle, Pool
+from wdw_core.store.bags import schemas
+from wdw_core.store.bags.collection import Collection
+from wdw_core.store.bags.examples import Examples
+from wdw_core.store.bags.words import Words
+from wdw_core.store.columns import numbers
+from wdw_core.store.parts import Span
+
+
+@dataclass(frozen=True)
+class Classifier:
+    classes: list[str]
+    model: NaiveBayes
+    confusion: Ints
+    """(true class, predicted class), in cross-validation."""
+
+    @property
+    def accuracy(self) -> float:
+        return self.confusion.trace() / self.confusion.sum()
+
+
+@dataclass(frozen=True)
+class Classified:
+    classifier: Classifier
+    photos: list[int]
+    """Given each label."""
+    table: Path
+    skipped: list[Path]
+
+
+def train(pool: Pool, examples: Examples) -> Classifier:
+    shards = examples.words.shards()
+    tallies: Handle = pool.submit(_tally, examples, shards[0])
+    for span in shards[1:]:
+        tallies = pool.submit(_added, tallies, pool.submit(_tally, examples, span))
+    confusions = [pool.submit(_confusion, examples, span, tallies) for span in shards]
+    (model, *_), *parts = pool.gather([tallies, *confusions])
+    return Classifier(examples.classes, model, reduce(operator.add, parts))
+
+
+def label_photos(pool: Pool, words: Words, classifier: Classifier) -> list[int]:
+    """Decides each photo's label, and counts the photos with each."""
+    sizes = pool.gather([pool.submit(_label_shard, words, classifier, span) for span in words.shards()])
+    return np.sum(sizes, axis=0).tolist()
+
+
+def write_labels(collection: Collection, output: Path | None) -> Path:
+    """Says where the table is: in `output`, or else in the workspace."""
+    table = output or collection.home / "labels.parquet"
+    collection.write_verdicts(schemas.LABELS, table)
+    return table
+
+
+def _load(examples: Examples, span: Span) -> tuple[Counts, Ints, Ints]:
+    """Counts, labels and folds."""
+    rows = examples.table.read(span)
+    bags = examples.words.read(rows["photo_id"].unique())
+    words = [bags[photo_id].words for photo_id in rows["photo_id"].to_pylist()]
+    return counts_of(words, examples.words.vocabulary.size), numbers(rows["label"]), numbers(rows["fold"])
+
+
+def _tally(examples: Examples, span: Span) -> list[NaiveBayes]:
+    """The model of all the shard's examples, and then those that leave a fold out."""
+    counts, labels, folds = _load(examples, span)
+    whole = NaiveBayes.fit(counts, labels, len(examples.classes))
+    return [whole, *naive_bayes.fit_without_each_fold(counts, labels, folds, len(examples.classes))]
+
+
+def _added(these: list[NaiveBayes], those: list[NaiveBayes]) -> list[NaiveBayes]:
+    return [one + other for one, other in zip(these, those, strict=True)]
+
+
+def _confusion(examples: Examples, span: Span, tallies: list[NaiveBayes]) -> Ints:
+    return naive_bayes.held_out_confusion(tallies[1:], *_load(examples, span))
+
+
+def _label_shard(words: Words, classifier: Classifier, span: Span) -> Ints:
+    bags = words.read(words.collection.photo_ids(span))
+    counts = counts_of([bag.words for bag in bags.values()], words.vocabulary.size)
+    posteriors = np.exp(classifier.model.log_posteriors(counts))
+    words.collection.verdicts(schemas.LABELS).append(
+        [
+            {
+                "photo_id": photo_id,
+                "label": classifier.classes[chances.argmax()],
+                "probability": chances.max(),
+            }
+            for photo_id, chances in zip(bags, posteriors, strict=True)
+        ]
+    )
+    return np.bincount(posteriors.argmax(axis=1), minlength=len(classifier.classes))
