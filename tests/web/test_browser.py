@@ -75,6 +75,9 @@ def test_review_by_keyboard_takes_the_least_certain_first(tab, workspace):
     press(tab, "y")
     assert (speech("verb"), speech("confidence")[0]) == (["point", None], 1)
     expect(tab.locator(".person")).to_contain_text("40%")
+    press(tab, "y")
+    assert speech("labelled_by") == ["correction"] * 2
+    press(tab, "u")
     press(tab, "2")
     assert speech() == [MERKEL, OBAMA]
     press(tab, "u")
@@ -88,8 +91,8 @@ def test_review_by_keyboard_takes_the_least_certain_first(tab, workspace):
     press(tab, "0")
     assert column(workspace, "handshake.jpg") == [None, None]
     tab.get_by_role("link", name="History").click()
-    expect(tab.locator(".log li small", has_text="Tester · 20")).to_have_count(7)
-    expect(tab.locator(".undone")).to_contain_text(OBAMA)
+    expect(tab.locator(".log li small", has_text="Tester · 20")).to_have_count(9)
+    expect(tab.locator(".undone").first).to_contain_text(OBAMA)
 
 
 def test_a_merge_shows_at_once_and_can_be_undone(tab, workspace):

@@ -13,7 +13,8 @@ from wdw_core.vision.persons import JOINTS
 SEEN = 0.5
 """A joint that is less surely seen counts as hidden."""
 _SAMPLE = 80
-_ALIKE = 0.8  # of a face's height, on average over the elbows and wrists
+_LEAST_SHARE = 0.05
+_ALIKE = 0.6  # of a face's height, on average over the elbows and wrists
 _SHOULDERS = [JOINTS.index(f"{side}_shoulder") for side in ("left", "right")]
 _ARMS = [JOINTS.index(f"{side}_{part}") for part in ("elbow", "wrist") for side in ("left", "right")]
 _HANGING = np.array(
@@ -55,7 +56,8 @@ def typical_poses(selection: Selection, most: int = 4) -> list[TypicalPose]:
         example = posed[centre][0]
         poses.append(TypicalPose(example, found[example["photo_id"]], float(members.mean())))
         remaining &= ~members
-    return sorted(poses, key=lambda pose: -pose.share)
+    poses.sort(key=lambda pose: -pose.share)
+    return poses[:1] + [pose for pose in poses[1:] if pose.share >= _LEAST_SHARE]
 
 
 def _arms(row: Row, frame: Frame) -> NDArray[np.float64] | None:

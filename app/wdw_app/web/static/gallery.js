@@ -9,7 +9,7 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
-  const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  const target = document.querySelector(`[data-key~="${CSS.escape(event.key)}"]`);
   // A key that is held down must not pass judgement on faces that nobody has seen.
   if (!target || event.repeat) return;
   event.preventDefault();
