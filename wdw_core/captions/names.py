@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.captions.spellings import fold, may_be_one, share_initial_and_surname
-from wdw_core.keys import key_of
+from wdw_core.keys import key_of, key_of_bytes
 from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, totals_by, unit
 from wdw_core.model.candidates import Candidates
 from wdw_core.model.centres import Centres, sum_into_centres
@@ -68,7 +68,7 @@ class Names:
 
 
 def new_label(name: str) -> tuple[str, str]:
-    return name, key_of(fold(name))
+    return name, key_of_bytes(fold(name).encode())
 
 
 def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Names | None = None) -> Names:
@@ -84,24 +84,19 @@ def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Names | None = 
     lengths = np.array([len(spelling) for spelling in spellings], int)
     order = np.lexsort((keys, -lengths, -counts, is_one_word(keys), last_word(keys)))
     head, centre_head = np.arange(len(keys)), owner.copy()
-    for family in _families(order[main[order] >= 0], keys):
-        leaders = family[:_MOST_COMPARED]
-        faces = unit(centres.sums[main[leaders]])
-        for rank, mention in enumerate(family[1:], 1):
-            own = range(*np.searchsorted(owner, [mention, mention + 1]))
-            for centre in own if is_one_word(keys[mention]) else [main[mention]]:
-                odds = space.log_odds(faces[:rank] @ unit(centres.sums[centre]))
-                for place in sorted(np.flatnonzero(odds > _ALIKE), key=lambda place: -odds[place]):
-                    leader = leaders[place]
-                    texts = spellings[mention], spellings[leader]
-                    is_plain = odds[place] > _PLAINLY_ALIKE and counts[mention] > 1
-                    if may_be_one(*texts) or (is_plain and share_initial_and_surname(*texts)):
-                        centre_head[centre] = head[leader]
-                        break
-            if not is_one_word(keys[mention]):
-                centre_head[own] = head[mention] = centre_head[main[mention]]
-            elif centres.weight[main[mention]] >= _NEARLY_ALWAYS * centres.weight[own].sum():
-                head[mention] = centre_head[main[mention]]
+    is_usual = centres.weight >= _NEARLY_ALWAYS * totals_by(owner, centres.weight)
+    is_bare, has_joined = is_one_word(keys), np.zeros(len(owner), bool)
+    for centre, leader, odds in _alike(order[main[order] >= 0], keys, centres, owner, main, space):
+        mention = owner[centre]
+        texts = spellings[mention], spellings[leader]
+        is_plain = odds > _PLAINLY_ALIKE and counts[mention] > 1
+        if not has_joined[centre] and (
+            may_be_one(*texts) or (is_plain and share_initial_and_surname(*texts))
+        ):
+            has_joined[centre], centre_head[centre] = True, head[leader]
+            if is_usual[centre] or not is_bare[mention]:
+                head[mention] = head[leader]
+    centre_head = np.where(is_bare[owner], centre_head, head[owner])
 
     labels = np.array([*zip(spellings, _ids(keys, spellings, head, order, earlier), strict=True)], object)
     labels = labels.reshape(-1, 2)
@@ -125,11 +120,27 @@ def _centres(mentions: Mentions, space: FaceSpace) -> Centres:
     return sum_into_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])[0]
 
 
-def _families(order: Ints, keys: Ints) -> Iterator[Ints]:
-    """The mentions of each surname that has several."""
+def _alike(
+    order: Ints, keys: Ints, centres: Centres, owner: Ints, main: Ints, space: FaceSpace
+) -> Iterator[tuple[int, int, float]]:
+    """Centres that look like an earlier mention of their surname: in order, and the likest first.
+
+    A fuller name is judged by its main centre, and one word by each of its centres.
+    """
+    place, faces = np.full(len(keys), -1), unit(centres.sums)
+    place[order] = np.arange(len(order))
+    judged = np.flatnonzero(is_one_word(centres.key) | (main[owner] == np.arange(len(owner))))
+    judged = judged[np.argsort(place[owner[judged]], kind="stable")]
+    places = place[owner[judged]]
     _, starts, counts = np.unique(last_word(keys[order]), return_index=True, return_counts=True)
-    for start, count in zip(starts[counts > 1], counts[counts > 1], strict=True):
-        yield order[start : start + count]
+    for start, count in zip(starts[counts > 1].tolist(), counts[counts > 1].tolist(), strict=True):
+        leaders = order[start : start + min(count, _MOST_COMPARED)]
+        for first in range(start + 1, start + count, _MOST_COMPARED):
+            block = slice(*np.searchsorted(places, [first, min(first + _MOST_COMPARED, start + count)]))
+            odds = space.log_odds(faces[judged[block]] @ faces[main[leaders]].T)
+            rows, columns = np.nonzero((odds > _ALIKE) & (place[leaders] < places[block, None]))
+            for hit in np.lexsort((-odds[rows, columns], rows)):
+                yield judged[block][rows[hit]], leaders[columns[hit]], odds[rows[hit], columns[hit]]
 
 
 def _ids(keys: Ints, spellings: list[str], head: Ints, order: Ints, earlier: Names | None) -> list[str]:

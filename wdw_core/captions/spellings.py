@@ -2,27 +2,31 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import groupby
 from zlib import crc32
 
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 # Letters that transliterations exchange: Gaddafi and Qadhafi, Putin and Poutine, Chernenko and Tschernenko.
 _ALIKE = str.maketrans("cqgzwj", "kkksvy")
-_SOUNDLESS = re.compile(r"[aeiouyh]")
+_SOUNDLESS = str.maketrans("", "", "aeiouyh")
+_PLAIN_WORD = re.compile("[a-z0-9]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 WORD_BITS = 21
 """A name's key is three fields of this size: its last word's sound, its first word's, and its letters."""
 
 
+@lru_cache(maxsize=16)  # A key asks twice.
 def fold(name: str) -> str:
     """'Lula da  SILVA' -> 'lula da silva': no case, Latin accents or punctuation."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold())).translate(
-        _UNACCENTED
-    )
+    letters = name.casefold()
     if letters.isascii():
-        return " ".join(re.findall("[a-z0-9]+", letters))
+        return " ".join(_PLAIN_WORD.findall(letters.replace("'", "")))
+    letters = _ACCENT.sub("", unicodedata.normalize("NFKD", letters)).translate(_UNACCENTED)
     return " ".join(
-        "".join(" " if unicodedata.category(mark)[0] in "PZC" else mark for mark in letters).split()
+        "".join(" " if unicodedata.category(mark)[0] in "PZCS" else mark for mark in letters).split()
     )
 
 
@@ -32,13 +36,14 @@ def full_words(name: str) -> list[str]:
     return [word for word in words if len(word) > 1 and word not in _SUFFIXES] or words
 
 
+@lru_cache(maxsize=1 << 16)
 def sound(word: str) -> str:
     """What transliterations of a word have in common: 'Zelenskiy' and 'Zelensky' -> 'slnsk'."""
     if len(word) <= 3:
         return word
     letters = word.replace("ph", "f").translate(_ALIKE)
     start = "a" if letters[0] in "aeiou" else letters[0]
-    return re.sub(r"(.)\1+", r"\1", start + _SOUNDLESS.sub("", letters[1:]))
+    return "".join(letter for letter, _ in groupby(start + letters[1:].translate(_SOUNDLESS)))
 
 
 def mention_key(mention: str) -> int:
@@ -52,9 +57,9 @@ def mention_key(mention: str) -> int:
 def may_be_one(a: str, b: str) -> bool:
     """Whether one person could go by both: the same surname, and no first names that contradict."""
     shorter, longer = sorted((full_words(a), full_words(b)), key=len)
-    if not _is_respelling(shorter[-1], longer[-1]):
+    if not all(any(_is_form_of(word, other) for other in longer[:-1]) for word in shorter[:-1]):
         return False
-    return all(any(_is_form_of(word, other) for other in longer[:-1]) for word in shorter[:-1])
+    return _is_respelling(shorter[-1], longer[-1])
 
 
 def share_initial_and_surname(a: str, b: str) -> bool:
@@ -64,12 +69,12 @@ def share_initial_and_surname(a: str, b: str) -> bool:
 
 
 def _is_form_of(a: str, b: str) -> bool:
-    return a.startswith(b) or b.startswith(a) or (sound(a) == sound(b) and _is_respelling(a, b))
+    return a.startswith(b) or b.startswith(a) or _is_respelling(a, b)
 
 
 def _is_respelling(a: str, b: str) -> bool:
-    if a == b:
-        return True
+    if a == b or sound(a) != sound(b):
+        return a == b
     from nltk import edit_distance  # takes a second to import
 
     return edit_distance(a, b, transpositions=True) <= max(1, min(len(a), len(b)) // 2.4)

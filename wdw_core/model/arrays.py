@@ -35,11 +35,20 @@ def sums_by(groups: Ints, count: int, vectors: Floats, weights: Floats) -> Float
 
 def unit(vectors: Floats) -> Floats:
     """Each vector at length one. Zeros stay zeros."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], 1e-12)
 
 
 def row_dots(a: Floats, b: Floats) -> Floats:
     return np.einsum("ij,ij->i", a, b)
+
+
+def paired_dots(a: Floats, a_rows: Ints, b: Floats, b_rows: Ints) -> Floats:
+    """`row_dots(a[a_rows], b[b_rows])`, in blocks that stay in the processor's cache."""
+    dots = np.empty(len(a_rows), np.float32)
+    for start in range(0, len(dots), 512):
+        block = slice(start, start + 512)
+        dots[block] = row_dots(a.take(a_rows[block], axis=0), b.take(b_rows[block], axis=0))
+    return dots
 
 
 def scrambled(numbers: Ints) -> Floats:

@@ -38,7 +38,7 @@ class Assignments:
         return np.exp(np.minimum(self.best_score - self.log_total, 0))
 
 
-def assign(shard: Shard, scores: Floats) -> Assignments:
+def assign(shard: Shard, scores: Floats, with_best: bool = True) -> Assignments:
     """Solves all documents of one shape at once. scores: (links,), where -inf rules a link out."""
     scores = _bound(shard, scores)
     persons, pairs = shard.documents.person_count, shard.documents.pair_count
@@ -55,7 +55,7 @@ def assign(shard: Shard, scores: Floats) -> Assignments:
         for start in range(0, len(alike), step):
             documents = alike[start : start + step]
             links = first_link[documents, None, None] + grid
-            is_best[links] = _best(scores[links])
+            is_best[links] = with_best and _best(scores[links])
             marginals[links], log_total[documents] = (_summed if exact else _propagated)(
                 np.exp(scores[links])
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, row_dots, sums_by
+from wdw_core.model.arrays import Floats, Ints, paired_dots, row_dots, sums_by, unit
 from wdw_core.model.candidates import Candidates
 
 MOST_CENTRES = 8
@@ -65,25 +65,29 @@ def joined(parts: list[Centres]) -> Centres:
     return Centres(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def centres_without_own(candidates: Candidates, fit: Fit) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
-    """As `Centres.of_classes`, with each centre's sums and weight less what the row's picture put in.
+def cosines_without_own(candidates: Candidates, fit: Fit) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+    """As `Centres.of_classes`, with the cosine and weight of each centre less the row's own picture.
 
     Rows for which nothing is left are left out.
     """
-    centres, members, picture = fit.centres, np.flatnonzero(fit.centre >= 0), fit.picture
-    own, _ = sum_into_centres(
-        picture[members], centres.slot[fit.centre[members]], candidates.vector[members], fit.weight[members]
+    centres, members, vectors = (
+        fit.centres,
+        np.flatnonzero(fit.centre >= 0),
+        candidates.vector.astype(np.float32),
     )
+    slots = centres.slot[fit.centre[members]]
+    own, _ = sum_into_centres(fit.picture[members], slots, vectors[members], fit.weight[members])
     own_share = np.full((len(candidates), MOST_CENTRES), -1, np.int32)
     own_share[own.key, own.slot] = np.arange(len(own.key))
-    own_weight = np.append(own.weight, 0)
+    own_weight, directions = np.append(own.weight, 0), unit(centres.sums)
     for rows, centre in centres.of_classes(candidates.key):
-        share = own_share[picture[rows], centres.slot[centre]]
+        share = own_share[fit.picture[rows], centres.slot[centre]]
         weight = centres.weight[centre] - own_weight[share]
         rows, centre, share, weight = (column[weight > _NOTHING] for column in (rows, centre, share, weight))
-        sums = centres.sums[centre]
-        sums[share >= 0] -= own.sums[share[share >= 0]]
-        yield rows, centre, sums, weight
+        cosines, shared = paired_dots(vectors, rows, directions, centre), share >= 0
+        rest = centres.sums[centre[shared]] - own.sums[share[shared]]
+        cosines[shared] = row_dots(vectors[rows[shared]], rest) / np.sqrt(row_dots(rest, rest) + 1e-12)
+        yield rows, centre, cosines, weight
 
 
 def neighbour_slots(keys: Ints, vectors: Floats, neighbours: int) -> Ints:

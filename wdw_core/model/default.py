@@ -34,7 +34,7 @@ class Default(Method):
         self.uses_poses = "pose" in cues
 
     def start(self, cue: Cue, shard: Shard) -> Floats:
-        return _shares(shard, assign(shard, link_features(shard) @ FIRST_WEIGHTS).marginals)
+        return _shares(shard, assign(shard, link_features(shard) @ FIRST_WEIGHTS, with_best=False).marginals)
 
     def expect(self, shard: Shard, scores: Arrays, prior: Floats) -> Belief:
         """The objective is minus the log-likelihood, beside that of a crawl of strangers."""
@@ -43,7 +43,7 @@ class Default(Method):
         features = link_features(shard)
         expected = features @ prior
         total = expected + face + scores.get("pose", 0)
-        before, after = assign(shard, expected), assign(shard, total)
+        before, after = assign(shard, expected, with_best=False), assign(shard, total)
         return Belief(
             total,
             after,

@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, run_numbers, sums_by, unit
 from wdw_core.model.candidates import Candidates
-from wdw_core.model.centres import MOST_CENTRES, Fit, centres_without_own, sum_into_centres
+from wdw_core.model.centres import MOST_CENTRES, Fit, cosines_without_own, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.method import Cue, Offer, faces_by_mention
 from wdw_core.model.shard import Shard
@@ -46,8 +46,7 @@ class FaceEvidence(Cue):
     def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
         """The log-likelihood ratio against a stranger. Zero for a name that has no other photo."""
         total, mass, matched = np.zeros((3, len(candidates)))
-        for rows, centre, sums, weight in centres_without_own(candidates, fit):
-            cosines = row_dots(candidates.vector[rows].astype(np.float32), unit(sums))
+        for rows, centre, cosines, weight in cosines_without_own(candidates, fit):
             is_one_person = fit.centres.slot[centre] != MIXED_SLOT
             share = np.where(is_one_person & (weight > 1), weight**_AGREEMENT, weight)
             odds = np.exp(np.minimum(space.log_odds(cosines, weight), MOST_EVIDENCE))

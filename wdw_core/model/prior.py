@@ -12,31 +12,33 @@ from wdw_core.model.shard import CENTRE, NO_VERB, Shard, is_one_word
 
 # Each feature's first weight, in log-odds, and how far a crawl may be expected to move it.
 FEATURES = {
-    "link": (1.5, 1.0),
+    "link": (3.0, 1.0),
     # The pair.
-    "first_name": (1.0, 1.0),
-    "later_in_caption": (-1.0, 1.0),
-    "other_names": (0.0, 1.0),
+    "first_name": (2.0, 1.0),
+    "later_in_caption": (-1.5, 1.0),
+    "other_names": (1.0, 1.0),
     "one_word": (-1.0, 1.0),
-    "has_verb": (1.0, 0.5),
+    "has_verb": (1.0, 1.0),
     "has_position": (2.0, 0.5),
-    "not_pictured": (-7.0, 0.5),
-    "mere_mention": (-2.5, 0.5),
+    "not_pictured": (-10.0, 0.5),
+    "mere_mention": (-4.0, 0.5),
     # The person.
     "relative_size": (2.5, 1.0),
-    "size_in_photo": (0.3, 0.5),
+    "size_in_photo": (0.5, 0.5),
     "off_centre": (-1.5, 1.0),
-    "blur": (-1.0, 1.0),
+    "blur": (-2.0, 1.0),
     "turned_away": (-1.0, 1.0),
-    "doubtful_face": (-1.0, 1.0),
-    "other_faces": (0.0, 1.0),
+    "doubtful_face": (-2.0, 1.0),
+    "other_faces": (-1.0, 1.0),
     # The two together.
-    "first_on_larger": (1.0, 1.0),
-    "first_off_centre": (0.0, 1.0),
+    "first_on_larger": (2.0, 1.0),
+    "first_off_centre": (-2.0, 1.0),
     "reading_order": (0.5, 1.0),
-    "misplaced": (-4.0, 0.5),
+    "misplaced": (-6.0, 0.5),
 }
 FIRST_WEIGHTS, _SPREAD = np.array(list(FEATURES.values())).T
+_DAMPING = 0.1
+"""The share of the prior's own curvature that is added, lest a step overshoot where few names recur."""
 
 
 def link_features(shard: Shard) -> Floats:
@@ -63,13 +65,17 @@ def prior_sums(shard: Shard, features: Floats, prior: Floats, posterior: Floats)
     gradients = sums_by(shard.links.document, len(shard.documents.key), features, posterior - prior).astype(
         float
     )
-    return {"prior_gradient": gradients.sum(axis=0), "prior_curvature": gradients.T @ gradients}
+    spread = features * np.sqrt(prior * (1 - prior).clip(0))[:, None]
+    return {
+        "gradient": gradients.sum(axis=0),
+        "curvature": gradients.T @ gradients + _DAMPING * spread.T @ spread,
+    }
 
 
 def next_prior(weights: Floats, sums: Arrays) -> Floats:
     """One Newton step, held back toward the first weights as far as the crawl is small."""
     pull = (weights - FIRST_WEIGHTS) / _SPREAD**2
-    step = np.linalg.solve(sums["prior_curvature"] + np.diag(_SPREAD**-2), sums["prior_gradient"] - pull)
+    step = np.linalg.solve(sums["curvature"] + np.diag(_SPREAD**-2), sums["gradient"] - pull)
     return weights + step / max(1, np.abs(step).max())
 
 
