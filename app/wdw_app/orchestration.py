@@ -1,8 +1,10 @@
 """What a command sets up around a flow."""
 
+import gc
 import os
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,14 +13,34 @@ if TYPE_CHECKING:
 
 @contextmanager
 def orchestrated(workspace: "Workspace", workers: int | None, scheduler: str | None) -> Iterator[None]:
-    """A Prefect server and a Dask cluster, started side by side."""
+    """A Prefect server and a Dask cluster. The server takes longest, so all else starts behind it."""
     # The terminal has progress bars and plain errors; Prefect's UI has the logs.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    from wdw_flows.server import server_for_a_run
+    from wdw_core.store.warming import import_the_pipeline
+    from wdw_flows.local_server import local_server
 
-    with server_for_a_run(workspace.prefect_home) as wait_for_server:
-        from wdw_flows.cluster import dask_cluster
+    with ExitStack() as stack:
+        local = None
+        if not os.environ.get("PREFECT_API_URL"):
+            # The password keeps out the machine's other users.
+            local = stack.enter_context(local_server(workspace.prefect_home, f"wdw:{secrets.token_hex()}"))
+        with _without_collecting():
+            from wdw_flows.cluster import dask_cluster
 
-        with dask_cluster(workers, scheduler):
-            wait_for_server()
+            cluster = stack.enter_context(dask_cluster(workers, scheduler))
+            cluster.start_on_each_worker(import_the_pipeline)
+            from wdw_flows import annotate  # noqa: F401
+            from wdw_flows.server import using_server
+        with using_server(local):
             yield
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Imports make millions of objects and free none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -13,6 +13,8 @@ from wdw_core.errors import WdwError
 from wdw_tasks.cluster import Cluster
 
 _LOCAL_SETTINGS = {
+    # Each shard stays with the worker that loaded it; a stolen task would drag a copy along.
+    "distributed.scheduler.work-stealing": False,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.admin.tick.interval": "500ms",

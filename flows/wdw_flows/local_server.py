@@ -25,6 +25,7 @@ _MOST_SECONDS_TO_START = 300
 class LocalServer:
     home: Path
     port: int
+    password: str | None
     is_first: bool
     """Whether it had to make its database from nothing."""
     starting: BaseFileLock
@@ -69,7 +70,7 @@ def local_server(home: Path, password: str | None, ui_port: int | None = None) -
                 start_new_session=True,  # Ctrl-C must leave it alive to record the interruption.
             )
         with process:
-            yield LocalServer(home, port, is_first, starting)
+            yield LocalServer(home, port, password, is_first, starting)
 
 
 def _listener(port: int | None) -> socket.socket:
@@ -96,6 +97,7 @@ def _environment(home: Path, password: str | None, with_ui: bool) -> dict[str, s
         environment["PREFECT_SERVER_API_AUTH_STRING"] = password
     if not with_ui:
         environment |= {"PREFECT_SERVER_UI_ENABLED": "false", "PREFECT__SERVER_EPHEMERAL": "1"}
+        environment["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED"] = "false"
     return environment
 
 

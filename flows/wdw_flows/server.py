@@ -1,8 +1,7 @@
 """The user's Prefect server, or a local one for as long as it is needed."""
 
-import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,31 +19,24 @@ from prefect.settings import (
 from prefect.states import Crashed
 
 from wdw_core.errors import WdwError
-from wdw_flows.local_server import local_server
+from wdw_flows.local_server import LocalServer, local_server
 from wdw_tasks.reporting import last_task_run
 
 _MOST_SECONDS_TO_RECORD = 10
 
 
 @contextmanager
-def server_for_a_run(home: Path) -> Iterator[Callable[[], None]]:
-    """Yields at once, with the function that waits for the server: other things can start meanwhile."""
-    if get_current_settings().api.url:
-        yield _check_users_server
+def using_server(local: LocalServer | None) -> Iterator[None]:
+    """The server of the user's Prefect profile or environment, if they name one, and else the local one."""
+    if get_current_settings().api.url or not local:
+        _check_users_server()
+        yield
         return
-    # The password keeps out the machine's other users.
-    password = f"wdw:{secrets.token_hex()}"
-    with (
-        local_server(home, password) as server,
-        temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: password}),
-    ):
-
-        def wait() -> None:
-            server.wait()
-            _close_killed_runs()
-
+    local.wait()
+    with temporary_settings({PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.password}):
+        _close_killed_runs()
         try:
-            yield wait
+            yield
         finally:
             _wait_until_recorded()
 

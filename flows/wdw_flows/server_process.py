@@ -6,11 +6,25 @@ import socket
 import sys
 import threading
 
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
 
 def _exit_with_parent() -> None:
     # The parent holds the other end of standard input, however it ends. SQLite survives the rest.
     sys.stdin.read()
     os._exit(0)
+
+
+def _same_origin_only(app: ASGIApp) -> ASGIApp:
+    """CORS only hides the answer. A web page could still post a deployment, and have it run."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope.get("headers", ()))
+        is_own = b"origin" not in headers or headers[b"origin"] == b"http://" + headers[b"host"]
+        await (app if is_own else Response(status_code=403))(scope, receive, send)
+
+    return guarded
 
 
 if __name__ == "__main__":
@@ -21,7 +35,7 @@ if __name__ == "__main__":
     from prefect.server.api.server import create_app
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    app = TrustedHostMiddleware(create_app(final=True), allowed_hosts=["127.0.0.1", "localhost"])
+    app = TrustedHostMiddleware(_same_origin_only(create_app()), allowed_hosts=["127.0.0.1", "localhost"])
     gc.freeze()
     gc.enable()
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on"))

@@ -42,6 +42,7 @@ def test_a_scheduled_run_harvests_and_annotates_and_the_server_takes_other_runs(
         wait_for(lambda: len(ask(api, "deployments")) == 2)
         assert "Prefect" in httpx.get(api.removesuffix("api"), follow_redirects=True).text
         assert httpx.get(f"{api}/health", headers={"Host": "example.org"}).status_code == 400
+        assert httpx.post(f"{api}/flows/", json={"name": "x"}, headers={"Origin": "null"}).status_code == 403
 
         wdw("learn", "--workspace", demo_workspace, "--method", "paper", "--workers", 1, PREFECT_API_URL=api)
         assert "wdw-learn" in {flow["name"] for flow in ask(api, "flows")}

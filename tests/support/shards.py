@@ -88,7 +88,8 @@ def shard_of(photos, first_number=0, pinned=(), forbidden=()):
             yaw=np.zeros(len(faces)),
             face=np.array(faces, np.float16).reshape(-1, FACE_SIZE),
             skeleton=skeletons,
-            pose=poses.astype(np.float16),
+            pose=(poses * 10).astype(np.int8),
+            pose_step=np.full(len(faces), 0.1),
             strangers_spread=0.11,
         ),
         Pairs(

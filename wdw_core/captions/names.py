@@ -14,6 +14,7 @@ from wdw_core.model.centres import Centres, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.faces import MIXED_SLOT, slots_by_person
 from wdw_core.model.shard import is_one_word, last_word
+from wdw_core.pool import Weighed
 
 # Log-odds that two centres are one person. Matching text has already made that likely.
 _ALIKE, _PLAINLY_ALIKE = 0.0, 6.0
@@ -33,7 +34,7 @@ class Mentions(Candidates):
 
 
 @dataclass(frozen=True)
-class Names:
+class Names(Weighed):
     """What the mentions of some surnames mean."""
 
     key: Ints
@@ -59,7 +60,7 @@ class Names:
         labels[bare], best = self.own[row[bare]], np.full(len(bare), _ALIKE)
         for rows, centre in self.centres.of_classes(mentions.key[bare]):
             cosines = row_dots(
-                mentions.vector[bare[rows]].astype(np.float32), unit(self.centres.sums[centre])
+                mentions.vector[bare[rows]].astype(np.float32), unit(self.centres.take(centre).sums)
             )
             odds = space.log_odds(cosines)
             better = odds > best[rows]

@@ -38,6 +38,14 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], 1e-12)
 
 
+def in_bytes(vectors: Floats) -> tuple[Ints, Floats]:
+    """Each vector as int8, and the step that one unit of it stands for."""
+    vectors = vectors.astype(np.float32)
+    steps = np.maximum(vectors.max(axis=1, initial=1e-6), -vectors.min(axis=1, initial=0)) / 127
+    vectors /= steps[:, None]
+    return np.rint(vectors, out=vectors).astype(np.int8), steps
+
+
 def row_dots(a: Floats, b: Floats) -> Floats:
     return np.einsum("ij,ij->i", a, b)
 

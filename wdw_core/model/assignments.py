@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from math import comb, factorial, log
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from wdw_core.model.arrays import Floats, Ints, starts_of
 from wdw_core.model.shard import Shard
+from wdw_core.pool import Weighed
 
 MOST_EXACT = 10
 """Sums over assignments are exact while persons or pairs number no more than this."""
@@ -22,7 +22,7 @@ _MOST_MESSAGES = 200
 
 
 @dataclass(frozen=True)
-class Assignments:
+class Assignments(Weighed):
     best: Ints
     """The links of each document's best assignment."""
     marginals: Floats
@@ -84,6 +84,8 @@ def _best(scores: Floats) -> Floats:
     chosen = favourite & (scores > 0)
     # Each column's favourite row is the answer, unless two columns want the same one.
     for document in np.flatnonzero((chosen.sum(axis=2) > 1).any(axis=1)):
+        from scipy.optimize import linear_sum_assignment  # slow to import
+
         rows, columns = linear_sum_assignment(np.maximum(scores[document], 0), maximize=True)
         chosen[document] = False
         chosen[document, rows, columns] = scores[document, rows, columns] > 0

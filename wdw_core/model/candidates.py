@@ -12,11 +12,11 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, run_numbers, scrambled
 from wdw_core.model.shard import Shard, last_word
-from wdw_core.pool import Handle, Pool
+from wdw_core.pool import Handle, Pool, Weighed
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Candidates(Weighed):
     """Persons who may belong to a class, one for each link."""
 
     key: Ints
@@ -49,7 +49,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Weighed):
     """A partition's answers on their way back to the shards."""
 
     shard: Ints

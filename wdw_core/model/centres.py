@@ -7,6 +7,7 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, paired_dots, row_dots, sums_by, unit
 from wdw_core.model.candidates import Candidates
+from wdw_core.pool import Weighed
 
 MOST_CENTRES = 8
 _NOTHING = 0.01
@@ -15,19 +16,19 @@ MOST_SAMPLED = 256
 
 
 @dataclass(frozen=True)
-class Centres:
+class Centres(Weighed):
     """Sorted by class."""
 
     key: Ints
     slot: Ints
     """Which of its class's centres it is."""
-    sums: Floats
-    """(centres, d)"""
+    means: Floats
+    """(centres, d), in float16: most names are seen once, so centres are as many as faces."""
     weight: Floats
 
     @property
-    def means(self) -> Floats:
-        return self.sums / self.weight[:, None].astype(np.float32)
+    def sums(self) -> Floats:
+        return self.means * self.weight[:, None].astype(np.float32)
 
     def take(self, rows: Ints) -> "Centres":
         return Centres(*(column[rows] for column in vars(self).values()))
@@ -41,7 +42,7 @@ class Centres:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fit(Weighed):
     """One partition's centres, and what each candidate put into them."""
 
     centres: Centres
@@ -58,7 +59,10 @@ def sum_into_centres(keys: Ints, slots: Ints, vectors: Floats, weights: Floats) 
     found, centre = np.unique(class_numbers * MOST_CENTRES + slots, return_inverse=True)
     sums = sums_by(centre, len(found), vectors, weights)
     weight = np.bincount(centre, weights, len(found))
-    return Centres(classes[found // MOST_CENTRES], found % MOST_CENTRES, sums, weight), centre
+    sums /= weight[:, None].astype(np.float32)
+    return Centres(
+        classes[found // MOST_CENTRES], found % MOST_CENTRES, sums.astype(np.float16), weight
+    ), centre
 
 
 def joined(parts: list[Centres]) -> Centres:
@@ -79,13 +83,13 @@ def cosines_without_own(candidates: Candidates, fit: Fit) -> Iterator[tuple[Ints
     own, _ = sum_into_centres(fit.picture[members], slots, vectors[members], fit.weight[members])
     own_share = np.full((len(candidates), MOST_CENTRES), -1, np.int32)
     own_share[own.key, own.slot] = np.arange(len(own.key))
-    own_weight, directions = np.append(own.weight, 0), unit(centres.sums)
+    own_weight, directions = np.append(own.weight, 0), unit(centres.means.astype(np.float32))
     for rows, centre in centres.of_classes(candidates.key):
         share = own_share[fit.picture[rows], centres.slot[centre]]
         weight = centres.weight[centre] - own_weight[share]
         rows, centre, share, weight = (column[weight > _NOTHING] for column in (rows, centre, share, weight))
         cosines, shared = paired_dots(vectors, rows, directions, centre), share >= 0
-        rest = centres.sums[centre[shared]] - own.sums[share[shared]]
+        rest = centres.take(centre[shared]).sums - own.take(share[shared]).sums
         cosines[shared] = row_dots(vectors[rows[shared]], rest) / np.sqrt(row_dots(rest, rest) + 1e-12)
         yield rows, centre, cosines, weight
 
@@ -122,7 +126,7 @@ def kernel_distances(keys: Ints, vectors: Floats, centres: Centres) -> Floats:
     Every similarity here is a dot product of explicit features, so the sums over a cluster in the
     equation's second and third terms collapse into its weighted mean.
     """
-    means, distances = centres.means, np.full(len(keys), np.inf)
+    means, distances = centres.means.astype(np.float32), np.full(len(keys), np.inf)
     for rows, centre in centres.of_classes(keys):
         gaps = vectors[rows] - means[centre]
         distances[rows] = np.minimum(distances[rows], row_dots(gaps, gaps))

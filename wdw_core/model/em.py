@@ -53,6 +53,10 @@ class Inference:
             self.pool.submit(self.method.consult, shard, digest, self.space) for shard in self.shards
         ]
 
+    def release_centres(self) -> None:
+        """Makes room on the workers. No E-step can follow."""
+        self.partitions, self.fits, self._consulted = {}, {}, []
+
     def expect(self) -> tuple[Iteration, Arrays]:
         """Maps the E-step over the shards, and adds up what they report in a fixed order."""
         submit, previous = self.pool.submit, self.beliefs

@@ -12,7 +12,7 @@ from wdw_core.model.centres import Centres, Fit
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.poses import VerbModel
 from wdw_core.model.shard import Shard
-from wdw_core.pool import Handle, Pool
+from wdw_core.pool import Handle, Pool, Weighed
 
 Offer = tuple[Ints, Ints, Floats]
 """Links, each with its class's key and its person's descriptor."""
@@ -37,7 +37,7 @@ class Cue(ABC):
 
 
 @dataclass(frozen=True)
-class Belief:
+class Belief(Weighed):
     """What an E-step makes of one shard."""
 
     scores: Floats
@@ -52,7 +52,7 @@ class Belief:
 
 
 @dataclass(frozen=True)
-class Digest:
+class Digest(Weighed):
     """The part of a model, bounded in size, that every shard is held against once."""
 
     known: Centres | None = None

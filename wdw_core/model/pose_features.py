@@ -23,7 +23,8 @@ def pose_features(shard: Shard, persons: Ints) -> Floats:
     """For persons with a skeleton: the network's features, where the arms are, and how they meet others."""
     skeletons = shard.persons.skeleton[persons].astype(np.float32)
     arms = [_joint_places(skeletons[:, joints]) for joints in (_WRISTS, _ELBOWS)]
-    return np.hstack([shard.persons.pose[persons], *arms, _company(shard, persons)], dtype=np.float32)
+    network = shard.persons.pose[persons] * shard.persons.pose_step[persons, None]
+    return np.hstack([network, *arms, _company(shard, persons)], dtype=np.float32)
 
 
 def feature_scales(features: Floats) -> Floats:

@@ -12,6 +12,7 @@ from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, row_
 from wdw_core.model.pose_features import feature_scales, pose_features
 from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.model.survey import chosen_rows
+from wdw_core.pool import Weighed
 
 _FOLDS = 16
 _RIDGE = 0.7
@@ -37,7 +38,7 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class VerbModel:
+class VerbModel(Weighed):
     verbs: Ints
     """The keys of those that show in poses, sorted."""
     rate: Floats

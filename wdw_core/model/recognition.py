@@ -60,6 +60,6 @@ def nearest_classes(vectors: Floats, centres: Centres, null_distance: float) -> 
     """The paper's recognition: the class of the nearest centre, or 0 if null is nearer."""
     if not len(centres.key):
         return np.zeros(len(vectors), np.int64)
-    means = centres.means
+    means = centres.means.astype(np.float32)
     distances = 1 - 2 * vectors.astype(np.float32) @ means.T + (means**2).sum(axis=1)
     return np.where(distances.min(axis=1) < null_distance, centres.key[distances.argmin(axis=1)], 0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from wdw_core.captions.spellings import WORD_BITS
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, starts_of
+from wdw_core.pool import Weighed
 
 NO_VERB = 0
 CENTRE = 1000
@@ -14,7 +15,7 @@ CENTRE = 1000
 
 
 @dataclass(frozen=True)
-class Documents:
+class Documents(Weighed):
     key: Ints
     copy_group: Ints
     copies: Ints
@@ -26,7 +27,7 @@ class Documents:
 
 
 @dataclass(frozen=True)
-class Persons:
+class Persons(Weighed):
     """In document order, and from the left within each. An unknown descriptor is all zeros."""
 
     box: Floats
@@ -38,8 +39,9 @@ class Persons:
     """(persons, d), of unit length."""
     skeleton: Floats
     """(persons, joints, 3): x and y in face sizes from the face's centre, and how surely it is seen."""
-    pose: Floats
-    """(persons, d)"""
+    pose: Ints
+    """(persons, d): the pose network's features, in steps of `pose_step`. They are most of a shard."""
+    pose_step: Floats
     strangers_spread: float
     """Of the face model's cosines, for a crawl too small to measure it."""
 
@@ -57,7 +59,7 @@ class Persons:
 
 
 @dataclass(frozen=True)
-class Pairs:
+class Pairs(Weighed):
     """In document order, and caption order within each."""
 
     mention: Ints
@@ -71,7 +73,7 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Links:
+class Links(Weighed):
     """Each document's persons x pairs, row by row."""
 
     document: Ints
@@ -80,7 +82,7 @@ class Links:
 
 
 @dataclass(frozen=True)
-class Shard:
+class Shard(Weighed):
     documents: Documents
     persons: Persons
     pairs: Pairs
@@ -94,7 +96,8 @@ class Shard:
         persons, pairs = self.documents.person_count, self.documents.pair_count
         document = owners_of(persons * pairs)
         row, column = np.divmod(ranks_of(persons * pairs), pairs[document])
-        return Links(document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column)
+        columns = document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column
+        return Links(*(numbers.astype(np.int32) for numbers in columns))
 
     @property
     def casts(self) -> Ints:

@@ -35,7 +35,7 @@ class Labelling:
         self.earlier = drafts.keep_current(workspace)
         self.applied = None if options else results.reusable(workspace, self.earlier)
         pool.gather([pool.submit(find_copies, workspace)])
-        self.spans, self.rulings = plan_shards(workspace), pool.submit(_same, Rulings.read(workspace))
+        self.spans, self.rulings = plan_shards(workspace), Rulings.read(workspace)
         annotated = self.applied and drafts.uncorrected(self.applied, "annotations")
         # Shards are loaded by tasks, so that a dead worker's can be loaded again.
         self.loaded = [
@@ -51,6 +51,9 @@ class Labelling:
     def write(self) -> tuple[Path, dict[str, Any]]:
         """The draft, and the record of its learning."""
         submit, inference, draft = self.pool.submit, self.inference, drafts.new_draft(self.workspace)
+        if self.learning:
+            self._write_model(StoredModel(draft))
+        inference.release_centres()
         by_shard = list(zip(self.loaded, inference.shards, inference.beliefs, strict=True))
         found = [submit(inference.method.conclude, shard, belief) for _, shard, belief in by_shard]
         mentions = regroup(
@@ -70,7 +73,7 @@ class Labelling:
             drafts.link_tree(StoredModel(self.applied).folder, StoredModel(draft).folder)
             record = results.read_summary(self.applied).learning | {"applied": True}
         else:
-            written += self._write_model(StoredModel(draft), names)
+            written += [submit(StoredModel(draft).write_names, *numbered) for numbered in enumerate(names)]
             record = self._record()
         self.pool.gather(written)
         return draft, record
@@ -97,26 +100,17 @@ class Labelling:
             else self.pool.submit(resolve_names, mentions, self.inference.space, earlier)
         )
 
-    def _write_model(self, model: StoredModel, names: list[Handle]) -> list[Handle]:
+    def _write_model(self, model: StoredModel) -> None:
         submit, inference = self.pool.submit, self.inference
-        return [
-            submit(model.write_shared, inference.space, inference.prior, inference.digest),
-            *(submit(model.write_names, *numbered) for numbered in enumerate(names)),
-            *(
-                submit(_write_centres, model, cue, *numbered)
-                for cue, fits in inference.fits.items()
-                for numbered in enumerate(fits)
-            ),
-        ]
+        written = [submit(model.write_shared, inference.space, inference.prior, inference.digest)]
+        for cue, fits in inference.fits.items():
+            written += [submit(_write_centres, model, cue, *numbered) for numbered in enumerate(fits)]
+        self.pool.gather(written)
 
     def _record(self) -> dict[str, Any]:
         assert self.options and self.learning
         iterations = [asdict(iteration) for iteration in self.learning.history]
         return asdict(self.options) | {"converged": self.learning.has_converged, "iterations": iterations}
-
-
-def _same(rulings: Rulings) -> Rulings:
-    return rulings
 
 
 def _mentions(number: int, loaded: Loaded, found: Assignments, space: FaceSpace) -> Mentions:

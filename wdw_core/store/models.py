@@ -111,14 +111,14 @@ class StoredModel:
 
 
 def _centres_table(centres: Centres) -> pa.Table:
-    columns = [centres.key, centres.slot, centres.weight, vectors(centres.means.astype(np.float16))]
+    columns = [centres.key, centres.slot, centres.weight, vectors(centres.means)]
     return pa.table(columns, schema=schemas.CENTRES)
 
 
 def _centres(table: pa.Table) -> Centres:
-    weight = numbers(table["weight"])
-    sums = matrix(table["mean"]) * weight[:, None].astype(np.float32)
-    return Centres(numbers(table["key"]), numbers(table["slot"]), sums, weight)
+    return Centres(
+        numbers(table["key"]), numbers(table["slot"]), matrix(table["mean"]), numbers(table["weight"])
+    )
 
 
 def _labels(table: pa.Table, column: str) -> Labels:

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-import pyarrow.dataset as ds
-import pyarrow.parquet as pq
+
+# Commands that only query start a fifth of a second sooner without these.
+if TYPE_CHECKING:
+    import pyarrow.dataset as ds
 
 # Parts are sorted by key in small row groups, so a shard reads little more than its own span.
 ROW_GROUP = 1024
+RESULT_ROW_GROUP = 16_384
 _FULL_PART_BYTES = 64_000_000
 _MOST_SMALL_PARTS = 8
 
@@ -25,7 +28,9 @@ class Span:
     start: str = ""
     stop: str = "g"
 
-    def holds(self, column: str) -> ds.Expression:
+    def holds(self, column: str) -> "ds.Expression":
+        import pyarrow.dataset as ds
+
         return (ds.field(column) >= self.start) & (ds.field(column) < self.stop)
 
 
@@ -50,6 +55,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_table(table: pa.Table, path: Path, row_group: int | None = None) -> None:
+    import pyarrow.parquet as pq
+
     # A dictionary only slows descriptors down.
     repetitive = [field.name for field in table.schema if field.type == pa.string()]
     with replacing(path) as draft:
@@ -57,14 +64,18 @@ def write_table(table: pa.Table, path: Path, row_group: int | None = None) -> No
 
 
 def write_stream(batches: pa.RecordBatchReader, schema: pa.Schema, path: Path) -> None:
+    import pyarrow.parquet as pq
+
     with replacing(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
         for batch in batches:
             writer.write_batch(batch.select(schema.names).cast(schema))
 
 
-def dataset(path: Path, schema: pa.Schema) -> ds.Dataset:
+def dataset(path: Path | list[Path], schema: pa.Schema) -> "ds.Dataset":
     """A file or a folder of parts; empty if there is none."""
-    return ds.dataset(path if path.exists() else [], schema, "parquet")
+    import pyarrow.dataset as ds
+
+    return ds.dataset(path if isinstance(path, list) or path.exists() else [], schema, "parquet")
 
 
 @dataclass(frozen=True)
@@ -83,10 +94,10 @@ class Parts:
             table = pa.Table.from_pylist(rows, self.schema) if isinstance(rows, list) else rows
             write_table(table.sort_by(self.key), self.folder / f"{uuid.uuid4().hex}.parquet", ROW_GROUP)
 
-    def dataset(self) -> ds.Dataset:
+    def dataset(self) -> "ds.Dataset":
         return dataset(self.folder, self.schema)
 
-    def keys(self) -> ds.Dataset:
+    def keys(self) -> "ds.Dataset":
         return dataset(self.folder, pa.schema([self.schema.field(0)]))
 
     def read(self, span: Span, columns: list[str] | None = None) -> pa.Table:
@@ -103,6 +114,6 @@ class Parts:
             while small and size < _FULL_PART_BYTES:
                 merged.append(small.pop())
                 size += sizes[merged[-1]]
-            self.append(ds.dataset(merged, self.schema, "parquet").to_table())
+            self.append(dataset(merged, self.schema).to_table())
             for path in merged:
                 path.unlink()

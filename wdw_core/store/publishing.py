@@ -16,7 +16,7 @@ from wdw_core.store.annotations import Tables
 from wdw_core.store.drafts import link_tree, new_name, uncorrected
 from wdw_core.store.models import StoredModel
 from wdw_core.store.overlay import Overlay
-from wdw_core.store.parts import dataset, replacing, write_table
+from wdw_core.store.parts import RESULT_ROW_GROUP, dataset, replacing, write_table
 from wdw_core.store.results import CURRENT, SUMMARY, TABLES, Summary, current_result, read_summary
 from wdw_core.store.sql import connect
 from wdw_core.store.verdicts import Rulings
@@ -104,7 +104,7 @@ def _lay_over(workspace: Workspace, source: Path, result: Path) -> None:
                     pq.read_table(uncorrected(result, t) / part) for t in ("annotations", "pairs", "bound")
                 )
                 tables = overlay.apply(Tables(rows, pairs), bound)
-            write_table(getattr(tables, table), target)
+            write_table(getattr(tables, table), target, RESULT_ROW_GROUP)
 
 
 def _point(link: Path, target: Path) -> None:

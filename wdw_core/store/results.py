@@ -5,8 +5,6 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import pyarrow.compute as pc
-
 from wdw_core.errors import WdwError
 from wdw_core.model.options import LearningOptions
 from wdw_core.store import schemas
@@ -70,5 +68,7 @@ def reusable(workspace: Workspace, result: Path | None) -> Path:
 
 
 def first_skipped(result: Path, reason: str, count: int) -> list[dict[str, str]]:
+    import pyarrow.compute as pc
+
     skipped = dataset(result / "skipped.parquet", schemas.SKIPPED)
     return skipped.head(count, filter=pc.field("reason") == reason).to_pylist()

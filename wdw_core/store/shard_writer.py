@@ -15,7 +15,7 @@ from wdw_core.store import schemas
 from wdw_core.store.annotations import annotate, carried_over, described_documents, skipped
 from wdw_core.store.columns import numbers
 from wdw_core.store.drafts import uncorrected
-from wdw_core.store.parts import Span, write_table
+from wdw_core.store.parts import RESULT_ROW_GROUP, Span, write_table
 from wdw_core.store.shards import Loaded
 from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
@@ -62,7 +62,7 @@ class ShardWriter:
                 tables[name] = pa.concat_tables([rows, table]).sort_by(_ORDER)
         part = f"{self.span.start}-{self.draft.name}.parquet"
         for name, table in tables.items():
-            write_table(table, uncorrected(self.draft, name) / part)
+            write_table(table, uncorrected(self.draft, name) / part, RESULT_ROW_GROUP)
         problems = skipped(self.workspace, self.span, documents, tables["annotations"])
         write_table(problems, self.draft / "skipped.parquet" / part)
 

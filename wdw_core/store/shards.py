@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from wdw_core.captions.spellings import mention_key
 from wdw_core.captions.verbs import verb_classes
 from wdw_core.keys import number_of
-from wdw_core.model.arrays import Ints, owners_of
+from wdw_core.model.arrays import Ints, in_bytes, owners_of
 from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
+from wdw_core.pool import Weighed
 from wdw_core.store import schemas
 from wdw_core.store.bindings import bind, link_numbers, merged_keys
 from wdw_core.store.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested
@@ -23,12 +24,12 @@ from wdw_core.store.workspace import Workspace
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.sizes import FACE_SIZE, POSE_SIZE, STRANGERS_SPREAD
 
-_MOST_DOCUMENTS = 40_000
+_MOST_DOCUMENTS = 30_000
 _POSITIONS = {"left": 1, "center": CENTRE, "right": -1}
 
 
 @dataclass(frozen=True)
-class Loaded:
+class Loaded(Weighed):
     """A shard, and what it takes to write its answer down."""
 
     shard: Shard
@@ -68,6 +69,8 @@ def load_shard(workspace: Workspace, span: Span, rulings: Rulings, annotated: Pa
     readings = looked_up(documents["reading_id"], workspace.readings.read(span, ["reading_id", "pairs"]))
     persons = person_arrays(unnested(photos["persons"]), str(workspace.settings.faces))
     person_count = lengths(photos["persons"])
+    photos = photos.drop_columns("persons")
+    pa.default_memory_pool().release_unused()
 
     pair_lists = pc.coalesce(documents["pairs"], readings["pairs"])
     pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
@@ -106,6 +109,7 @@ def load_shard(workspace: Workspace, span: Span, rulings: Rulings, annotated: Pa
 
 
 def person_arrays(persons: pa.Table, faces: str) -> Persons:
+    pose, pose_step = in_bytes(matrix(persons["pose"], POSE_SIZE))
     return Persons(
         box=np.column_stack([numbers(persons[corner]) for corner in BOX]),
         score=numbers(persons["score"]),
@@ -113,7 +117,8 @@ def person_arrays(persons: pa.Table, faces: str) -> Persons:
         yaw=numbers(persons["yaw"]),
         face=matrix(persons["face"], FACE_SIZE[faces]),
         skeleton=matrix(persons["skeleton"], len(JOINTS) * 3).reshape(len(persons), len(JOINTS), 3),
-        pose=matrix(persons["pose"], POSE_SIZE),
+        pose=pose,
+        pose_step=pose_step,
         strangers_spread=STRANGERS_SPREAD[faces],
     )
 

@@ -1,13 +1,16 @@
 """DuckDB over the workspace's tables."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
-import pyarrow as pa
-import pyarrow.dataset as ds
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.dataset as ds
 
 
-def connect(spill: Path | None = None, **tables: ds.Dataset | pa.Table) -> duckdb.DuckDBPyConnection:
+def connect(spill: Path | None = None, **tables: "ds.Dataset | pa.Table") -> duckdb.DuckDBPyConnection:
     """A database that knows `tables` by name. Given a folder to spill to, it keeps within a gigabyte."""
     config: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
     config |= (

@@ -18,7 +18,11 @@ _SHOWN = 20
 @click.command()
 @selecting
 @click.option(
-    "--order", type=click.Choice(["confidence", "newest", "oldest"]), default="confidence", show_default=True
+    "--order",
+    type=click.Choice(["confidence", "newest", "oldest", "review"]),
+    default="confidence",
+    show_default=True,
+    help="With review, the least certain come first.",
 )
 @click.option(
     "--limit", type=click.IntRange(1, 2**62), help=f"At most so many.  [default: {_SHOWN}; all as JSON]"

@@ -14,6 +14,7 @@ ORDERS = {
     "confidence": "name IS NULL, confidence DESC",
     "newest": f"{DAY} DESC NULLS LAST, name IS NULL, confidence DESC",
     "oldest": f"{DAY} NULLS LAST, name IS NULL, confidence DESC",
+    "review": "labelled_by = 'correction', confidence",
 }
 _TIES = "photo_id, person, document_id"
 _FACE = "photo_id, document_id, person, x0, y0, x1, y1, name, verb, verb_class, confidence, labelled_by"
