@@ -67,7 +67,7 @@ def our_side(paths: list[Path], precision: str) -> Iterator[tuple[Arrays, Arrays
             "yunet": best_candidate(yunet, given["scene"]),
             "blazeface": best_candidate(blaze, given["square"]),
             "mesh": blaze.mesh(given["face"])[1],
-            "pose": body.landmarks(given["body"])[0],
+            "pose": body.network(given["body"])[0],
             "sface": sface.network(given["sface_chip"])[0][0],
             "dlib": resnet.network(given["dlib_chip"])[0][0],
             "sface_aligned": sface.describe(portrait, by_yunet),

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from wdw_core import weights
-from wdw_core.vision.look import Vision
+from wdw_core.vision.look import Vision, best_precision
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +31,7 @@ def encode():
 
 @pytest.fixture(scope="session")
 def vision_of():
-    return cache(lambda faces: Vision(faces, "f32"))
+    return cache(lambda faces, precision=None: Vision(faces, precision or best_precision()))
 
 
 @pytest.fixture(params=["sface", "dlib"])

@@ -106,6 +106,28 @@ def test_a_tiny_face_has_no_descriptor(vision, portraits, encode):
     assert only_person(vision, encode(tiny, "PNG")).face is None
 
 
+def test_a_small_face_has_a_descriptor_unless_it_is_behind_a_large_one(vision, portraits, encode):
+    whole = only_person(vision, encode(portraits["obama"]))
+    small = ImageOps.scale(portraits["obama"], 48 / (whole.box[3] - whole.box[1]))
+    assert only_person(vision, encode(small)).face is not None
+    photo = Image.new("RGB", (480, 300))
+    photo.paste(portraits["obama"].crop((100, 0, 400, 300)))
+    photo.paste(small, (300, 0))
+    subject, bystander = vision.look(encode(photo)).persons
+    assert subject.face is not None and bystander.face is None
+
+
+@pytest.mark.usefixtures("sface_files")
+@pytest.mark.parametrize("faces", ["sface", "dlib"])
+def test_int8_agrees_with_f32(vision_of, portraits, encode, faces):
+    data = encode(portraits["biden"])
+    exact, fast = (only_person(vision_of(faces, precision), data) for precision in ("f32", "int8"))
+    assert exact.face @ fast.face > 0.98
+    assert np.corrcoef(exact.pose, fast.pose)[0, 1] > 0.98
+    seen = exact.skeleton[:, 2] > 0.5
+    assert np.abs(exact.skeleton - fast.skeleton)[seen, :2].mean() < 0.1 * (exact.box[3] - exact.box[1])
+
+
 @pytest.mark.parametrize("size", [(1, 1), (3, 2), (30_000, 2), (1, 20_000), (640, 480)])
 def test_empty_pictures_of_any_shape_have_nobody(vision, encode, size):
     sight = vision.look(encode(Image.new("RGB", size, "tan"), "PNG"))

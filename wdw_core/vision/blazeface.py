@@ -7,12 +7,12 @@ import numpy as np
 from wdw_core import weights
 from wdw_core.vision.crops import Floats, Pixels, Pyramid, square_frame, to_photo
 from wdw_core.vision.detection import Candidates, Detector, Face
-from wdw_core.vision.networks import Network, nodes_of, ops, ov, read, sigmoid
+from wdw_core.vision.networks import Network, read, sigmoid
 
 MESH_SIZE = 192
-_STRIDE = 4
+_SIZE, _STRIDE = 192, 4
 _FOREHEAD_TO_CHIN = np.array([-0.44, -0.62, 0.44, 0.52])  # YuNet's box, in sides of BlazeFace's square
-_HINT = 0.2
+_HINT = 0.12
 _NEEDS_NO_MESH = 0.5  # the mesh doubts profiles, so it only judges weaker detections
 _MIN_PRESENCE = 0.1
 
@@ -35,22 +35,27 @@ POINTS = ("left_eye", "right_eye", *_MESH_POINTS)
 class BlazeFace(Detector):
     """A face's points are those of POINTS."""
 
-    overview, small_face = 192, 22
-    findable = 30
-    min_score, sure_score = _HINT, 0.7
+    # Its layers could take any size, but in a larger picture it misses the small faces far from an edge.
+    tile = _SIZE
+    overview, small_face = _SIZE, 22
+    findable = 19
+    min_score, sure_score = 0.2, 0.7
 
     def __init__(self, precision: str) -> None:
-        self._detector = Network(_of_any_size(), precision, layout="NHWC", mean=[127.5] * 3, scale=127.5)
+        self._detector = Network(
+            read(weights.BLAZEFACE), precision, layout="NHWC", mean=[127.5] * 3, scale=127.5
+        )
         self._mesh = Network(read(weights.FACE_MESH), precision, layout="NHWC", scale=255)
 
     def detect(self, image: Pixels) -> Candidates:
         shapes, logits = (output[0] for output in self._detector(image))
-        scores = sigmoid(logits[0])
-        rows, columns = np.nonzero(scores >= _HINT)
-        found = shapes[:, rows, columns].T.reshape(-1, 8, 2)
+        scores = sigmoid(logits.ravel())
+        cells = np.flatnonzero(scores >= _HINT)
+        rows, columns = np.divmod(cells, _SIZE // _STRIDE)
+        found = shapes[cells].reshape(-1, 8, 2)
         centres, halves = found[:, :1], found[:, 1:2] / 2
         offsets = np.hstack([centres - halves, centres + halves, found[:, 2:]])
-        return scores[rows, columns], offsets + (np.column_stack([columns, rows])[:, None] + 0.5) * _STRIDE
+        return scores[cells], offsets + (np.column_stack([columns, rows])[:, None] + 0.5) * _STRIDE
 
     def mesh(self, crop: Pixels) -> tuple[float, Floats]:
         """How surely the crop shows a face, and its (468, 2) mesh."""
@@ -67,17 +72,3 @@ class BlazeFace(Detector):
         eyes = points[1:5].reshape(2, 2, 2).mean(axis=1)
         box = np.tile(face.centre, 2) + face.height * _FOREHEAD_TO_CHIN
         return Face(box, face.score, np.vstack([eyes, points]))
-
-
-def _of_any_size() -> ov.Model:
-    """The file fixes a 192-pixel input, but its layers are all convolutions. One pass beats many tiles."""
-    model = read(weights.BLAZEFACE)
-    for fixed in nodes_of(model, "Interpolate"):
-        doubled = ops.interpolate(
-            fixed.input_value(0), np.full(2, 2, np.float32), "linear_onnx", "scales", axes=[2, 3]
-        )
-        fixed.output(0).replace(doubled.output(0))
-    maps = sorted(nodes_of(model, "DepthToSpace"), key=lambda node: -node.shape[1])
-    model = ov.Model(maps, model.get_parameters())
-    model.reshape([1, -1, -1, 3])
-    return model

@@ -8,8 +8,9 @@ from wdw_core.vision import dlib_resnet
 from wdw_core.vision.blazeface import POINTS
 from wdw_core.vision.crops import Floats, Pyramid, fitted_frame, inverted, to_crop
 from wdw_core.vision.detection import Face
-from wdw_core.vision.networks import Network, ov, read
+from wdw_core.vision.networks import Network, nodes_of, ov, read
 from wdw_core.vision.projection import projection
+from wdw_core.vision.quantise import quantise
 
 # Where SFace was trained to see YuNet's five points, in its 112-pixel crop.
 SFACE_SIZE = 112
@@ -35,6 +36,9 @@ DLIB_MEAN = 0.01 * np.array([
     -2, -2, -1, -2, -8, 0, 17, -25, 21, 17, 0, 13, 6, 7, -1, -1, -13, -10, 3, -3, 3, 4,
 ])  # fmt: skip
 
+# Both networks normalise every layer, so one range serves all their activations.
+_SFACE_RANGE, _DLIB_RANGE = (-4, 10), (0, 12)
+
 _SIFT_SIZE = 96
 _SIFT_POINTS = [POINTS.index(name) for name in POINTS if name not in ("left_eye", "right_eye", "nose_base")]
 
@@ -44,11 +48,17 @@ def dlib_frame(face: Face, size: int) -> Floats:
     return fitted_frame(places, face.points[[POINTS.index(name) for name in _DLIB_PLACES]])
 
 
+def _quantise_after_the_first_layer(model: ov.Model, limits: tuple[float, float]) -> None:
+    quantise(model, dict.fromkeys(nodes_of(model, "Convolution")[1:], limits))
+
+
 class SFace:
     def __init__(self, precision: str) -> None:
         model = read(weights.SFACE)
         # The file lists its weights among its inputs, unconnected.
         model = ov.Model(model.get_results(), model.get_parameters()[:1])
+        if precision == "int8":
+            _quantise_after_the_first_layer(model, _SFACE_RANGE)
         self.network = Network(model, precision, layout="NCHW")
 
     def describe(self, photo: Pyramid, face: Face) -> Floats:
@@ -60,6 +70,8 @@ class SFace:
 class Dlib:
     def __init__(self, precision: str) -> None:
         model = dlib_resnet.build(weights.DLIB_RESNET.fetch().read_bytes())
+        if precision == "int8":
+            _quantise_after_the_first_layer(model, _DLIB_RANGE)
         self.network = Network(model, precision, layout="NCHW", mean=dlib_resnet.MEAN_COLOUR, scale=256)
 
     def describe(self, photo: Pyramid, face: Face) -> Floats:

@@ -1,6 +1,6 @@
 """Finding faces of every size with a detector that knows only some sizes."""
 
-import math
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.vision.crops import Floats, Pixels, Pyramid
+from wdw_core.vision.tiles import OVERLAP, spans
 
 # The (n,) scores of a detector's candidates, and their (n, 2 + points, 2) corners and points.
 Candidates = tuple[Floats, Floats]
 
-_GRID = 32  # both detectors halve their input five times
 _CLOSEST, _CLOSEST_BESIDE_A_SUBJECT = 1280, 448
 _FAR, _FAR_MARGIN = 64, 32
+_CROWD = 3
+_SIZE_STEP = 160  # few sizes, since each is slow the first time, and those that tiles fill
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Detector(ABC):
     """A large photo is also scanned at a size that leaves a 100-pixel face this many pixels."""
     small_face: int
     """A candidate of fewer pixels hints at more faces, too small for that scan."""
+    tile: int | None = None
+    """The side of the only input that the detector takes, if it does not take any."""
     min_score: float
     sure_score: float
 
@@ -57,7 +61,7 @@ class Detector(ABC):
         return face
 
     def find(self, photo: Pyramid) -> list[Face]:
-        scores, places = (np.concatenate(part) for part in zip(*self._scans(photo), strict=True))
+        scores, places = _joined(self._scans(photo))
         faces = merge(scores[scores >= self.min_score], places[scores >= self.min_score])
         return [found for face in faces if (found := self.checked(photo, face))]
 
@@ -65,32 +69,68 @@ class Detector(ABC):
         size: float = self.overview
         yield (found := self.scan(photo, size))
         detail = photo.longest * self.findable / 100
-        if (_heights(found, size / photo.longest)[found[0] >= self.sure_score] >= self.small_face).any():
+        subject = (
+            _heights(found, size / photo.longest)[found[0] >= self.sure_score] >= self.small_face
+        ).any()
+        if subject:
             # The photo has a subject, so its smallest faces are worth less time.
-            detail, closest = 0.7 * detail, _CLOSEST_BESIDE_A_SUBJECT
+            detail, closest = 0.6 * detail, _CLOSEST_BESIDE_A_SUBJECT
         else:
             closest = _CLOSEST
             yield self.scan(photo, _FAR, _FAR_MARGIN)  # one face may fill the frame
         if detail > 1.25 * size:
-            size = min(64 * round(detail / 64), _CLOSEST)  # few sizes, since each is slow the first time
+            size = min(OVERLAP + _SIZE_STEP * round((detail - OVERLAP) / _SIZE_STEP), _CLOSEST)
             yield (found := self.scan(photo, size))
         closest = min(closest, photo.longest)
-        while 1.4 * size < closest and (_heights(found, size / photo.longest) < self.small_face).any():
-            size = min(2 * size, closest)
-            yield (found := self.scan(photo, size))
+        while 1.4 * size < closest:
+            small = _heights(found, size / photo.longest) < self.small_face
+            if not small.any():
+                break
+            scores, places = found[0][small], found[1][small]
+            # In a crowd, the faces that leave no hint may be anywhere.
+            crowd = not subject and len(merge(scores, places)) >= _CROWD
+            size = min(2 * size - OVERLAP, closest)
+            yield (found := self.scan(photo, size, around=None if crowd else places[:, :2].mean(axis=1)))
 
-    def scan(self, photo: Pyramid, longest: float, margin: int = 0) -> Candidates:
-        """The candidates in the photo resized to `longest`, with a black margin around it."""
+    def scan(
+        self, photo: Pyramid, longest: float, margin: int = 0, around: Floats | None = None
+    ) -> Candidates:
+        """The candidates in the photo resized to `longest`, with a black margin around it.
+
+        Given (n, 2) places to look `around`, only the part that holds them is scanned.
+        """
         full = np.array([photo.width, photo.height])
         width, height = np.maximum(1, np.round(full * longest / photo.longest)).astype(int).tolist()
-        rows, columns = (math.ceil((side + 2 * margin) / _GRID) * _GRID for side in (height, width))
-        canvas = np.zeros((rows, columns, 3), np.uint8)
-        canvas[margin : margin + height, margin : margin + width] = photo.resized(width, height)
-        scores, places = self.detect(canvas)
-        places = (places - margin) * (full / (width, height))
+        image, zoom = photo.resized(width, height), (width, height) / full
+        if margin:
+            image = np.pad(image, [(margin, margin), (margin, margin), (0, 0)])
+        hints = None if around is None else around * zoom + margin
+        scores, places = _joined(self._detect_in_tiles(image, hints))
+        places = (places - margin) / zoom
         centres = places[:, :2].mean(axis=1)
         real = ((centres > 0) & (centres < full) & (places[:, 1] > places[:, 0])).all(axis=1)
         return scores[real], places[real]
+
+    def _detect_in_tiles(self, image: Pixels, around: Floats | None) -> Iterator[Candidates]:
+        xs, ys = (None, None) if around is None else around.T
+        for across, down in itertools.product(
+            spans(image.shape[1], self.tile, xs), spans(image.shape[0], self.tile, ys)
+        ):
+            if around is not None and not (across.holds(around[:, 0]) & down.holds(around[:, 1])).any():
+                continue
+            part = image[down.start : down.start + down.length, across.start : across.start + across.length]
+            canvas = np.zeros((down.length, across.length, 3), np.uint8)
+            canvas[: part.shape[0], : part.shape[1]] = part
+            scores, places = self.detect(canvas)
+            places = places + np.array([across.start, down.start])
+            x, y = places[:, :2].mean(axis=1).T
+            own = across.holds(x) & down.holds(y)
+            yield scores[own], places[own]
+
+
+def _joined(parts: Iterator[Candidates]) -> Candidates:
+    scores, places = zip(*parts, strict=True)
+    return np.concatenate(scores), np.concatenate(places)
 
 
 def _heights(candidates: Candidates, scale: float) -> Floats:

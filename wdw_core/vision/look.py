@@ -24,9 +24,10 @@ _OPTIONS: dict[str, tuple[type[YuNet | BlazeFace], type[SFace | Dlib | Sift]]] =
     "dlib": (BlazeFace, Dlib),
     "sift": (BlazeFace, Sift),
 }
-_WORKING_SIZE = 960  # a large photo is first decoded at no less than this
-_SMALLEST_DESCRIBED = 28  # the height of a face, in pixels of the photo
+_WORKING_SIZE = 720  # a large photo is first decoded at no less than this
+_SMALLEST_DESCRIBED, _ALWAYS_DESCRIBED = 28, 56  # the height of a face, in pixels of the photo
 _ENOUGH_FACE = 56  # the same, in pixels as decoded
+_BYSTANDER = 0.4  # a share of the photo's largest product of height and score
 _SHARPNESS_SIZE = 64
 
 
@@ -58,16 +59,22 @@ class Vision:
             score=face.score,
             sharpness=_sharpness(photo, face),
             yaw=_yaw(face),
-            face=self._descriptor(photo, face),
+            face=self._descriptor(photo, face) if _worth_describing(face, faces) else None,
             skeleton=skeleton,
             pose=pose,
         )
 
-    def _descriptor(self, photo: Pyramid, face: Face) -> NDArray[np.float32] | None:
-        if face.height < _SMALLEST_DESCRIBED:
-            return None
+    def _descriptor(self, photo: Pyramid, face: Face) -> NDArray[np.float32]:
         vector = self._describer.describe(photo, face)
         return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+
+
+def _worth_describing(face: Face, faces: list[Face]) -> bool:
+    """Captions hardly ever name a small or doubtful face behind a much larger one."""
+    if face.height >= _ALWAYS_DESCRIBED:
+        return True
+    largest = max(other.score * other.height for other in faces)
+    return face.height >= _SMALLEST_DESCRIBED and face.score * face.height >= _BYSTANDER * largest
 
 
 def _sharpness(photo: Pyramid, face: Face) -> float:

@@ -1,5 +1,6 @@
 """Running a network on OpenVINO, on one thread."""
 
+import platform
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -16,7 +17,7 @@ sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 
-__all__ = ["Network", "best_precision", "nodes_of", "ops", "ov", "read", "sigmoid"]
+__all__ = ["Network", "best_precision", "compiled", "nodes_of", "ops", "ov", "read", "sigmoid"]
 
 
 @cache
@@ -25,8 +26,13 @@ def _core() -> ov.Core:
 
 
 def best_precision() -> str:
-    """The fastest arithmetic that this CPU has: "bf16", or else "f32"."""
-    return "bf16" if "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+    """The fastest arithmetic that this CPU has: "bf16", "int8" or "f32".
+
+    With "int8", only the layers that bear it are in integers, and the others in f32.
+    """
+    if "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        return "bf16"
+    return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "f32"
 
 
 def read(file: PublishedFile) -> ov.Model:
@@ -35,6 +41,17 @@ def read(file: PublishedFile) -> ov.Model:
 
 def nodes_of(model: ov.Model, kind: str) -> list[Any]:
     return [node for node in model.get_ordered_ops() if node.get_type_name() == kind]
+
+
+def compiled(model: ov.Model, precision: str) -> ov.InferRequest:
+    # Workers are processes, one a core. Pinned, they would all take the same core.
+    settings = {
+        "INFERENCE_NUM_THREADS": 1,
+        "NUM_STREAMS": 1,
+        "ENABLE_CPU_PINNING": False,
+        "INFERENCE_PRECISION_HINT": "f32" if precision == "int8" else precision,
+    }
+    return _core().compile_model(model, "CPU", settings).create_infer_request()
 
 
 class Network:
@@ -57,14 +74,7 @@ class Network:
             convert.mean(list(map(float, mean)))
         if scale != 1:
             convert.scale(float(scale))
-        # Workers are processes, one a core. Pinned, they would all take the same core.
-        settings = {
-            "INFERENCE_NUM_THREADS": 1,
-            "NUM_STREAMS": 1,
-            "ENABLE_CPU_PINNING": False,
-            "INFERENCE_PRECISION_HINT": precision,
-        }
-        self._request = _core().compile_model(steps.build(), "CPU", settings).create_infer_request()
+        self._request = compiled(steps.build(), precision)
 
     def __call__(self, image: NDArray[np.uint8]) -> tuple[NDArray[np.float32], ...]:
         return self._request.infer(image[None], share_inputs=True).to_tuple()

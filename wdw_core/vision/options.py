@@ -3,7 +3,7 @@
 from wdw_core import weights
 from wdw_core.weights import PublishedFile
 
-VERSION = 2
+VERSION = 3
 """Raised whenever stored results would change."""
 
 _FACE_FILES = {

@@ -49,7 +49,7 @@ class Person:
     yaw: float
     """From -1 (faces the picture's left) to 1 (faces its right)."""
     face: NDArray[np.float32] | None
-    """Of unit length, ready for cosines. None if the face is too small to describe."""
+    """Of unit length, ready for cosines. None if the face is too small, or far in the background."""
     skeleton: NDArray[np.float32] | None
     """(25, 3): x, y and how surely each of JOINTS is seen, 0 outside the frame. None if unknown."""
     pose: NDArray[np.float32] | None

@@ -6,27 +6,24 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wdw_core import weights
+from wdw_core.vision.blazepose import CELLS, SIZE, BlazePose
 from wdw_core.vision.crops import Floats, Pixels, Pyramid, square_frame, to_crop, to_photo
 from wdw_core.vision.detection import Face
-from wdw_core.vision.networks import Network, nodes_of, ov, read, sigmoid
 from wdw_core.vision.persons import JOINTS
-
-SIZE = 256
 
 # In heights of the face. Tighter crops lose outstretched arms, and tell actions apart less well.
 _SIDE, _DROP = 8.0, 2.3
 _ROOM_FOR_A_BODY = 0.5  # below the chin
 _MAX_NOSE_GAP = 0.35
 
-_OWN_COLUMN = np.zeros((SIZE, SIZE, 3), np.uint8)
-_OWN_COLUMN[25:, 86:-86] = 1  # from just above the head, and a little wider than shoulders
+# What the two tries see of the crop, as x0, y0, x1, y1.
+_UPPER_BODY = (0, 0, SIZE, 184)  # down to the hips
+_OWN_COLUMN = (86, 25, SIZE - 86, 184)  # from just above the head, and a little wider than shoulders
 
 _CLEAR_FACE = 0.8  # the detector's score
 _SMALLEST_FACE = 24  # pixels
 _BACKGROUND = 0.3  # a face below this share of the largest
 
-_CHANNELS, _CELLS = 144, 8
 _NOSE = JOINTS.index("nose")
 _HANDS = [JOINTS.index(f"{side}_{part}") for side in ("left", "right") for part in ("wrist", "index")]
 
@@ -41,13 +38,7 @@ def body_frame(face: Face) -> Floats:
 
 class Pose:
     def __init__(self, precision: str) -> None:
-        model = read(weights.BLAZEPOSE)
-        # The first of these maps still shows what the hands hold; later ones keep mostly where joints are.
-        shape = [1, _CHANNELS, _CELLS, _CELLS]
-        features = next(node for node in nodes_of(model, "Add") if list(node.shape) == shape)
-        # Without the mask and the heat maps, the whole decoder drops out.
-        model = ov.Model([model.output(0), features.output(0)], model.get_parameters())
-        self._network = Network(model, precision, layout="NHWC", scale=255)
+        self.network = BlazePose(precision)
 
     def estimate(
         self, photo: Pyramid, face: Face, faces: Sequence[Face]
@@ -58,8 +49,10 @@ class Pose:
         frame = body_frame(face)
         crop = _with_others_hidden(photo.crop(frame, SIZE), frame, face, faces)
         # A second try leaves no neighbour's body to follow. Under a doubtful face it would invent one.
-        for view in (crop, crop * _OWN_COLUMN) if face.score >= _CLEAR_FACE else (crop,):
-            landmarks, features = self.landmarks(view)
+        in_crop = to_crop(frame, np.array([[0, 0], [photo.width, photo.height]]))
+        for view in (_UPPER_BODY, _OWN_COLUMN) if face.score >= _CLEAR_FACE else (_UPPER_BODY,):
+            shown = in_crop.clip(view[:2], view[2:]).ravel()
+            landmarks, features = self.network(_black_outside(crop, view), shown)
             places = to_photo(frame, landmarks[:, :2])
             if belongs_to(face, places):
                 break
@@ -68,12 +61,6 @@ class Pose:
         inside = ((places >= 0) & (places <= (photo.width, photo.height))).all(axis=1)
         skeleton = np.column_stack([places, landmarks[:, 2] * inside])
         return skeleton.astype(np.float32), pooled(features, landmarks[_HANDS, :2])
-
-    def landmarks(self, crop: Pixels) -> tuple[Floats, Floats]:
-        """The (25, 3) x, y and visibility of the joints in a crop, and the (144, 8, 8) feature map."""
-        outputs, features = self._network(crop)
-        x, y, _depth, visibility, _presence = outputs.reshape(-1, 5)[: len(JOINTS)].T
-        return np.column_stack([x, y, sigmoid(visibility)]), features[0]
 
 
 def belongs_to(face: Face, places: Floats) -> bool:
@@ -87,16 +74,23 @@ def pooled(features: Floats, hands: Floats) -> NDArray[np.float32]:
     Each region treats left and right alike, so that an action looks much the same with either hand.
     `hands` is (n, 2), in pixels of the crop.
     """
-    cells = np.arange(_CELLS) + 0.5
-    places = (hands * _CELLS / SIZE).clip(cells[0], cells[-1])
+    cells = np.arange(CELLS) + 0.5
+    places = (hands * CELLS / SIZE).clip(cells[0], cells[-1])
     nearness = np.maximum(0, 1 - np.abs(places[..., None] - cells))
     regions = [2 * nearness[:, 1].T @ nearness[:, 0] / len(hands)]
     for down, tall, aside, wide in ((2.4, 0.8, 0.0, 0.7), (3.3, 1.3, 2.0, 0.7)):
-        rows, columns = (cells - down) / tall, (np.abs(cells - _CELLS / 2) - aside) / wide
+        rows, columns = (cells - down) / tall, (np.abs(cells - CELLS / 2) - aside) / wide
         bump = np.exp(-np.add.outer(rows**2, columns**2) / 2)
         regions.append(bump / np.linalg.norm(bump))
     joined = np.reshape(regions, (len(regions), -1)) @ features.reshape(len(features), -1).T
     return (joined.ravel() / 16).astype(np.float32)  # to about unit size
+
+
+def _black_outside(crop: Pixels, view: tuple[int, int, int, int]) -> Pixels:
+    x0, y0, x1, y1 = view
+    kept = np.zeros_like(crop)
+    kept[y0:y1, x0:x1] = crop[y0:y1, x0:x1]
+    return kept
 
 
 def _with_others_hidden(crop: Pixels, frame: Floats, face: Face, faces: Sequence[Face]) -> Pixels:

@@ -1,10 +1,13 @@
 """OpenCV's YuNet: faces with five points."""
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 from wdw_core import weights
-from wdw_core.vision.crops import Pixels, Pyramid, square_frame
-from wdw_core.vision.detection import Candidates, Detector, Face
+from wdw_core.vision.crops import Pixels, Pyramid, square_frame, to_photo
+from wdw_core.vision.detection import Candidates, Detector, Face, merge
 from wdw_core.vision.networks import Network, read
 
 _STRIDES = (8, 16, 32)
@@ -12,13 +15,14 @@ _HINT = 0.3
 _NEEDS_NO_CHECK = 0.8
 _CHECK_SIZE = 96
 _MIN_MEAN_SCORE = 0.55
+_COARSE = 1 / 16  # of the longer side; a scan saw a smaller face in few pixels
 
 
 class YuNet(Detector):
     """A face's points are the eyes, the tip of the nose and the corners of the mouth."""
 
     overview, small_face = 256, 36
-    findable = 22
+    findable = 23
     min_score, sure_score = 0.4, 0.85
 
     def __init__(self, precision: str) -> None:
@@ -27,7 +31,7 @@ class YuNet(Detector):
         self._network = Network(model, precision, layout="NCHW")
 
     def detect(self, image: Pixels) -> Candidates:
-        outputs = self._network(np.ascontiguousarray(image[..., ::-1]))
+        outputs = self._network(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2BGR)))
         all_scores, all_places = [], []
         for level, stride in enumerate(_STRIDES):
             kind, presence, boxes, points = (output[0] for output in outputs[level :: len(_STRIDES)])
@@ -41,10 +45,16 @@ class YuNet(Detector):
         return np.concatenate(all_scores), np.concatenate(all_places)
 
     def checked(self, photo: Pyramid, face: Face) -> Face | None:
-        """A doubtful face must show again in a crop of its own."""
-        if face.score >= _NEEDS_NO_CHECK:
+        """A doubtful face must show again in a crop of its own, which also mends coarse points."""
+        coarse = _CHECK_SIZE / 2 < face.height < _COARSE * photo.longest
+        if face.score >= _NEEDS_NO_CHECK and not coarse:
             return face
-        crop = photo.crop(square_frame(face.centre, 2 * face.height, _CHECK_SIZE), _CHECK_SIZE)
-        scores, places = self.detect(crop)
+        frame = square_frame(face.centre, 2 * face.height, _CHECK_SIZE)
+        scores, places = self.detect(photo.crop(frame, _CHECK_SIZE))
         central = np.linalg.norm(places[:, :2].mean(axis=1) / _CHECK_SIZE - 0.5, axis=1) < 0.15
-        return face if (face.score + scores[central].max(initial=0)) / 2 >= _MIN_MEAN_SCORE else None
+        again = scores[central].max(initial=0)
+        if (face.score + again) / 2 < _MIN_MEAN_SCORE and face.score < _NEEDS_NO_CHECK:
+            return None
+        if coarse and again >= _NEEDS_NO_CHECK:
+            return replace(face, points=to_photo(frame, merge(scores[central], places[central])[0].points))
+        return face

@@ -1,0 +1,70 @@
+"""BlazePose's landmark network, cut in two so that its first layers can leave out the black of a crop."""
+
+from typing import Any
+
+import numpy as np
+
+from wdw_core import weights
+from wdw_core.vision.crops import Floats, Pixels
+from wdw_core.vision.networks import Network, compiled, nodes_of, ops, ov, read, sigmoid
+from wdw_core.vision.persons import JOINTS
+from wdw_core.vision.quantise import quantise
+
+SIZE = 256
+CELLS = 8  # on each side of the feature map
+
+_FEATURES = [1, 144, CELLS, CELLS]
+# Up to the first map of this shape, a place sees little beyond its own surroundings.
+_CUT, _STRIDE = [1, 64, 16, 16], 16
+_MARGIN = 8
+
+# How far from 0 the input of each block after the cut reaches. Within a block, values are from 0 to 6.
+_REACH = (50, 60, 75, 60, 110, 190, 45, 65, 110, 170)
+
+
+class BlazePose:
+    def __init__(self, precision: str) -> None:
+        model = read(weights.BLAZEPOSE)
+        cut, given = _first_map(model, _CUT), ops.parameter(_CUT, np.float32)
+        start = ov.Model([cut], model.get_parameters()).clone()
+        start.reshape([1, -1, -1, 3])
+        self._start = Network(start, precision, layout="NHWC", scale=255)
+        (self._black,) = self._start(np.zeros((SIZE, SIZE, 3), np.uint8))
+
+        # The first of these maps still shows what the hands hold; later ones keep mostly where joints are.
+        features = _first_map(model, _FEATURES)
+        cut.replace(given.output(0))
+        # Without the mask and the heat maps, the whole decoder drops out.
+        rest = ov.Model([model.output(0), features], [given])
+        if precision == "int8":  # the layers before the cut would lose too much, and gain little
+            ranges = [limits for reach in _REACH for limits in ((-reach, reach), (0, 6))]
+            quantise(rest, dict(zip(nodes_of(rest, "Convolution"), ranges, strict=False)))
+        self._rest = compiled(rest, precision)
+
+    def __call__(self, crop: Pixels, shown: Floats | None = None) -> tuple[Floats, Floats]:
+        """The (25, 3) x, y and visibility of the joints in a crop, and the (144, 8, 8) feature map.
+
+        The crop counts as black outside `shown`, which is x0, y0, x1, y1.
+        """
+        x0, y0, x1, y1 = (0, 0, SIZE, SIZE) if shown is None else shown
+        (top, bottom), (left, right) = _cells(y0, y1), _cells(x0, x1)
+        window = crop[top * _STRIDE : bottom * _STRIDE, left * _STRIDE : right * _STRIDE]
+        maps = self._black.copy()
+        maps[..., top:bottom, left:right] = self._start(np.ascontiguousarray(window))[0]
+        outputs, features = self._rest.infer(maps, share_inputs=True).to_tuple()
+        x, y, _depth, visibility, _presence = outputs.reshape(-1, 5)[: len(JOINTS)].T
+        return np.column_stack([x, y, sigmoid(visibility)]), features[0]
+
+
+def _first_map(model: ov.Model, shape: list[int]) -> Any:
+    return next(node for node in nodes_of(model, "Add") if list(node.shape) == shape).output(0)
+
+
+def _cells(start: float, end: float) -> tuple[int, int]:
+    """The cells that cover these pixels. An even number, since each size is slow the first time."""
+    cells = SIZE // _STRIDE
+    first = max(0, round((start - _MARGIN) / _STRIDE))
+    count = min(cells, round((end + _MARGIN) / _STRIDE)) - first
+    count += count % 2
+    first = min(first, cells - count)
+    return first, first + count
