@@ -26,6 +26,7 @@ class Reason(StrEnum):
     UNREAD_VALUE = "unread_value"
     SHRUNK_PHOTOS = "shrunk_photos"
     MINING_FORBIDDEN = "mining_forbidden"
+    BLANK_PHOTO = "blank_photo"
     NO_FACE = "no_face"
     UNREADABLE_CAPTION = "unreadable_caption"
     CAPTION_TOO_LONG = "caption_too_long"

@@ -25,7 +25,7 @@ def test_topics_sorts_a_folder_draws_it_and_reports_bad_photos(tmp_path, draw):
     assert "white.png: it is blank" in said
     [skipped] = workspace.glob("bags/*/skipped.parquet")
     reasons = {row["file_name"]: row["reason"] for row in rows(skipped)}
-    assert reasons == {"cut.png": "unreadable_photo", "white.png": "unsupported_photo"}
+    assert reasons == {"cut.png": "unreadable_photo", "white.png": "blank_photo"}
     assert len(list(workspace.glob("bags/pictures/*/topic-*.png"))) == 6
     assert not (workspace / "documents.parquet").exists()
 

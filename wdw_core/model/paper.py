@@ -68,7 +68,7 @@ class Faces(Exemplars):
 
 class Poses(Exemplars):
     name = "pose"
-    null_distance = 0.4
+    null_distance = 0.5
 
     def offer(self, shard: Shard, space: FaceSpace) -> Offer:
         person, verb = shard.links.person, shard.pairs.verb[shard.links.pair]

@@ -47,7 +47,7 @@ def patches_of(item: Row) -> sift.Patches:
     data = read_known_photo(item["key"], item["locations"])
     patches = sift.describe(decode_at_least(data, sift.DECODED_SIDE).image)
     if not len(patches.places):
-        raise UnusableError(Reason.UNSUPPORTED_PHOTO, "it is blank: no edges to make visual words of")
+        raise UnusableError(Reason.BLANK_PHOTO, "it is blank: no edges to make visual words of")
     return patches
 
 
