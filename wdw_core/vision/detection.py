@@ -15,7 +15,7 @@ Candidates = tuple[Floats, Floats]
 
 _CLOSEST, _CLOSEST_BESIDE_A_SUBJECT = 1280, 448
 _FAR, _FAR_MARGIN = 64, 32
-_CROWD = 3
+_CROWD, _LIKELY = 3, 0.5  # so many small faces of this score
 _SIZE_STEP = 160  # few sizes, since each is slow the first time, and those that tiles fill
 
 
@@ -84,11 +84,14 @@ class Detector(ABC):
         closest = min(closest, photo.longest)
         while 1.4 * size < closest:
             small = _heights(found, size / photo.longest) < self.small_face
+            if size > _CLOSEST_BESIDE_A_SUBJECT:  # a large scan always has some faint hints
+                small &= found[0] >= _LIKELY
             if not small.any():
                 break
             scores, places = found[0][small], found[1][small]
             # In a crowd, the faces that leave no hint may be anywhere.
-            crowd = not subject and len(merge(scores, places)) >= _CROWD
+            likely = scores >= _LIKELY
+            crowd = not subject and len(merge(scores[likely], places[likely])) >= _CROWD
             size = min(2 * size - OVERLAP, closest)
             yield (found := self.scan(photo, size, around=None if crowd else places[:, :2].mean(axis=1)))
 
