@@ -33,8 +33,6 @@ def measure(*command: object) -> Measured:
                 return Measured(time.perf_counter() - began, total, worker)
             with suppress(psutil.NoSuchProcess):
                 family = {member: member.memory_info().rss for member in (process, *process.children(True))}
-                workers = [
-                    size for member, size in family.items() if "multiprocessing" in str(member.cmdline())
-                ]
+                workers = [size for member, size in family.items() if "forkserver" in str(member.cmdline())]
                 total.append(sum(family.values()))
                 worker.append(max(workers, default=0))

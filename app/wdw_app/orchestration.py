@@ -16,7 +16,6 @@ def orchestrated(workspace: "Workspace", workers: int | None, scheduler: str | N
     """A Prefect server and a Dask cluster. The server takes longest, so all else starts behind it."""
     # The terminal has progress bars and plain errors; Prefect's UI has the logs.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    from wdw_core.store.warming import import_the_pipeline
     from wdw_flows.local_server import local_server
 
     with ExitStack() as stack:
@@ -27,8 +26,7 @@ def orchestrated(workspace: "Workspace", workers: int | None, scheduler: str | N
         with _without_collecting():
             from wdw_flows.cluster import dask_cluster
 
-            cluster = stack.enter_context(dask_cluster(workers, scheduler))
-            cluster.start_on_each_worker(import_the_pipeline)
+            stack.enter_context(dask_cluster(workers, scheduler))
             from wdw_flows import annotate  # noqa: F401
             from wdw_flows.server import using_server
         with using_server(local):

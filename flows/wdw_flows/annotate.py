@@ -42,8 +42,9 @@ def run(
             results.reusable(store, results.current_result(store) if results.has_result(store) else None)
         store.save()
         reading.read_crawls(cluster, store, sources, columns)
-        reading.parse_captions(cluster, store)
+        parsing = reading.parse_captions.submit(cluster, store)
         reading.look_at_photos(cluster, store)
+        parsing.result()
         return _label(cluster, store, options if learn else None)
 
 

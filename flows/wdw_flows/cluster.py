@@ -1,6 +1,8 @@
 """The user's Dask cluster, or a local one for the length of a run."""
 
 import logging
+import multiprocessing
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -8,6 +10,7 @@ from contextvars import ContextVar
 import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
+from distributed.utils import get_mp_context
 
 from wdw_core.errors import WdwError
 from wdw_tasks.cluster import Cluster
@@ -40,9 +43,12 @@ def dask_cluster(workers: int | None = None, scheduler: str | None = None) -> It
 
 @contextmanager
 def _local(workers: int | None) -> Iterator[LocalCluster]:
-    with (
-        dask.config.set(_LOCAL_SETTINGS),
-        LocalCluster(
+    # Elsewhere, system libraries do not survive a fork.
+    method = "forkserver" if sys.platform == "linux" else "spawn"
+    with dask.config.set(_LOCAL_SETTINGS | {"distributed.worker.multiprocessing-method": method}):
+        get_mp_context()  # Its first call sets Dask's own list of imports.
+        multiprocessing.set_forkserver_preload(["wdw_flows.worker_imports"])
+        with LocalCluster(
             n_workers=workers or CPU_COUNT,
             threads_per_worker=1,
             host="127.0.0.1",
@@ -53,9 +59,8 @@ def _local(workers: int | None) -> Iterator[LocalCluster]:
             # Keys made for this run: else any user of the machine could have the workers run their code.
             security=True,
             silence_logs=logging.CRITICAL,
-        ) as cluster,
-    ):
-        yield cluster
+        ) as cluster:
+            yield cluster
 
 
 def _connect(scheduler: str) -> Client:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from distributed import Client, fire_and_forget
+from distributed import Client
 
 from wdw_core.pool import Handle
 
@@ -22,12 +22,6 @@ class Cluster:
 
     def run(self, function: Callable[..., Any], /, *arguments: Any) -> Any:
         return self.submit(function, *arguments).result()
-
-    def start_on_each_worker(self, function: Callable[[], None]) -> None:
-        for worker in self.client.nthreads():
-            fire_and_forget(
-                self.client.submit(function, workers=[worker], allow_other_workers=True, pure=False)
-            )
 
     @property
     def threads(self) -> int:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, run_numbers, sums_by, unit
 from wdw_core.model.candidates import Candidates
@@ -87,5 +86,9 @@ def _pictures_with_crops(candidates: Candidates, faces: Floats, slots: Ints) -> 
         pairs = np.array([order[near], order[near + gap]])
         twins.append(picture[pairs[:, row_dots(faces[pairs[0]], faces[pairs[1]]) > _SAME_SHOT]])
     edges = np.hstack(twins)
+    if not edges.size:
+        return picture
+    from scipy.sparse.csgraph import connected_components  # slow to import
+
     graph = sparse.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(picture) + 1,) * 2)
     return connected_components(graph, directed=False)[1][picture].astype(np.int64)

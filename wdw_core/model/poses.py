@@ -6,7 +6,6 @@ Its labels are EM's own marginals. A picture is judged by a fit that left its fo
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, row_dots, scrambled
 from wdw_core.model.pose_features import feature_scales, pose_features
@@ -97,6 +96,8 @@ def fit_verbs(parts: list[Examples]) -> VerbModel:
     verbs, targets = _targets([labels[row] for row in rows])
     if not len(verbs):
         return VerbModel(verbs, *np.zeros((4, 0)))
+
+    from scipy import linalg  # slow to import
 
     scale = feature_scales(features)
     scale /= np.sqrt(_KERNEL_WIDTH * 2 * (features * scale).var(axis=0).sum() + 1e-6)

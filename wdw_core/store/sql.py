@@ -1,5 +1,6 @@
 """DuckDB over the workspace's tables."""
 
+import uuid
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ def connect(spill: Path | None = None, **tables: "ds.Dataset | pa.Table") -> duc
     """A database that knows `tables` by name. Given a folder to spill to, it keeps within a gigabyte."""
     config: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
     config |= (
-        {"temp_directory": str(spill), "memory_limit": "1GB", "threads": 2}
+        {"temp_directory": f"{spill}-{uuid.uuid4().hex}", "memory_limit": "1GB", "threads": 2}
         if spill
         else {"temp_directory": ""}
     )

@@ -121,7 +121,7 @@ class Look(PhotoStage):
     tombstones: Tombstones
 
     title = "Finding faces and poses"
-    smallest_batch, largest_batch = 2, 64
+    smallest_batch, largest_batch = 12, 64
     wanted = """
         SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations
         FROM documents ANTI JOIN done USING (photo_id) GROUP BY photo_id ORDER BY locations

@@ -75,7 +75,7 @@ def _read(image: Image.Image, longest: int | None) -> Picture:
     share = longest / max(width, height)
     image.draft("RGB", (math.ceil(width * share), math.ceil(height * share)))
     image.load()
-    orientation = _orientation(image)  # after loading, as Pillow turns a TIFF itself and then drops the tag
+    orientation = orientation_of(image)  # after loading, as Pillow turns a TIFF itself and then drops the tag
     image = _as_rgb(image)
     if (factor := max(image.size) // longest) > 1:
         image = image.reduce(factor)
@@ -84,7 +84,7 @@ def _read(image: Image.Image, longest: int | None) -> Picture:
     return Picture(image.transpose(_TURNS[orientation]) if orientation in _TURNS else image, width, height)
 
 
-def _orientation(image: Image.Image) -> int:
+def orientation_of(image: Image.Image) -> int:
     try:
         return image.getexif().get(Base.Orientation, 1)
     except (SyntaxError, ValueError, struct.error):  # damaged metadata is no reason to lose the photo

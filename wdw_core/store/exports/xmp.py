@@ -15,7 +15,7 @@ from wdw_core.store.exports.batches import PhotoFile
 from wdw_core.store.exports.text import one_line
 from wdw_core.store.queries.catalog import Row
 from wdw_core.store.queries.photos import Frame, photo_bytes
-from wdw_core.vision.decode import FORMATS, _orientation
+from wdw_core.vision.decode import FORMATS, orientation_of
 
 _NAMESPACES = {
     "x": "adobe:ns:meta/",
@@ -66,7 +66,7 @@ def _stored_orientation(photo: PhotoFile) -> int | None:
     except UnusableError:
         return None
     with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
-        return orientation if (orientation := _orientation(image)) in range(1, 9) else 1
+        return orientation if (orientation := orientation_of(image)) in range(1, 9) else 1
 
 
 def _packet(photo: PhotoFile, orientation: int | None) -> bytes:

@@ -1,0 +1,14 @@
+"""Imported once by the process that local workers are forked from, so that they start at once."""
+
+import gc
+
+gc.disable()  # Imports make millions of objects and free none.
+
+import distributed  # noqa: E402, F401
+import scipy.optimize  # noqa: E402, F401
+
+from wdw_core.store import forgetting, labelling, pictures  # noqa: E402, F401
+
+gc.freeze()
+gc.set_threshold(20_000)
+gc.enable()
