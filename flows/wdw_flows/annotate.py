@@ -40,7 +40,8 @@ def run(
         store = _settled(cluster, store, faces, skip_no_mining)
         if not learn:
             results.reusable(store, results.current_result(store) if results.has_result(store) else None)
-        store.save()
+        if not results.has_result(store):  # Else readers need the old settings until the new result is in.
+            store.save()
         reading.read_crawls(cluster, store, sources, columns)
         parsing = reading.parse_captions.submit(cluster, store)
         reading.look_at_photos(cluster, store)

@@ -1,7 +1,10 @@
 """Imported once by the process that local workers are forked from, so that they start at once."""
 
 import gc
+import os
 
+# Arrow's own allocator keeps what loading a shard has freed.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 gc.disable()  # Imports make millions of objects and free none.
 
 import distributed  # noqa: E402, F401

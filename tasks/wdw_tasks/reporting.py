@@ -16,7 +16,7 @@ from tqdm import tqdm
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_SECONDS_BETWEEN_REPORTS = 2
+_SECONDS_BETWEEN_REPORTS = 5
 
 last_task_run: deque[UUID] = deque(maxlen=1)
 """A server that has recorded this run has recorded them all."""

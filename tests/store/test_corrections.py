@@ -136,3 +136,29 @@ def test_the_commands_correct_in_bulk_and_keep_time_and_author(workspace, tmp_pa
     assert column(workspace, LONE) == [MERKEL]
     assert len(lines) == 6
     assert "UTC  desk" in lines[0]
+
+
+def test_naming_a_relative_leaves_the_surname_where_it_was(tmp_path):
+    shots = [*portraits(1, "George W. Bush", 3), Shot("two.jpg", [1, 2], ["Bush"], ["wave"])]
+    say(workspace := learned(tmp_path, shots), "two.jpg", 1, name="Laura Bush")
+    for _ in range(2):
+        assert column(workspace, "two.jpg") == ["George W. Bush", "Laura Bush"]
+        assert column(workspace, "two.jpg", "verb") == ["wave", None]
+        label(workspace)
+
+
+def test_a_merged_name_can_be_confirmed_refused_and_recognised_without_learning(workspace):
+    correct(workspace, [Change(Action.MERGE, name=MERKEL, into="Die Kanzlerin")], "editor")
+    label(add(workspace.root, [Shot("new.jpg", [8, 3], [MERKEL])]), options=None)
+    assert column(workspace, "new.jpg") == [None, "Die Kanzlerin"]
+
+    say(workspace, LONE, 0, confirm=True)
+    assert column(workspace, LONE, "mention") == column(label(workspace), LONE, "mention") == [MERKEL]
+    say(workspace, LONE, 0, not_this_person=True)
+    assert column(workspace, LONE) == column(label(workspace), LONE) == [None]
+
+
+def test_a_name_given_again_leaves_the_first_face(workspace):
+    for person in (0, 1):
+        say(workspace, FIRST, person, name="安倍\u3000晋三")
+    assert column(workspace, FIRST) == [BIDEN, "安倍\u3000晋三"]

@@ -119,3 +119,14 @@ def test_photos_that_forbid_mining_are_marked_and_can_be_left_out(crawl):
     ]
     crawl.run(("c.jpg", "three"), skips_no_mining=True)
     assert (crawl.documents, crawl.unread) == ([A, B], [("c.jpg", "mining_forbidden")])
+
+
+def test_a_new_column_doubles_nothing(crawl):
+    crawl.run((*A, "https://example.org/a"), (*B, "https://example.org/b"))
+    assert crawl.documents == [A, B]
+
+
+def test_one_of_two_captions_may_rotate_away(crawl):
+    crawl.run(A, ("a.jpg", "another"))
+    crawl.run(A)
+    assert crawl.documents == [("a.jpg", "another"), A, B]

@@ -81,3 +81,15 @@ def test_they_cannot_be_recognised_or_named_again(workspace):
 def test_an_unknown_name_is_refused(workspace):
     with pytest.raises(WdwError, match="Nobody is named"):
         find_traces(workspace, "Theresa May")
+
+
+def test_a_run_without_learning_finishes_an_interrupted_forgetting(tmp_path):
+    workspace = learned(tmp_path, SHOTS)
+    forgetting.bury(workspace, find_traces(workspace, BLAIR))
+    assert likeness(label(workspace, options=None).root, 1) < 0.4
+
+
+def test_a_shared_surname_is_not_buried(tmp_path):
+    shots = [*SHOTS, *portraits(4, "Cherie Blair", 2), *portraits(5, "Blair", 2)]
+    forget(learned(tmp_path, shots), BLAIR)
+    assert likeness(tmp_path, 1) < 0.4 < 0.7 < min(likeness(tmp_path, 4), likeness(tmp_path, 5))

@@ -13,6 +13,7 @@ from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.model.options import METHODS, LearningOptions
 from wdw_core.store.parts import Parts, Span, spans
+from wdw_core.store.pictures import sample_sheet
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.store.workspace import Workspace
 
@@ -101,3 +102,7 @@ def test_another_face_model_needs_learning(tmp_path):
     learned(tmp_path, SHOTS)
     with pytest.raises(WdwError, match="other face descriptors"):
         label(add(tmp_path, SHOTS, faces="dlib"), options=None)
+
+
+def test_a_crawl_that_names_nobody_has_no_contact_sheet(tmp_path):
+    assert sample_sheet(learned(tmp_path, [Shot("a.jpg", [1], [])])) is None

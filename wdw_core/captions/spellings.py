@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from hashlib import blake2s
 from itertools import groupby
 from zlib import crc32
 
@@ -48,9 +49,12 @@ def sound(word: str) -> str:
 
 def mention_key(mention: str) -> int:
     """Equal for one name in any case and accents. Its fields let arrays tell which names are akin."""
-    words, key = full_words(mention), 0
-    for field in (sound(words[-1]), sound(words[0]), fold(mention) or mention):
-        key = key << WORD_BITS | crc32(field.encode()) % (1 << WORD_BITS)
+    words = full_words(mention)
+    # A hash of another kind for the letters: in a script with no spaces, all three fields are one text.
+    letters = int.from_bytes(blake2s((fold(mention) or mention).encode(), digest_size=4).digest())
+    key = 0
+    for field in (crc32(sound(words[-1]).encode()), crc32(sound(words[0]).encode()), letters):
+        key = key << WORD_BITS | field % (1 << WORD_BITS)
     return key
 
 

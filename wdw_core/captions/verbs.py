@@ -18,6 +18,10 @@ def verb_classes(extra: Path | None = None) -> dict[str, str]:
     return {verb: own.get(name, name) for verb, name in built_in.items()} | own
 
 
+def class_of(verb: str | None, classes: dict[str, str]) -> str | None:
+    return classes.get(verb.lower(), verb.lower()) if verb else None
+
+
 def _read_classes(path: Path) -> dict[str, str]:
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()

@@ -71,7 +71,7 @@ class Default(Method):
         scores = {"pose": digest.verbs.evidence(shard)} if digest.verbs else {}
         if digest.known:
             scores["kindred"], scores["rival"] = lookalike_evidence(shard, digest.known, space)
-        return scores
+        return {name: values.astype(np.float32) for name, values in scores.items()}
 
 
 def _examples(shard: Shard, belief: Belief) -> Examples:
@@ -81,4 +81,4 @@ def _examples(shard: Shard, belief: Belief) -> Examples:
 def _shares(shard: Shard, weights: Floats) -> Floats:
     weights = weights / shard.documents.copies[shard.links.document]
     weights[shard.pinned] *= _PINNED_WEIGHT
-    return weights
+    return weights.astype(np.float32)

@@ -135,7 +135,7 @@ def _unfitted(candidates: Candidates, centres: Centres) -> Fit:
 
 
 def _score(cue: Cue, candidates: Candidates, fit: Fit, space: FaceSpace) -> Scores:
-    return Scores(candidates.shard, candidates.link, cue.score(candidates, fit, space))
+    return Scores(candidates.shard, candidates.link, cue.score(candidates, fit, space).astype(np.float32))
 
 
 def _expect(

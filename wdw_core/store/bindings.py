@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wdw_core.captions.spellings import may_be_one, mention_key
+from wdw_core.captions.spellings import mention_key
 from wdw_core.model.arrays import Floats, Ints, starts_of
 from wdw_core.store.verdicts import Rulings
 
@@ -16,6 +16,8 @@ Link = tuple[int, int, int]
 class Bindings:
     added: list[tuple[int, str]] = field(default_factory=list)
     """Documents, each with a name that a correction gave and its caption lacks."""
+    meanings: list[tuple[int, int, str]] = field(default_factory=list)
+    """Documents, each with the rank of a pair and whose face it is to teach."""
     pinned: list[Link] = field(default_factory=list)
     forbidden: list[Link] = field(default_factory=list)
     buried: list[Link] = field(default_factory=list)
@@ -45,28 +47,22 @@ def bind(
         free = set(range(len(names)))
         for face, verdict in verdicts.items():
             if verdict.name:
-                pair = pair_meaning(verdict.name, {rank: names[rank] for rank in free})
+                pair = verdict.pair_among({rank: names[rank] for rank in free})
                 if pair is None:
                     pair = len(names)
                     names.append(verdict.name)
                     bindings.added.append((document, verdict.name))
                 free.discard(pair)
+                bindings.meanings.append((document, pair, verdict.name))
                 bindings.pinned.append((document, face, pair))
         for face in range(len(faces)):
             said = verdicts.get(face)
             for pair, mention in enumerate(names):
                 if face in erased or (photo_id, mention_key(mention)) in tombstones.searched:
                     bindings.buried.append((document, face, pair))
-                elif said and (said.is_settled or any(may_be_one(name, mention) for name in said.not_names)):
+                elif said and (said.is_settled or mention_key(mention) in said.not_mentions):
                     bindings.forbidden.append((document, face, pair))
     return bindings
-
-
-def pair_meaning(name: str, mentions: dict[int, str]) -> int | None:
-    """The caption's mention of that name: the very same, or else the only one that could be."""
-    same = [rank for rank, mention in mentions.items() if mention_key(mention) == mention_key(name)]
-    akin = [rank for rank, mention in mentions.items() if may_be_one(name, mention)]
-    return min(same) if same else akin[0] if len(akin) == 1 else None
 
 
 def link_numbers(links: list[Link], person_count: Ints, pair_count: Ints) -> Ints:
@@ -78,6 +74,7 @@ def merged_keys(rulings: Rulings) -> dict[int, int]:
     """For each merged name's key, the key that it ends up under."""
     keys: dict[int, int] = {}
     for merge in rulings.merges:
-        old, new = mention_key(str(merge.name)), mention_key(str(merge.into))
-        keys = {key: new if target == old else target for key, target in keys.items()} | {old: new, new: new}
+        both = [mention_key(str(name)) for name in (merge.name, merge.into)]
+        old, new = (keys.get(key, key) for key in both)
+        keys = {key: new if target == old else target for key, target in keys.items()} | {old: new}
     return keys

@@ -1,5 +1,6 @@
 """The log of people's corrections. Each call adds a file, so that no writer can lose another's."""
 
+import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from wdw_core.store.workspace import Workspace
 from wdw_core.vision.persons import Box
 
 _LONGEST_TEXT = 200
+_NOT_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Action(StrEnum):
@@ -41,6 +43,8 @@ class Change:
     verb: str | None = None
     into: str | None = None
     undoes: str | None = None
+    mention: str | None = None
+    """How the caption writes `name`, if it does. `correcting.correct` works this out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +90,7 @@ def _check(change: Change, standing: set[str]) -> None:
         if not str(getattr(change, needed) or "").strip():
             raise WdwError(f"A correction of the kind '{change.action}' needs its {needed}.")
     for text in filter(None, (change.name, change.verb, change.into)):
-        if len(text) > _LONGEST_TEXT or not text.replace("\u200c", "").replace("\xa0", "").isprintable():
+        if len(text) > _LONGEST_TEXT or _NOT_IN_A_NAME.search(text):
             raise WdwError(f"A name or verb is one line of at most {_LONGEST_TEXT} characters: {text[:40]!r}")
     if change.action == Action.UNDO and change.undoes not in standing:
         raise WdwError(f"There is no correction {change.undoes!r} to undo.")

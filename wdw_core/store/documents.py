@@ -33,30 +33,36 @@ WITH identified AS (
     FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files) f USING (file_id)
 )
 SELECT *,
-       sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url))[:32] AS document_id,
+       sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url,
+                        outlet, published))[:32] AS document_id,
        CASE WHEN pairs IS NULL AND caption <> '' THEN photo_id || md5(caption) END AS reading_id,
        row_number() OVER (
-           PARTITION BY document_id, source ORDER BY published, taken, outlet, credit, rights, extra
+           PARTITION BY document_id, source ORDER BY taken, credit, rights, extra
        ) AS repeat
 FROM identified
 """
-_WORDS = """
+_MACROS = """
 CREATE MACRO words(caption, pairs) AS concat(caption, chr(30), array_to_string(
-    [concat_ws(chr(29), p.name, p.verb, p.position, p.pictured, p.background) FOR p IN pairs], chr(30)))
+    [concat_ws(chr(29), p.name, p.verb, p.position, p.pictured, p.background) FOR p IN pairs], chr(30)));
+CREATE MACRO same_page(a, b) AS coalesce(a = b, true);
 """
-# An old document goes if its row was listed again, edited or not, or has moved within its source.
+# An old document goes if a new one is its row edited, or its row under another file name.
 _MERGED = """
+WITH new AS (FROM listed ANTI JOIN documents USING (document_id))
 SELECT DISTINCT ON (photo_id, document_id) * FROM (
     SELECT *, list_position(getvariable('sources'), source) AS turn FROM listed WHERE repeat = 1
     UNION ALL BY NAME
     SELECT old.*, 0 AS turn FROM documents old
-    ANTI JOIN listed edited
+    ANTI JOIN new edited
         ON edited.source = old.source AND edited.file_name = old.file_name
-        AND edited.page_url IS NOT DISTINCT FROM old.page_url
-    ANTI JOIN listed moved
+        AND same_page(edited.page_url, old.page_url)
+    ANTI JOIN new inside
+        ON inside.location = old.location AND same_page(inside.page_url, old.page_url)
+        AND (starts_with(inside.source, old.source || '/') OR starts_with(old.source, inside.source || '/'))
+    ANTI JOIN new moved
         ON moved.source = old.source AND moved.photo_id = old.photo_id
         AND words(moved.caption, moved.pairs) = words(old.caption, old.pairs)
-        AND moved.page_url IS NOT DISTINCT FROM old.page_url
+        AND same_page(moved.page_url, old.page_url) AND moved.published IS NOT DISTINCT FROM old.published
 )
 WHERE NOT is_left_out(mining_forbidden)
 ORDER BY photo_id, document_id, turn DESC
@@ -115,7 +121,7 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
         database.execute(
             f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
         )
-        database.execute(_WORDS)
+        database.execute(_MACROS)
         database.execute(_LISTED)
         write_stream(rows(_UNREAD), schemas.SKIPPED, workspace.unread)
         write_stream(rows(_MERGED), schemas.DOCUMENTS, workspace.documents)

@@ -1,6 +1,6 @@
 """From stored persons and pairs to the draft of a result, on any pool."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -33,9 +33,21 @@ class Labelling:
     def __init__(self, pool: Pool, workspace: Workspace, options: LearningOptions | None) -> None:
         self.pool, self.workspace = pool, workspace
         self.earlier = drafts.keep_current(workspace)
-        self.applied = None if options else results.reusable(workspace, self.earlier)
+        self.rulings, self.applied = Rulings.read(workspace), None
+        if not options:
+            summary = results.read_summary(results.reusable(workspace, self.earlier))
+            if summary.learning["forgotten"] < len(self.rulings.tombstones.spellings):
+                options = summary.options  # The model still holds someone who has been forgotten.
+            else:
+                # Its centres lie under the names that it knew.
+                known = [
+                    merge
+                    for merge in self.rulings.merges
+                    if merge.correction_id in summary.learning["merges"]
+                ]
+                self.rulings, self.applied = replace(self.rulings, merges=known), self.earlier
         pool.gather([pool.submit(find_copies, workspace)])
-        self.spans, self.rulings = plan_shards(workspace), Rulings.read(workspace)
+        self.spans = plan_shards(workspace)
         annotated = self.applied and drafts.uncorrected(self.applied, "annotations")
         # Shards are loaded by tasks, so that a dead worker's can be loaded again.
         self.loaded = [
@@ -110,7 +122,12 @@ class Labelling:
     def _record(self) -> dict[str, Any]:
         assert self.options and self.learning
         iterations = [asdict(iteration) for iteration in self.learning.history]
-        return asdict(self.options) | {"converged": self.learning.has_converged, "iterations": iterations}
+        return asdict(self.options) | {
+            "converged": self.learning.has_converged,
+            "iterations": iterations,
+            "merges": [merge.correction_id for merge in self.rulings.merges],
+            "forgotten": len(self.rulings.tombstones.spellings),
+        }
 
 
 def _mentions(number: int, loaded: Loaded, found: Assignments, space: FaceSpace) -> Mentions:

@@ -87,14 +87,20 @@ class StoredModel:
 
         A name that the model has not met is empty, with a new id.
         """
-        keys = {name: mention_key(name) for name in names}
-        wanted = pc.field("key").isin(pa.array(keys.values(), pa.int64()))
+        labels = {}
+        for name, row in self._mentions(names).items():
+            column = "mention" if is_one_word(mention_key(name)) else "name"
+            labels[name] = (row[column], row[f"{column}_id"]) if row else ("", new_label(name)[1])
+        return labels
+
+    def usual_names(self, mentions: set[str]) -> dict[str, str]:
+        return {mention: row["name"] if row else mention for mention, row in self._mentions(mentions).items()}
+
+    def _mentions(self, texts: set[str]) -> dict[str, dict[str, Any] | None]:
+        wanted = pc.field("key").isin(pa.array(map(mention_key, texts), pa.int64()))
         rows = dataset(self.folder / "mentions.parquet", schemas.MENTIONS).to_table(filter=wanted).to_pylist()
-        known = {}
-        for row in rows:
-            column = "mention" if is_one_word(row["key"]) else "name"
-            known[row["key"]] = row[column], row[f"{column}_id"]
-        return {name: known.get(key, ("", new_label(name)[1])) for name, key in keys.items()}
+        by_key = {row["key"]: row for row in rows}
+        return {text: by_key.get(mention_key(text)) for text in texts}
 
     def _shared(self, prefix: str) -> dict[str, Any]:
         with np.load(self.folder / "shared.npz") as arrays:

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.captions.spellings import mention_key
+from wdw_core.captions.verbs import class_of
 from wdw_core.store import schemas
 from wdw_core.store.annotations import Tables
-from wdw_core.store.bindings import pair_meaning
 from wdw_core.store.columns import mapped, table_of
 from wdw_core.store.rows import Row, box_of
 from wdw_core.store.verdicts import Rulings, Verdict
@@ -75,22 +75,23 @@ class Overlay:
         refused = {merged.get(self.labels[name][1], self.labels[name])[1] for name in verdict.not_names}
         if verdict.is_settled:
             row.update(_UNNAMED, confidence=1.0, labelled_by="correction")
-        elif row["name"] and merged.get(row["name_id"], (None, row["name_id"]))[1] in refused:
+        elif row["name"] and (
+            mention_key(row["mention"]) in verdict.not_mentions
+            or merged.get(row["name_id"], (None, row["name_id"]))[1] in refused
+        ):
             row.update(_UNNAMED, confidence=_DISPLACED)
         if verdict.not_names and not row["name"]:
             row["labelled_by"] = "correction"
         if verdict.name:
             name, name_id = self.labels[verdict.name][0] or verdict.name, self.labels[verdict.name][1]
-            rank = next((rank for rank, pair in enumerate(pairs) if pair["name_id"] == name_id), None)
-            if rank is None:
-                rank = pair_meaning(verdict.name, {rank: pair["mention"] for rank, pair in enumerate(pairs)})
+            rank = verdict.pair_among({rank: pair["mention"] for rank, pair in enumerate(pairs)})
             row.update(
                 {} if rank is None else {key: pairs[rank][key] for key in _UNNAMED},
                 name=name,
                 name_id=name_id,
             )
         if verdict.has_verb:
-            verb_class = verdict.verb and self.verb_classes.get(verdict.verb.lower(), verdict.verb.lower())
+            verb_class = class_of(verdict.verb, self.verb_classes)
             row.update(verb=verdict.verb, verb_class=verb_class, labelled_by="correction")
 
     @cached_property

@@ -49,7 +49,7 @@ def sample_sheet(workspace: Workspace, count: int = 8) -> str | None:
     forgotten = pa.array(list(Tombstones.read(workspace).faces), pa.string())
     fit_to_show = pc.field("name").is_valid() & ~pc.field("photo_id").isin(forgotten)
     named = annotations.head(count, ["document_id"], filter=fit_to_show)["document_id"]
-    rows = annotations.to_table(filter=pc.field("document_id").isin(named)).to_pylist()
+    rows = annotations.to_table(filter=pc.field("document_id").isin(named.combine_chunks())).to_pylist()
     pictures = [picture for _, picture in draw_documents(workspace, rows, longest=500)]
     if not pictures:
         return None

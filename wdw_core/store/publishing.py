@@ -41,7 +41,10 @@ def publish(workspace: Workspace, draft: Path, learning: dict[str, Any]) -> Summ
     summary = Summary(
         photos, listed, 0, 0, 0, 0, dict(skipped), asdict(workspace.settings), learning, forbidden
     )
-    return _publish(workspace, draft, summary)
+    with workspace.publishing:
+        published = _publish(workspace, draft, summary)
+        workspace.save()
+    return published
 
 
 def republish(workspace: Workspace) -> Summary:

@@ -69,6 +69,7 @@ class Recognizer:
         if "face" in self._centres:
             keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)
             labels = [self._usual.get(key) for key in (keys * shard.persons.has_face).tolist()]
+            confidence = np.full(len(labels), 0.5)  # The paper's rule gives no probability.
         for rank, (person, label, verb) in enumerate(
             zip(sight.persons, labels, self._verbs_of(shard), strict=True)
         ):

@@ -79,7 +79,7 @@ CORRECTIONS = pa.schema(
         ("time", pa.timestamp("us", "UTC")),
         *((name, _TEXT) for name in ("author", "action", "photo_id")),
         _BOX_LIST,
-        *((name, _TEXT) for name in ("name", "verb", "into", "undoes")),
+        *((name, _TEXT) for name in ("name", "mention", "verb", "into", "undoes")),
     ]
 )
 TOMBSTONES = pa.schema([("spelling", _TEXT), ("photo_id", _TEXT), _BOX_LIST])

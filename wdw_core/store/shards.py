@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.captions.spellings import mention_key
-from wdw_core.captions.verbs import verb_classes
+from wdw_core.captions.verbs import class_of, verb_classes
 from wdw_core.keys import number_of
 from wdw_core.model.arrays import Ints, in_bytes, owners_of
 from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
@@ -70,16 +70,20 @@ def load_shard(workspace: Workspace, span: Span, rulings: Rulings, annotated: Pa
     persons = person_arrays(unnested(photos["persons"]), str(workspace.settings.faces))
     person_count = lengths(photos["persons"])
     photos = photos.drop_columns("persons")
-    pa.default_memory_pool().release_unused()
 
     pair_lists = pc.coalesce(documents["pairs"], readings["pairs"])
     pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
     photo_ids, mentions = documents["photo_id"].to_pylist(), pairs["mention"].to_pylist()
     bindings = bind(rulings, photo_ids, persons.box, person_count, mentions, pair_count)
     pairs, pair_count = _with_added(pairs, pair_count, bindings.added)
-    classes, merged = verb_classes(workspace.verb_classes), merged_keys(rulings)
-    verb_class = mapped(pairs["verb"], lambda verb: classes.get(verb.lower(), verb.lower()), pa.string())
+    classes = verb_classes(workspace.verb_classes)
+    verb_class = mapped(pairs["verb"], lambda verb: class_of(verb, classes), pa.string())
     keys = mapped(pairs["mention"], mention_key, pa.int64())
+    meant = numbers(keys).copy()
+    for document, rank, name in bindings.meanings:
+        meant[pair_count[:document].sum() + rank] = mention_key(name)
+    for old, new in merged_keys(rulings).items():
+        meant[meant == old] = new
     pinned, forbidden, buried = (
         link_numbers(links, person_count, pair_count)
         for links in (bindings.pinned, bindings.forbidden, bindings.buried)
@@ -95,7 +99,7 @@ def load_shard(workspace: Workspace, span: Span, rulings: Rulings, annotated: Pa
         ),
         persons,
         Pairs(
-            mention=numbers(mapped(keys, lambda key: merged.get(key, key), pa.int64())),
+            mention=meant,
             verb=numbers(mapped(verb_class, mention_key, pa.int64()).fill_null(NO_VERB)),
             position=numbers(mapped(pairs["position"], _rank, pa.int16()).fill_null(0)),
             pictured=numbers(pairs["pictured"].fill_null(True)),

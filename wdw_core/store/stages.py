@@ -175,7 +175,7 @@ def _vision(faces: str, precision: str, thread: int) -> "Vision":
 
 def read_known_photo(photo_id: str, locations: list[str]) -> bytes:
     """The photo's bytes, from the first place that still has them."""
-    problem = UnusableError(Reason.MISSING_PHOTO, f"{locations[0]} has changed since it was listed")
+    problem = UnusableError(Reason.MISSING_PHOTO, "the photo has changed or gone since it was listed")
     for location in locations:
         try:
             data = read_photo(location)

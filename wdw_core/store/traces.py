@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wdw_core.captions.spellings import fold
+from wdw_core.captions.spellings import fold, full_words
 from wdw_core.model.arrays import owners_of, unit
 from wdw_core.store import schemas
 from wdw_core.store.columns import lengths, matrix, numbers, unnested
@@ -15,7 +15,7 @@ from wdw_core.store.correcting import names_like
 from wdw_core.store.corrections import Action, history, in_force
 from wdw_core.store.models import StoredModel
 from wdw_core.store.parts import dataset
-from wdw_core.store.results import current_result, read_summary
+from wdw_core.store.results import TABLES, current_result, read_summary
 from wdw_core.store.rows import BOX, Row, box_of
 from wdw_core.store.workspace import Settings, Workspace
 
@@ -35,24 +35,24 @@ class Traces:
 
 def find_traces(workspace: Workspace, name: str) -> Traces:
     result, is_theirs = current_result(workspace), pc.field("name_id").isin(list(names_like(workspace, name)))
-    rows = dataset(result / "annotations.parquet", schemas.ANNOTATIONS).to_table(filter=is_theirs).to_pylist()
-    pairs = dataset(result / "pairs.parquet", schemas.PAIRS)
-    theirs = pairs.to_table(filter=is_theirs).to_pylist()
-    spellings = {name, *(row["name"] for row in rows), *(pair["mention"] for pair in theirs)}
-    # A surname that also names other people is not theirs to take.
-    shared = pairs.to_table(
-        filter=pc.field("mention").isin(list(spellings)) & ~is_theirs & pc.field("person").is_valid()
+    annotations, pairs = (
+        dataset(result / f"{table}.parquet", TABLES[table]) for table in ("annotations", "pairs")
     )
-    spellings -= {
-        pair["mention"] for pair in shared.to_pylist() if fold(pair["name"]) != fold(pair["mention"])
-    } - {name}
+    theirs = pairs.to_table(filter=is_theirs)
+    spellings = {name, *theirs["mention"].to_pylist(), *theirs["name"].to_pylist()}
+    # A surname that other people also bear is not theirs to take.
+    others = pc.unique(pairs.to_table(["name"], filter=~is_theirs)["name"]).to_pylist()
+    surnames = {words[-1] for words in map(full_words, others) if len(words) > 1}
+    spellings -= {text for text in spellings if fold(text) in surnames} - {name}
+    is_theirs |= pc.field("mention").isin(list(spellings))
+    rows, mentions = (table.to_table(filter=is_theirs).to_pylist() for table in (annotations, pairs))
     for merge in reversed(in_force(history(workspace))):
         if merge.action == Action.MERGE and fold(str(merge.into)) in map(fold, spellings):
             spellings.add(str(merge.name))
     named = [
         {"spelling": row["mention"] or name, "photo_id": row["photo_id"], "box": box_of(row)} for row in rows
     ]
-    captions = [{"spelling": pair["mention"], "photo_id": pair["photo_id"]} for pair in theirs]
+    captions = [{"spelling": pair["mention"], "photo_id": pair["photo_id"]} for pair in mentions]
     return Traces(sorted(spellings), named, _lookalikes(workspace, result, name, named), captions)
 
 

@@ -20,9 +20,17 @@ class Verdict:
 
     is_settled: bool = False
     name: str | None = None
+    mention: str | None = None
     not_names: set[str] = field(default_factory=set)
+    not_mentions: set[int] = field(default_factory=set)
+    """As keys."""
     has_verb: bool = False
     verb: str | None = None
+
+    def pair_among(self, mentions: dict[int, str]) -> int | None:
+        """The rank of the caption's mention of this name."""
+        keys = {mention_key(text) for text in (self.name, self.mention) if text}
+        return min((rank for rank, mention in mentions.items() if mention_key(mention) in keys), default=None)
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,10 @@ class Rulings:
         verdicts: dict[int, Verdict] = defaultdict(Verdict)
         for correction in self.by_photo.get(photo_id, ()):
             if correction.box and (face := overlapping(correction.box, boxes)) is not None:
+                if correction.action == Action.NAME:  # Nobody is in a photo twice.
+                    for other in verdicts.values():
+                        if other.name and mention_key(other.name) == mention_key(str(correction.name)):
+                            other.is_settled, other.name, other.mention = False, None, None
                 _apply(correction, verdicts[face])
         return dict(verdicts)
 
@@ -108,7 +120,8 @@ def _apply(correction: Correction, verdict: Verdict) -> None:
         verdict.has_verb, verdict.verb = True, correction.verb
     elif correction.action == Action.NOT_NAME:
         verdict.not_names.add(str(correction.name))
-        if verdict.name == correction.name:
-            verdict.is_settled, verdict.name = False, None
+        verdict.not_mentions |= {mention_key(text) for text in (correction.name, correction.mention) if text}
+        if verdict.name:
+            verdict.is_settled, verdict.name, verdict.mention = False, None, None
     else:
-        verdict.is_settled, verdict.name = True, correction.name if correction.action == Action.NAME else None
+        verdict.is_settled, verdict.name, verdict.mention = True, correction.name, correction.mention

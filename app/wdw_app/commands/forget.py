@@ -35,12 +35,12 @@ def forget(name: str, yes: bool, workspace: Path, workers: int | None, scheduler
         )
         if not yes:
             click.confirm("This cannot be undone. Forget them?", abort=True)
-        forgetting.bury(store, traces)
         forgetting.erase_pictures(store)
         with orchestrated(store, workers, scheduler):
             from wdw_flows import annotate
             from wdw_tasks.artifacts import delete_sheets
 
             delete_sheets(store)
+            forgetting.bury(store, traces)
             annotate.learn(str(store.root), read_summary(current_result(store)).options, workers, scheduler)
     click.echo(f"Forgotten. {_WHAT_REMAINS}")

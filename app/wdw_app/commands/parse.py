@@ -11,7 +11,7 @@ import click
 
 from wdw_app.options import workspace_option
 from wdw_core.captions.pairs import Reading
-from wdw_core.captions.verbs import verb_classes
+from wdw_core.captions.verbs import class_of, verb_classes
 from wdw_core.errors import Reason
 
 if TYPE_CHECKING:
@@ -58,6 +58,5 @@ def _readings(rows: Iterable["Row"]) -> Iterator[Reading]:
 def _as_json(reading: Reading, classes: dict[str, str]) -> dict[str, Any]:
     pairs = [asdict(pair) for pair in reading.pairs]
     for pair in pairs:
-        verb = pair["verb"] and pair["verb"].lower()
-        pair["verb_class"] = classes.get(verb, verb)
+        pair["verb_class"] = class_of(pair["verb"], classes)
     return asdict(reading) | {"pairs": pairs}

@@ -22,7 +22,7 @@ FROM hits
 
 def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
     summary = read_summary(selection.catalog.result)
-    learning = {key: value for key, value in summary.learning.items() if key != "iterations"}
+    learning = {key: value for key, value in summary.learning.items() if key not in ("iterations", "merges")}
     sections = [
         "# Who is doing what",
         f"Exported on {datetime.now(UTC):%Y-%m-%d} by whos-doing-what {version('whos-doing-what')}.",

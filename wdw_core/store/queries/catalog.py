@@ -26,7 +26,7 @@ class Catalog:
     """Keeps to the result that was current when it was opened. Threads may share it."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+        self.workspace = Workspace.open(workspace.root)  # Its face model changes with the result.
         self.result = current_result(workspace)
         self._database, self._keeping = connect(), threading.Lock()
         self._database.execute("SET GLOBAL parquet_metadata_cache = true")
