@@ -44,12 +44,14 @@ class Default(Method):
         expected = features @ prior
         total = expected + face + scores.get("pose", 0)
         before, after = assign(shard, expected, with_best=False), assign(shard, total)
+        # Only faces teach the prior: the evidence of poses is too rough a likelihood.
+        by_face = assign(shard, expected + face, with_best=False) if np.any(scores.get("pose")) else after
         return Belief(
             total,
             after,
             weights=_shares(shard, _DOUBT * before.marginals + (1 - _DOUBT) * after.marginals),
             objective=float((before.log_total - after.log_total).sum()),
-            sums=prior_sums(shard, features, before.marginals, after.marginals),
+            sums=prior_sums(shard, features, before.marginals, by_face.marginals),
         )
 
     def next_prior(self, prior: Floats, sums: Arrays) -> Floats:

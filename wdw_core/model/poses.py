@@ -14,14 +14,14 @@ from wdw_core.model.survey import chosen_rows
 from wdw_core.pool import Weighed
 
 _FOLDS = 16
-_RIDGE = 0.7
+_RIDGE = 0.5
 _KERNEL_WIDTH = 1.5  # in mean squared distances between two poses
 _FEWEST_EXAMPLES = 5
 _MOST_VERBS = 100
 _LEAST_SEPARATION = 0.5
 """A verb shows in poses if its people stand this many standard deviations from the rest, beyond chance."""
-_UNSEEN = 0.25  # An action may be hidden, or caught at a moment that does not show it.
-_SHARPENING = 1.5  # Ridge regression understates what it knows.
+_UNSEEN = 1.0  # An action may be hidden, or caught at a moment that does not show it.
+_SHARPENING = 2.5  # Ridge regression understates what it knows.
 _BLOCK = 2048
 
 

@@ -11,9 +11,10 @@ from wdw_core.model.shard import NO_VERB, Shard
 _STRANGERS = 1.5
 """How many faces are of people whom the model has never named, for each that is not."""
 _FEWEST_PHOTOS = 500  # A small crawl has met few of the people who might be in a photo.
-_LEAST_CHANCE_OF_NAME = 0.6
+_WRONG_CAPTIONS, _SURE_PHOTOS = 0.15, 2.5
+_LEAST_CHANCE_OF_NAME = 0.62
 # Of a caption giving that verb. Captions often give none, so the action itself is far likelier.
-_LEAST_CHANCE_OF_VERB = 0.21
+_LEAST_CHANCE_OF_VERB = 0.25
 _LEAST_LIFT = 1.4
 
 
@@ -22,9 +23,11 @@ class Gallery:
 
     def __init__(self, names: Ints, centres: Centres, space: FaceSpace) -> None:
         self.names, self.space, self.weight, self.faces = names, space, centres.weight, unit(centres.sums)
-        # A centre is as surely its name's as its share of the name's photos, which is small for a wrong link.
+        # A few photos may have been wrongly linked, the more so if the name has others of someone else.
         squares = self.weight**2
-        self.is_rightly_named = np.minimum(self.weight, 1) * squares / np.bincount(names, squares)[names]
+        sureness = np.minimum(self.weight, 1) * squares / np.bincount(names, squares)[names]
+        sureness *= 1 - _WRONG_CAPTIONS / np.maximum(squares, 1)
+        self.is_rightly_named = np.where(self.weight > _SURE_PHOTOS, 1, sureness)
         self.share = self.weight / (self.weight.sum() + _FEWEST_PHOTOS)
 
     def recognize(self, shard: Shard) -> tuple[Ints, Floats]:
@@ -35,7 +38,7 @@ class Gallery:
             cosines = self.faces @ self.space.place(persons.face[person])
             odds = self.share * np.exp(self.space.log_odds(cosines, self.weight))
             odds = odds / (odds.sum() + _STRANGERS)
-            by_name = np.bincount(self.names, odds * np.maximum(self.is_rightly_named, self.weight > 2.5))
+            by_name = np.bincount(self.names, odds * self.is_rightly_named)
             names[person], chances[person] = by_name.argmax(), by_name.max()
         is_given = np.zeros(len(names), bool)
         is_given[best_rows(names + 1, chances)] = True  # Nobody is in a photo twice.
