@@ -48,6 +48,7 @@ def dask_cluster(workers: int | None = None, scheduler: str | None = None) -> It
 
 @contextmanager
 def _local(workers: int | None) -> Iterator[LocalCluster]:
+    logging.getLogger("distributed").setLevel(logging.WARNING)
     # Elsewhere, system libraries do not survive a fork.
     method = "forkserver" if sys.platform == "linux" else "spawn"
     with dask.config.set(_LOCAL_SETTINGS | {"distributed.worker.multiprocessing-method": method}):

@@ -5,10 +5,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import ParamSpec, TypeVar, cast
 from uuid import UUID
 
-from prefect import Task, task
+from prefect import Task, runtime, task
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.cache_policies import NO_CACHE
 from tqdm import tqdm
@@ -24,13 +25,17 @@ last_task_run: deque[UUID] = deque(maxlen=1)
 
 def step(name: str, run_name: str | None = None) -> Callable[[Callable[P, R]], Task[P, R]]:
     """A Prefect task with no cache or stored result of Prefect's: the workspace is both."""
-    return task(
-        name=name,
-        task_run_name=run_name or name,
-        cache_policy=NO_CACHE,
-        persist_result=False,
-        on_running=[lambda task, task_run, state: last_task_run.append(task_run.id)],
-    )
+    as_task = task(name=name, task_run_name=run_name or name, cache_policy=NO_CACHE, persist_result=False)
+
+    def decorate(function: Callable[P, R]) -> Task[P, R]:
+        @wraps(function)
+        def noted(*arguments: P.args, **keywords: P.kwargs) -> R:
+            last_task_run.append(UUID(runtime.task_run.id))
+            return function(*arguments, **keywords)
+
+        return as_task(noted)
+
+    return decorate
 
 
 def bar(title: str, total: int | None, unit: str = "") -> "tqdm[None]":

@@ -27,7 +27,7 @@ class Default(Method):
     most_iterations = 8
     digests_after = (2,)
     # The cues are not independent, as their sum pretends, and captions themselves err.
-    temperature = 1.65
+    temperature = 1.75
 
     def __init__(self, cues: Collection[str]) -> None:
         self.cues = (FaceEvidence(),) if "face" in cues else ()

@@ -32,6 +32,7 @@ FEATURES = {
     "other_faces": (-1.0, 1.0),
     # The two together.
     "first_on_larger": (2.0, 1.0),
+    "later_on_larger": (-1.0, 1.0),
     "first_off_centre": (-2.0, 1.0),
     "reading_order": (0.5, 1.0),
     "misplaced": (-6.0, 0.5),
@@ -51,8 +52,9 @@ def link_features(shard: Shard) -> Floats:
     columns |= {
         "link": np.ones(shard.link_count),
         "first_on_larger": columns["first_name"] * columns["relative_size"],
+        "later_on_larger": columns["later_in_caption"] * columns["relative_size"],
         "first_off_centre": columns["first_name"] * columns["off_centre"],
-        "reading_order": columns["order"] * (columns["to_the_left"] - columns["to_the_right"]).clip(-1, 1),
+        "reading_order": columns["order"] * np.tanh(columns["to_the_left"] - columns["to_the_right"]),
         "misplaced": _misplacement(
             position, columns["to_the_left"], columns["to_the_right"], columns["across"]
         ),
@@ -91,7 +93,7 @@ def _pair_features(shard: Shard) -> Arrays:
         "has_position": pairs.position != 0,
         "not_pictured": ~pairs.pictured,
         "mere_mention": pairs.background,
-        "order": np.where(count > 1, np.minimum(rank, 1) - 0.5, 0),
+        "order": np.where(count > 1, rank / np.maximum(count - 1, 1) - 0.5, 0),
     }
 
 
