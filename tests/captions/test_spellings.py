@@ -33,11 +33,17 @@ def test_forms_of_one_name_share_a_family_and_may_be_one(names):
     assert may_be_one(*names)
 
 
-@pytest.mark.parametrize("names", [("Laura Bush", "Jeb Bush"), ("Kerry", "Al Gore"), ("Bill Clinton", "Hillary Clinton")])
+@pytest.mark.parametrize(
+    "names", [("Laura Bush", "Jeb Bush"), ("Kerry", "Al Gore"), ("Bill Clinton", "Hillary Clinton")]
+)
 def test_different_names_may_not(names):
     assert not may_be_one(*names)
 
 
 def test_names_in_a_script_without_spaces_do_not_collide():
-    names = [chr(0x4E00 + a) + chr(0x5E00 + 7 * b) + chr(0x6E00 + a * b % 999) for a in range(140) for b in range(140)]
+    names = [
+        chr(0x4E00 + a) + chr(0x5E00 + 7 * b) + chr(0x6E00 + a * b % 999)
+        for a in range(140)
+        for b in range(140)
+    ]
     assert len(set(map(mention_key, names))) == len(names)
