@@ -60,12 +60,12 @@ def _with_mentions(workspace: Workspace, changes: Sequence[Change]) -> list[Chan
     photos = pa.array({change.photo_id for change in changes if change.name and change.box}, pa.string())
     people: dict[str | None, list[Row]] = {}
     pairs: dict[str | None, list[Row]] = {}
-    for table, rows in (("annotations", people), ("pairs", pairs)):
+    for table, by_photo in (("annotations", people), ("pairs", pairs)):
         found = dataset(result / f"{table}.parquet", TABLES[table]).to_table(
             filter=pc.field("photo_id").isin(photos)
         )
         for row in found.to_pylist():
-            rows.setdefault(row["photo_id"], []).append(row)
+            by_photo.setdefault(row["photo_id"], []).append(row)
     usual = StoredModel(result).usual_names({pair["mention"] for rows in pairs.values() for pair in rows})
     settled = []
     for change in changes:

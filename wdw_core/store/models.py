@@ -89,7 +89,7 @@ class StoredModel:
         """
         labels = {}
         for name, row in self._mentions(names).items():
-            column = "mention" if is_one_word(mention_key(name)) else "name"
+            column = "mention" if is_one_word(np.array(mention_key(name))) else "name"
             labels[name] = (row[column], row[f"{column}_id"]) if row else ("", new_label(name)[1])
         return labels
 
