@@ -1,6 +1,6 @@
 """A share of the corpus as arrays: documents, their persons and pairs, and every link between the two."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -98,6 +98,10 @@ class Shard(Weighed):
         row, column = np.divmod(ranks_of(persons * pairs), pairs[document])
         columns = document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column
         return Links(*(numbers.astype(np.int32) for numbers in columns))
+
+    def without_descriptors(self) -> "Shard":
+        empty = np.zeros((len(self.persons.box), 0))
+        return replace(self, persons=replace(self.persons, face=empty, skeleton=empty, pose=empty))
 
     @property
     def casts(self) -> Ints:

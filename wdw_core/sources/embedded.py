@@ -44,10 +44,10 @@ class Embedded:
 def read_embedded(data: bytes) -> Embedded:
     """Each field comes from the first standard that has it. A broken block does not hide the others."""
     blocks = []
-    with warnings.catch_warnings(action="ignore"):
+    # Pillow raises all kinds of errors on broken files. Decoding reports those that matter.
+    with warnings.catch_warnings(action="ignore"), suppress(Exception), Image.open(io.BytesIO(data)) as image:
         for read in (_xmp, _iptc, _exif):
-            # Pillow raises all kinds of errors on broken files. Decoding reports those that matter.
-            with suppress(Exception), Image.open(io.BytesIO(data)) as image:
+            with suppress(Exception):
                 blocks.append(read(image))
     caption = next((b.caption for b in blocks if b.caption and not _CAMERA_NOISE.fullmatch(b.caption)), None)
     notice = next((b.rights for b in blocks if b.rights), None)

@@ -16,6 +16,7 @@ from wdw_core.model.em import Inference, Learning
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.options import LearningOptions
 from wdw_core.model.restrictions import restrict
+from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
 from wdw_core.store import drafts, results
 from wdw_core.store.columns import numbers
@@ -66,15 +67,18 @@ class Labelling:
         if self.learning:
             self._write_model(StoredModel(draft))
         inference.release_centres()
-        by_shard = list(zip(self.loaded, inference.shards, inference.beliefs, strict=True))
-        found = [submit(inference.method.conclude, shard, belief) for _, shard, belief in by_shard]
-        mentions = regroup(
-            self.pool,
-            [
-                submit(_mentions, n, loaded, found[n], inference.space)
-                for n, (loaded, _, _) in enumerate(by_shard)
-            ],
-        )
+        found = [
+            submit(inference.method.conclude, *pair)
+            for pair in zip(inference.shards, inference.beliefs, strict=True)
+        ]
+        mentions = [
+            submit(_mentions, n, loaded, found[n], inference.space) for n, loaded in enumerate(self.loaded)
+        ]
+        # The mentions now hold the only descriptors that are still needed.
+        self.loaded = [submit(_without_descriptors, loaded) for loaded in self.loaded]
+        inference.shards = [submit(Shard.without_descriptors, shard) for shard in inference.shards]
+        by_shard = zip(self.loaded, inference.shards, inference.beliefs, strict=True)
+        mentions = regroup(self.pool, mentions)
         names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
         labels = [submit(_labels, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
         written = []
@@ -141,6 +145,10 @@ def _mentions(number: int, loaded: Loaded, found: Assignments, space: FaceSpace)
     return Mentions(
         key, faces, groups, groups, np.full(count, number), np.arange(count), spelling, confidence
     )
+
+
+def _without_descriptors(loaded: Loaded) -> Loaded:
+    return replace(loaded, shard=loaded.shard.without_descriptors())
 
 
 def _labels(names: Names, mentions: Mentions, space: FaceSpace) -> Scores:
