@@ -1,5 +1,6 @@
 """`wdw schedule`"""
 
+import os
 from pathlib import Path
 
 import click
@@ -49,6 +50,8 @@ def schedule(
     if not sources and not feeds:
         raise click.UsageError("Give a SOURCE, or --harvest with a feed.")
     # A scheduled run starts in another folder.
+    for variable in os.environ.keys() & {"WDW_MODELS", "WDW_CACHE"}:
+        os.environ[variable] = os.environ[variable] and str(Path(os.environ[variable]).resolve())
     inputs = [feed if "://" in feed else locate(feed) for feed in feeds]
     parameters = settings | {"workspace": str(workspace.resolve()), "sources": [*map(locate, sources)]}
     served = deployments(parameters, inputs, str(crawl.resolve()), cron, timezone)
