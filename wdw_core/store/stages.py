@@ -3,7 +3,6 @@
 A stage stores its results by key. What is stored is never done again; what failed is not stored.
 """
 
-import functools
 import shutil
 import threading
 from abc import ABC, abstractmethod
@@ -27,6 +26,8 @@ from wdw_core.store.workspace import Settings, Workspace
 
 if TYPE_CHECKING:
     from wdw_core.vision.look import Vision
+
+_this_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -163,14 +164,12 @@ class Parse(Stage):
 
 def vision_for(settings: Settings) -> "Vision":
     """One for each thread, as a network serves one caller at a time."""
-    return _vision(settings.faces, settings.precision, threading.get_ident())
-
-
-@functools.cache
-def _vision(faces: str, precision: str, thread: int) -> "Vision":
     from wdw_core.vision.look import Vision
 
-    return Vision(faces, precision)
+    if getattr(_this_thread, "key", None) != settings.vision_key:
+        _this_thread.vision = Vision(str(settings.faces), str(settings.precision))
+        _this_thread.key = settings.vision_key
+    return _this_thread.vision
 
 
 def read_known_photo(photo_id: str, locations: list[str]) -> bytes:
