@@ -73,9 +73,9 @@ def large() -> None:
 
 
 def workers() -> None:
-    source = manifest("part.jsonl", news_rows()[:3000])
+    source = manifest("all.jsonl", news_rows())
     one, two = (run(source, "dlib", count).seconds for count in (1, 2))
-    say(f"3,000 photos, dlib: {one:.1f} s with one worker, {two:.1f} s with two, {one / two:.2f} times")
+    say(f"the news photos, dlib: {one:.1f} s with one worker, {two:.1f} s with two, {one / two:.2f} times")
 
 
 def memory() -> None:
