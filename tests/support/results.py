@@ -9,6 +9,7 @@ import pyarrow as pa
 from click.testing import CliRunner
 from PIL import Image
 
+from support.orientations import STORED_AS
 from wdw_app.cli import wdw
 from wdw_core.captions.names import new_label
 from wdw_core.captions.verbs import verb_classes
@@ -24,16 +25,6 @@ from wdw_core.vision.persons import JOINTS, Person, Sight
 WIDTH, HEIGHT = 400, 300
 OBAMA, MERKEL, PUTIN, ERDOGAN = "Barack Obama", "Angela Merkel", "Vladimir Putin", "Recep Tayyip Erdoğan"
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> ]]> '); DROP VIEW pairs;-- \x1b[2J\x9b\u202e [red]$\\frac$ \"&"
-# How a photo is stored so that its EXIF orientation turns it upright.
-_STORED = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_90,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_270,
-}
 
 
 @dataclass
@@ -93,7 +84,7 @@ def photo_of(page):
     image, exif = Image.new("L", (WIDTH, HEIGHT)), Image.Exif()
     image.paste(255, tuple(map(int, box_of_person(0))))
     exif[0x0112], exif[0x010E] = page.orientation, key_of(page.photo or page.file_name)
-    image = image.transpose(_STORED[page.orientation]) if page.orientation > 1 else image
+    image = image.transpose(STORED_AS[page.orientation]) if page.orientation > 1 else image
     image.save(jpeg := io.BytesIO(), "JPEG", exif=exif)
     return jpeg.getvalue()
 

@@ -6,19 +6,9 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import Base
 
+from support.orientations import STORED_AS
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.vision.decode import FORMATS, decode, decode_at_least
-
-# How a camera stores an upright picture under each EXIF orientation.
-STORED_AS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_90,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_270,
-}
 
 
 @pytest.fixture
