@@ -15,7 +15,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
-from urllib.request import urlopen
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import numpy as np
 import psutil
@@ -57,6 +58,8 @@ PAGES = [
     "/review",
 ]
 random = np.random.default_rng(0)
+# It keeps the cookie that the printed address sets.
+opener = build_opener(HTTPCookieProcessor(), ProxyHandler({}))
 
 
 def zipf(size: int, count: int) -> np.ndarray:
@@ -164,10 +167,10 @@ def measure(root: Path, repeats: int) -> None:
     command = [WDW, "serve", "--port", "0", "--workspace", root]
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            address = next(word for word in server.stdout.readline().split() if "://" in word).rstrip("/")
-            fetch(f"{address}/skipped")
+            address = next(word for word in server.stdout.readline().split() if "://" in word)
+            fetch(address.replace("/?", "/skipped?"))
             for page in PAGES:
-                get = partial(fetch, address + page.format(photo_id=photo_id))
+                get = partial(fetch, urljoin(address, page.format(photo_id=photo_id)))
                 report(page, get, lambda: sum(server.cpu_times()[:2]), repeats)
             print(f"The server holds {server.memory_info().rss / 1e6:.0f} MB.")
         finally:
@@ -179,7 +182,7 @@ def cpu_of_commands() -> float:
 
 
 def fetch(address: str) -> bytes:
-    with urlopen(address) as response:
+    with opener.open(address) as response:
         return response.read()
 
 

@@ -17,13 +17,16 @@ from wdw_core.errors import WdwError
 )
 @author_option
 def serve(workspace: Path, port: int, author: str) -> None:
-    """Browse, search and review in the browser, on this machine only."""
+    """Browse, search and review in the browser, at a secret address on this machine."""
     import uvicorn
 
     from wdw_app.web.app import gallery
+    from wdw_core.access import SecretRequired, new_secret, with_secret
     from wdw_core.store.workspace import Workspace
 
-    server = uvicorn.Server(uvicorn.Config(gallery(Workspace.open(workspace), author), log_level="warning"))
+    secret = new_secret()
+    app = SecretRequired(gallery(Workspace.open(workspace), author), secret)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -33,5 +36,6 @@ def serve(workspace: Path, port: int, author: str) -> None:
     # Connections inherit this. Without it, each small response waits for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, suppress(KeyboardInterrupt):
-        click.echo(f"The gallery is at http://127.0.0.1:{listener.getsockname()[1]}/ and Ctrl-C stops it.")
+        address = with_secret(f"http://127.0.0.1:{listener.getsockname()[1]}/", secret)
+        click.echo(f"The gallery is at {address} and Ctrl-C stops it.")
         server.run([listener])
