@@ -1,5 +1,6 @@
 """The filter that search, count and export share."""
 
+from collections import Counter
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,17 @@ _OPTIONS = {
 }
 
 
+class NoRepeats(click.Command):
+    """Refuses a second value for an option that takes one. Click would keep the last and drop the others."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                raise click.UsageError(f"{option.opts[0]} is given more than once, and takes one value.", ctx)
+        return super().parse_args(ctx, args)
+
+
 def selecting(command: Command) -> Command:
     """Gives a command TEXT, the filters and --workspace, and calls it with the selection that they make."""
 
@@ -33,5 +45,5 @@ def selecting(command: Command) -> Command:
 
     decorated = workspace_option(with_selection)
     for field, (flag, metavar, help) in reversed(_OPTIONS.items()):
-        decorated = click.option(flag, field, metavar=metavar, help=help)(decorated)
+        decorated = click.option(flag, field, metavar=metavar, multiple=True, help=help)(decorated)
     return click.argument("text", nargs=-1)(decorated)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wdw_app.filters import selecting
+from wdw_app.filters import NoRepeats, selecting
 from wdw_core.errors import WdwError
 
 if TYPE_CHECKING:
@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 _SHOWN = 50
 
 
-@click.command()
+@click.command(cls=NoRepeats)
 @selecting
 @click.option(
     "--by",
-    default="name",
+    multiple=True,
+    default=["name"],
     show_default=True,
     help="Any of name, verb, with, captioned-with, month, year and outlet, with commas between.",
 )
@@ -36,7 +37,12 @@ _SHOWN = 50
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("--chart", type=click.Path(path_type=Path), help="Draw into a new .png, .svg or .pdf file.")
 def count(
-    selection: "Selection", by: str, unit: str, limit: int | None, as_csv: bool, chart: Path | None
+    selection: "Selection",
+    by: tuple[str, ...],
+    unit: str,
+    limit: int | None,
+    as_csv: bool,
+    chart: Path | None,
 ) -> None:
     """Count how often people were pictured: doing what, with whom, when and where.
 
@@ -47,7 +53,7 @@ def count(
     from wdw_core.store.exports.text import write_csv
     from wdw_core.store.queries.counts import counting, totals
 
-    keys = [key.strip().replace("-", "_") for key in by.split(",")]
+    keys = [key.strip().replace("-", "_") for key in ",".join(by).split(",")]
     counts = selection.table(counting(keys, unit))
     show_meaning(selection)
     if chart:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wdw_app.filters import selecting
+from wdw_app.filters import NoRepeats, selecting
 
 if TYPE_CHECKING:
     from wdw_core.store.queries import Selection
 
 
-@click.command()
+@click.command(cls=NoRepeats)
 @selecting
 @click.option("--format", required=True, type=click.Choice(["csv", "jsonl", "coco", "xmp"]))
 @click.option(

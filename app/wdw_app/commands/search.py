@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wdw_app.filters import selecting
+from wdw_app.filters import NoRepeats, selecting
 from wdw_core.errors import WdwError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SHOWN = 20
 
 
-@click.command()
+@click.command(cls=NoRepeats)
 @selecting
 @click.option(
     "--order",
@@ -35,6 +35,7 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
     """Find the photos where this person does that.
 
     TEXT is a name, a verb or both, and perhaps a companion: "obama waving", "bush shook hands with putin".
+    A repeated filter means either: --name obama --name merkel.
     """
     from wdw_app.tables import note, show_meaning, show_table
     from wdw_app.wording import plural

@@ -44,13 +44,16 @@ def number_in(request: Request, parameter: str) -> int:
 
 
 def address(path: str, /, **parameters: object) -> str:
-    query = urlencode({key: value for key, value in parameters.items() if value not in (None, "")})
+    """A list becomes a repeated parameter."""
+    given = {key: value for key, value in parameters.items() if value not in (None, "", [""])}
+    query = urlencode(given, doseq=True)
     return f"{path}?{query}" if query else path
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
     def here(**changes: object) -> str:
-        return address(request.url.path, **{**request.query_params, "done": None, **changes})
+        current = {key: request.query_params.getlist(key) for key in request.query_params}
+        return address(request.url.path, **{**current, "done": None, **changes})
 
     html = _TEMPLATES.get_template(f"{template}.html").render(context, request=request, here=here)
     return HTMLResponse(harmless(html), status)

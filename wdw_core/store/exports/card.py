@@ -30,7 +30,7 @@ def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
         "`confidence` is the model's own estimate. Only rows labelled by `correction` have been checked.",
         *notes,
         "## Filter",
-        _table(selection.filter.typed().items()) if selection.filter.typed() else "None.",
+        _table((field, " or ".join(texts)) for field, texts in selection.filter.typed().items()) or "None.",
         "## Counts of what matches",
         _table(selection.rows(_COUNTS)[0].items()),
         "## Settings and models",

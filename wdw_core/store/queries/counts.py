@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from wdw_core.errors import WdwError
 from wdw_core.store.queries.catalog import DAY, Catalog
-from wdw_core.store.queries.filter import Filter
+from wdw_core.store.queries.filter import Filter, Texts
 from wdw_core.store.queries.selection import Selection, select
 
 UNITS = {"publications": "document_id", "pictures": "copy_group"}
@@ -36,7 +36,7 @@ class Totals:
 
 
 def count(
-    catalog: Catalog, by: Sequence[str], text: str | None = None, unit: str = "publications", **filters: Any
+    catalog: Catalog, by: Sequence[str], text: Texts = None, unit: str = "publications", **filters: Any
 ) -> pa.Table:
     """A column for each of `by`, and one named after the unit. The other keywords are those of `Filter`."""
     return select(catalog, Filter(text, **filters)).table(counting(by, unit))

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Self
@@ -10,43 +10,68 @@ from typing import Any, Self
 from wdw_core.errors import WdwError
 
 _LONGEST_TEXT = 300
+_LIMITS = ("since", "until", "min_confidence")
+
+Texts = str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
 class Filter:
-    """A person must meet all that is given."""
+    """A person must meet every field that is given. A list in a field means any one of its values."""
 
-    text: str | None = None
+    text: Texts = None
     """A name, a verb or both, and perhaps a companion: 'obama shaking hands with putin'."""
-    name: str | None = None
-    verb: str | None = None
-    pictured_with: str | None = None
-    captioned_with: str | None = None
+    name: Texts = None
+    verb: Texts = None
+    pictured_with: Texts = None
+    captioned_with: Texts = None
     since: date | None = None
     until: date | None = None
     min_confidence: float | None = None
-    outlet: str | None = None
-    topic: int | None = None
-    exact_name: str | None = None
+    outlet: Texts = None
+    topic: int | Sequence[int] | None = None
+    exact_name: Texts = None
+
+    def __post_init__(self) -> None:
+        """Stores one value as itself and several as a tuple, so that equal filters compare equal."""
+        for field, value in vars(self).items():
+            if value is None:
+                continue
+            values = tuple(dict.fromkeys(_listed(value)))
+            if field in _LIMITS and len(values) != 1:
+                given = " and ".join(map(str, values)) or "none"
+                raise WdwError(f"{field.replace('_', ' ')}: expected one value, not {given}")
+            object.__setattr__(self, field, values[0] if len(values) == 1 else values)
 
     @classmethod
-    def parse(cls, typed: Mapping[str, str | None]) -> Self:
-        """From the texts of options or of a form. Blank ones and other keys are ignored."""
-        values = {}
-        for field in cls.__dataclass_fields__:
-            if (text := typed.get(field) or "").strip():
-                read, expected = _READERS.get(field, (_text, f"at most {_LONGEST_TEXT} characters of UTF-8"))
-                try:
-                    values[field] = read(text)
-                except ValueError:
-                    raise WdwError(
-                        f"{field.replace('_', ' ')}: expected {expected}, not {text[:40]!r}"
-                    ) from None
+    def parse(cls, typed: Mapping[str, Texts]) -> Self:
+        """Reads the texts of options or of a query string. Blank ones and other keys are ignored."""
+        texts_of = getattr(typed, "getlist", typed.get)  # A multi-dict's `get` gives only the last value.
+        values: dict[str, Any] = {
+            field: [_read(field, text) for text in _listed(texts_of(field) or ()) if text.strip()] or None
+            for field in cls.__dataclass_fields__
+        }
         return cls(**values)
 
-    def typed(self) -> dict[str, str]:
-        """What `parse` reads back."""
-        return {field: str(value) for field, value in vars(self).items() if value is not None}
+    def given(self) -> dict[str, list[Any]]:
+        """The values of each field that is set."""
+        return {field: _listed(value) for field, value in vars(self).items() if value is not None}
+
+    def typed(self) -> dict[str, list[str]]:
+        """The texts that `parse` reads back."""
+        return {field: [str(value) for value in values] for field, values in self.given().items()}
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _read(field: str, text: str) -> Any:
+    read, expected = _READERS.get(field, (_text, f"at most {_LONGEST_TEXT} characters of UTF-8"))
+    try:
+        return read(text)
+    except ValueError:
+        raise WdwError(f"{field.replace('_', ' ')}: expected {expected}, not {text[:40]!r}") from None
 
 
 def _text(text: str) -> str:

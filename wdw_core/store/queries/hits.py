@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from wdw_core.store.queries.catalog import DAY, Catalog, Row, among
-from wdw_core.store.queries.filter import Filter
+from wdw_core.store.queries.filter import Filter, Texts
 from wdw_core.store.queries.selection import Selection, select
 
 # An unnamed person's confidence is that of having no name, which makes no good first hit.
@@ -20,7 +20,7 @@ _TIES = "photo_id, person, document_id"
 _FACE = "photo_id, document_id, person, x0, y0, x1, y1, name, verb, verb_class, confidence, labelled_by"
 
 
-def search(catalog: Catalog, text: str | None = None, **filters: Any) -> pa.Table:
+def search(catalog: Catalog, text: Texts = None, **filters: Any) -> pa.Table:
     """The annotations that match, the surest first. The keywords are the fields of `Filter`."""
     return select(catalog, Filter(text, **filters)).table(_ordered("*", "confidence"), limit=None)
 

@@ -1,8 +1,9 @@
 """What the words of a filter mean in one result: which names, which verbs, and what else might be meant."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from wdw_core.captions.spellings import fold
 from wdw_core.store.queries.catalog import Catalog
@@ -11,6 +12,7 @@ from wdw_core.store.queries.names import Matches, Names
 from wdw_core.store.queries.tenses import Verbs
 
 NAME, VERB, PICTURED_WITH, CAPTIONED_WITH = "name", "verb", "pictured_with", "captioned_with"
+ROLES = (NAME, VERB, PICTURED_WITH, CAPTIONED_WITH)
 _JOINING = ("with", "and")
 _LONGEST_VERB = 4
 
@@ -33,8 +35,15 @@ class Suggestion:
 
 @dataclass
 class Meaning:
-    terms: list[Term] = field(default_factory=list)
+    texts: list[list[Term]] = field(default_factory=list)
+    """The terms of each free text. A person must meet all the terms of one text."""
+    options: list[Term] = field(default_factory=list)
+    """A person must meet one term of each role."""
     suggestions: list[Suggestion] = field(default_factory=list)
+
+    @property
+    def terms(self) -> list[Term]:
+        return [term for terms in (*self.texts, self.options) for term in terms]
 
 
 def meaning_of(catalog: Catalog, wanted: Filter) -> Meaning:
@@ -44,7 +53,8 @@ def meaning_of(catalog: Catalog, wanted: Filter) -> Meaning:
 class _Reader:
     def __init__(self, catalog: Catalog, wanted: Filter) -> None:
         self._catalog, self._wanted, self._meaning = catalog, wanted, Meaning()
-        typed = " ".join(filter(None, (wanted.text, wanted.name, wanted.pictured_with)))
+        self._given = wanted.given()
+        typed = " ".join(text for key in ("text", NAME, PICTURED_WITH) for text in self._given.get(key, ()))
         self._names = Names(catalog, "annotations", fold(typed).split())
 
     @cached_property
@@ -52,15 +62,18 @@ class _Reader:
         return Verbs(self._catalog.verbs)
 
     def read(self) -> Meaning:
-        if self._wanted.text is not None:
-            self._read_text(fold(self._wanted.text).split())
-        for role in (NAME, VERB, PICTURED_WITH, CAPTIONED_WITH):
-            if (typed := getattr(self._wanted, role)) is not None:
-                for other in self._add(role, fold(typed).split(), typed):
-                    self._suggest(other, role)
+        for text in self._given.get("text", ()):
+            self._meaning.texts.append(list(self._read_text(text)))
+        for role in ROLES:
+            for typed in self._given.get(role, ()):
+                term, others = self._term(role, fold(typed).split(), typed)
+                self._meaning.options.append(term)
+                for other in others:
+                    self._suggest(role, typed, other)
         return self._meaning
 
-    def _read_text(self, words: Words) -> None:
+    def _read_text(self, text: str) -> Iterator[Term]:
+        words = fold(text).split()
         companion: Words = []
         joints = [index for index, word in enumerate(words[1:-1], 1) if word in _JOINING]
         if joints and not self._names.spelt(words).is_whole:
@@ -70,9 +83,12 @@ class _Reader:
         texts = {role: " ".join(part) for role, part in parts.items()}
         for role, part in parts.items():
             if part or (role == NAME and not words):
-                for other in self._add(role, part, texts[role] or str(self._wanted.text)):
+                term, others = self._term(role, part, texts[role] or text)
+                yield term
+                for other in others:
                     who, doing, beside = (texts | {role: other}).values()
-                    self._suggest(" ".join(filter(None, (who, doing, beside and f"with {beside}"))), "text")
+                    better = " ".join(filter(None, (who, doing, beside and f"with {beside}")))
+                    self._suggest("text", text, better)
 
     def _split(self, words: Words) -> tuple[Words, Words]:
         """The name's words and the verb's. 'Tim Cook' is a name, though 'cook' be a verb."""
@@ -102,8 +118,8 @@ class _Reader:
         )
         return sum(matches.counts.values()) > doers["persons"]
 
-    def _add(self, role: str, words: Words, typed: str) -> list[str]:
-        """Notes the term, and returns what might be typed in its place."""
+    def _term(self, role: str, words: Words, typed: str) -> tuple[Term, list[str]]:
+        """The term, and what might be typed in its place."""
         if role == VERB:
             values = [typed] if typed in self._catalog.verbs.values() else self._verbs.classes_of(words)
             others = [] if values else self._verbs.near(words)
@@ -112,11 +128,11 @@ class _Reader:
             matches = names.matching(words)
             values = list(matches.counts)
             others = list(matches.longer) if values else names.near(words)
-        self._meaning.terms.append(Term(role, typed, values))
-        return others
+        return Term(role, typed, values), others
 
-    def _suggest(self, text: str, role: str) -> None:
-        self._meaning.suggestions.append(Suggestion(text, Filter.parse(self._wanted.typed() | {role: text})))
+    def _suggest(self, key: str, typed: str, better: str) -> None:
+        change: dict[str, Any] = {key: [better if text == typed else text for text in self._given[key]]}
+        self._meaning.suggestions.append(Suggestion(better, replace(self._wanted, **change)))
 
 
 def _splits(words: Words) -> Iterator[tuple[Words, Words]]:

@@ -8,14 +8,16 @@ import pyarrow as pa
 
 from wdw_core.store.queries.catalog import DAY, Catalog, Row, among
 from wdw_core.store.queries.filter import Filter
-from wdw_core.store.queries.meaning import CAPTIONED_WITH, NAME, VERB, Meaning, meaning_of
+from wdw_core.store.queries.meaning import CAPTIONED_WITH, NAME, ROLES, VERB, Meaning, meaning_of
 
+# Each parameter is the list of a field's values. The limits have exactly one.
 _CONDITIONS = {
-    "exact_name": "name = $exact_name",
-    "since": f"{DAY} >= $since",
-    "until": f"{DAY} <= $until",
-    "min_confidence": "confidence >= $min_confidence::FLOAT",
-    "outlet": "contains(strip_accents(lower(outlet)), strip_accents(lower($outlet)))",
+    "exact_name": among("name", "exact_name"),
+    "since": f"{DAY} >= $since[1]",
+    "until": f"{DAY} <= $until[1]",
+    "min_confidence": "confidence >= $min_confidence[1]::FLOAT",
+    "outlet": """list_bool_or([contains(strip_accents(lower(outlet)), strip_accents(lower(part)))
+        FOR part IN $outlet::VARCHAR[]])""",
 }
 
 
@@ -46,14 +48,25 @@ class Selection:
 
 
 def select(catalog: Catalog, wanted: Filter) -> Selection:
-    meaning = meaning_of(catalog, wanted)
-    values = {field: value for field, value in vars(wanted).items() if value is not None}
-    conditions = [condition for field, condition in _CONDITIONS.items() if field in values]
-    for index, term in enumerate(meaning.terms):
-        values[parameter := f"term{index}"] = term.values
-        conditions.append(_condition(term.role, parameter) if term.values else "false")
-    if wanted.topic is not None:
-        conditions.append(f"photo_id IN (SELECT photo_id FROM {catalog.topics} WHERE topic = $topic)")
+    meaning, given = meaning_of(catalog, wanted), wanted.given()
+    values = dict(given)
+
+    def meets(role: str, choices: list[str]) -> str:
+        values[parameter := f"term{len(values)}"] = choices
+        return _condition(role, parameter) if choices else "false"
+
+    conditions = [condition for field, condition in _CONDITIONS.items() if field in given]
+    if "text" in given:
+        texts = (" AND ".join(meets(term.role, term.values) for term in terms) for terms in meaning.texts)
+        conditions.append(f"({' OR '.join(texts) or 'false'})")
+    for role in ROLES:
+        if role in given:
+            choices = [value for term in meaning.options if term.role == role for value in term.values]
+            conditions.append(meets(role, choices))
+    if "topic" in given:
+        conditions.append(
+            f"photo_id IN (SELECT photo_id FROM {catalog.topics} WHERE list_contains($topic, topic))"
+        )
     return Selection(catalog, wanted, meaning, " AND ".join(conditions) or "true", values)
 
 
