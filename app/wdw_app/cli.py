@@ -22,6 +22,7 @@ COMMANDS = (
     "correct",
     "merge",
     "forget",
+    "remove",
     "topics",
     "classify",
     "harvest",

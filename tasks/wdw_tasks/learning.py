@@ -5,6 +5,7 @@ from prefect import get_run_logger
 from wdw_core.model.em import Learning
 from wdw_core.model.options import LearningOptions
 from wdw_core.store import forgetting
+from wdw_core.store.erasing import erase
 from wdw_core.store.labelling import Labelling
 from wdw_core.store.results import Summary
 from wdw_core.store.workspace import Workspace
@@ -14,7 +15,7 @@ from wdw_tasks.reporting import step
 
 @step("load shards")
 def start(cluster: Cluster, workspace: Workspace, options: LearningOptions | None) -> Labelling:
-    cluster.run(forgetting.erase, workspace)
+    cluster.run(erase, workspace)
     return Labelling(cluster, workspace, options)
 
 

@@ -2,9 +2,10 @@
 
 from prefect import get_run_logger
 
+from wdw_core.store.document_versions import drop_replaced
 from wdw_core.store.documents import list_source, merge_documents
 from wdw_core.store.stages import Identify, Look, Parse
-from wdw_core.store.verdicts import Tombstones
+from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.fan_out import fan_out
@@ -23,8 +24,9 @@ def read_crawls(
 @step("find faces and poses")
 def look_at_photos(cluster: Cluster, workspace: Workspace) -> None:
     get_run_logger().info(
-        "Looked at %d new photos", fan_out(cluster, Look(workspace, Tombstones.read(workspace)))
+        "Looked at %d new photos", fan_out(cluster, Look(workspace, Rulings.read(workspace).tombstones))
     )
+    cluster.run(drop_replaced, workspace, list(cluster.run(Rulings.read, workspace).by_photo))
 
 
 @step("parse captions")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wdw_core.captions.spellings import fold, may_be_one, mention_key
+from wdw_core.captions.spellings import fold, is_variant_of, may_be_one, mention_key
 from wdw_core.model.shard import last_word
 
 
@@ -47,3 +47,22 @@ def test_names_in_a_script_without_spaces_do_not_collide():
         for b in range(140)
     ]
     assert len(set(map(mention_key, names))) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("mention", "name", "is_variant"),
+    [
+        ("Blair", "Tony Blair", True),
+        ("Tony C. Blair", "Tony Blair", True),
+        ("T. Blair", "Tony Blair", True),
+        ("George Walker Bush", "George W. Bush", True),
+        ("Volodymyr Zelenskiy", "Volodymyr Zelensky", True),
+        ("Cherie Blair", "Tony Blair", False),
+        ("Tony Blair", "Blair", False),
+        ("George H. W. Bush", "George W. Bush", False),
+        ("Donald Trump Jr.", "Donald Trump", False),
+        ("Maria Lopez", "Mario Lopez", False),
+    ],
+)
+def test_a_variant_adds_or_drops_only_middle_names_and_initials(mention, name, is_variant):
+    assert is_variant_of(mention, name) == is_variant

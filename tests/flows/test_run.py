@@ -5,7 +5,7 @@ import shutil
 
 import pyarrow.parquet as pq
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from support.commands import free_port, history, score, started, table, wdw, who_does_what, write_manifest
 from wdw_core.store.recognizing import recognize
@@ -124,3 +124,36 @@ def test_press_photos_get_their_subjects_and_verbs(shared, tmp_path):
     assert score("wire", tmp_path / "annotations.parquet", data / "wire.truth.jsonl")["subject_named"] >= 0.76
     assert {"speak", "attend"} <= {row["verb"] for row in table(tmp_path)}
     assert "not_english" in {row["reason"] for row in table(tmp_path, "skipped")}
+
+
+def test_corrections_and_forgetting_outlive_a_star_rating_and_a_correction_brings_a_face_back(demo, tmp_path):
+    crawl, workspace = shutil.copytree(demo[0] / "crawl", tmp_path / "crawl"), tmp_path / "workspace"
+    shutil.copytree(demo[0] / "workspace", workspace, symlinks=True)
+    place = ("--workspace", workspace)
+
+    def described():
+        photos = pq.read_table(next(workspace.glob("stages/photos-*[0-9]"))).to_pylist()
+        return sum(
+            face["face"] is not None
+            for photo in photos
+            for face in photo["persons"]
+            if photo["photo_id"] in in_use()
+        )
+
+    def in_use():
+        return {row["photo_id"] for row in table(workspace)}
+
+    wdw("correct", "obama.jpg", "--person", 0, "--verb", "Laughing", *place)
+    wdw("forget", BIDEN, "--yes", *place)
+    wdw("correct", "biden.jpg", "--person", 0, "--name", "Jim Biden", *place)
+    wdw("remove", demo[0] / "crawl", *place)
+    for path in crawl.glob("*.jpg"):
+        with Image.open(path) as image:
+            exif = image.getexif()
+            exif[ExifTags.Base.Rating] = 5
+            image.save(path, exif=exif, quality=92)
+    write_manifest(crawl / "captions.jsonl", [{"file_name": path.name} for path in crawl.glob("*.jpg")])
+    wdw("run", crawl / "captions.jsonl", *place)
+    people = who_does_what(workspace)
+    assert people["obama.jpg"] + people["biden.jpg"] == [(None, "laugh"), ("Jim Biden", None)]
+    assert described() == 5

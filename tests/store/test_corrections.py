@@ -162,3 +162,89 @@ def test_a_name_given_again_leaves_the_first_face(workspace):
     for person in (0, 1):
         say(workspace, FIRST, person, name="安倍\u3000晋三")
     assert column(workspace, FIRST) == [BIDEN, "安倍\u3000晋三"]
+
+
+def test_a_correction_follows_the_picture_into_other_bytes_and_no_further(workspace):
+    say(workspace, LONE, 0, name="Theresa May")
+    rated, other = Shot("rated.jpg", [3], [MERKEL], picture=LONE), Shot("other.jpg", [3], [MERKEL])
+    label(add(workspace.root, [rated, other]), options=None)
+    assert column(workspace, "rated.jpg") + column(workspace, "other.jpg") == ["Theresa May", MERKEL]
+    say(workspace, "rated.jpg", 0, nobody=True)
+    assert column(workspace, LONE) == column(label(workspace), LONE) == [None]
+
+
+@pytest.mark.parametrize("comes_later", [False, True])
+def test_confirming_under_one_caption_keeps_the_verb_under_the_other(workspace, comes_later):
+    first = Shot("first.jpg", [3, 9], [MERKEL], ["speak"])
+    second = Shot("second.jpg", [3, 9], ["Merkel"], ["wave"], photo="first.jpg")
+    learned(workspace.root, [first] if comes_later else [first, second])
+    say(workspace, "first.jpg", 0, confirm=True)
+    if comes_later:
+        learned(workspace.root, [second])
+    for _ in range(2):
+        verbs = column(workspace, "first.jpg", "verb") + column(workspace, "second.jpg", "verb")
+        assert verbs == ["speak", None, "wave", None]
+        label(workspace)
+
+
+def test_refusing_an_earlier_name_keeps_the_one_that_was_typed(workspace):
+    refusal = changes_for(workspace, [Request(LONE, 0, not_this_person=True)])
+    say(workspace, LONE, 0, name="Theresa May")
+    correct(workspace, refusal, "other")
+    assert column(workspace, LONE) == ["Theresa May"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "verb", "verb_class"),
+    [
+        ("waving", "wave", "wave"),
+        (" Waves.", "wave", "wave"),
+        ("is embracing", "embrace", "hug"),
+        ("Shook hands", "shake hands", "shake hands"),
+        ("Juggling!", "juggle", "juggle"),
+        ("singing", "sing", "sing"),
+        ("n/a", None, None),
+    ],
+)
+def test_a_typed_verb_is_stored_as_a_captions_would_be(workspace, typed, verb, verb_class):
+    say(workspace, LONE, 0, verb=typed)
+    assert column(workspace, LONE, "verb") + column(workspace, LONE, "verb_class") == [verb, verb_class]
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        *((typed, OBAMA) for typed in ("barack obama", "OBAMA, Barack", " Barack  Obamá. ", "obama")),
+        ("theresa may", "Theresa May"),
+        ("Barack Obama Sr.", "Barack Obama Sr."),
+        ("Nobody", None),
+    ],
+)
+def test_a_typed_name_is_spelt_as_the_result_spells_it(workspace, typed, name):
+    say(workspace, LONE, 0, name=typed)
+    assert column(workspace, LONE) == [name]
+    assert len({row["name_id"] for row in table(workspace.root) if row["name"] == OBAMA}) == 1
+
+
+def test_a_word_that_fits_two_people_or_is_no_name_is_refused(workspace):
+    learned(workspace.root, portraits(4, "Michelle Obama", 1))
+    for typed, message in (("obama", "Barack Obama or Michelle Obama"), ("N/A", "not a name")):
+        with pytest.raises(WdwError, match=message):
+            say(workspace, LONE, 0, name=typed)
+    say(workspace, FIRST, 0, name="obama")
+    assert column(workspace, FIRST)[0] == OBAMA
+
+
+def test_a_merge_keeps_the_spelling_of_the_name_that_it_joins(workspace):
+    correct(workspace, [Change(Action.MERGE, name="biden", into="barack obama")], "editor")
+    correct(workspace, [Change(Action.MERGE, name=MERKEL, into="Angéla Merkel")], "editor")
+    assert {row["name"] for row in table(workspace.root)} == {OBAMA, "Angéla Merkel"}
+
+
+def test_a_tables_empty_cells_say_nothing_however_they_are_written(workspace, tmp_path):
+    (path := tmp_path / "fixes.csv").write_text(
+        f"file_name,person,name,verb,action\n{FIRST},0,N/A,-,#N/A\n{FIRST},1,null,Waving,\n{LONE},0,nobody,,\n"
+    )
+    correct(workspace, changes_for(workspace, read_requests(path)), "editor")
+    assert column(workspace, FIRST) + column(workspace, LONE) == [BIDEN, OBAMA, None]
+    assert column(workspace, FIRST, "verb") == ["listen", "wave"]

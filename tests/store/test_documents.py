@@ -4,22 +4,42 @@ import io
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from support.commands import table, write_manifest
+from wdw_core.errors import WdwError
+from wdw_core.store.document_versions import drop_replaced
 from wdw_core.store.documents import list_source, merge_documents
+from wdw_core.store.removing import plan_removal, remove
 from wdw_core.store.stages import Identify, Look, Parse
-from wdw_core.store.verdicts import Tombstones
+from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
+from wdw_core.vision.copies import THUMBNAIL, fingerprint
 
 NO_MINING = b'<x xmlns:p="http://ns.useplus.org/ldf/xmp/1.0/" p:DataMining="http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED"/>'
+
+
+def looked_at(document):
+    with Image.open(document["location"]) as image:
+        mark = fingerprint(np.asarray(image.convert("RGB").resize((THUMBNAIL, THUMBNAIL))))
+        return document | {"width": image.width, "height": image.height, "fingerprint": mark, "persons": []}
 
 
 class Crawl:
     def __init__(self, root):
         self.folder, self.workspace = root / "crawl", root / "workspace"
         self.folder.mkdir()
+        self.corrected = []
+
+    def picture(self, name, seed, caption=None, **options):
+        """With enough detail for a perceptual hash."""
+        texture = Image.fromarray(np.random.default_rng(seed).integers(0, 256, (40, 40), np.uint8))
+        if caption:
+            options["exif"] = Image.Exif()
+            options["exif"][ExifTags.Base.ImageDescription] = caption
+        texture.resize((128, 128)).save(self.folder / name, **{"quality": 95} | options)
 
     def photo(self, name, shade, **options):
         Image.new("L", (16, 16), shade).save(data := io.BytesIO(), "JPEG", **options)
@@ -27,17 +47,21 @@ class Crawl:
 
     def run(self, *rows, **settings):
         """Returns how many files were read, photos are to be looked at, and captions to be parsed."""
-        rows = [dict(zip(("file_name", "caption", "page_url"), row, strict=False)) for row in rows]
+        rows = [
+            dict(zip(("file_name", "caption", "page_url", "published"), row, strict=False)) for row in rows
+        ]
         source = str(write_manifest(self.folder / "manifest.jsonl", rows))
         with Workspace.writing(self.workspace, create=True) as workspace:
             workspace = workspace.save(replace(workspace.settings, **settings))
             list_source(workspace, source)
             Identify(workspace).run(range(read := Identify(workspace).plan()))
             merge_documents(workspace, [source])
-            left = Look(workspace, Tombstones.read(workspace)).plan(), Parse(workspace).plan()
+            left = Look(workspace, Rulings.read(workspace).tombstones).plan(), Parse(workspace).plan()
             documents = table(self.workspace, "documents")
-            for stage in (workspace.photos, workspace.readings):
-                stage.append([{stage.key: row[stage.key]} for row in documents if row[stage.key]])
+            workspace.readings.append([row for row in documents if row["reading_id"]])
+            seen = {row["photo_id"] for row in workspace.photos.keys().to_table().to_pylist()}
+            workspace.photos.append([looked_at(row) for row in documents if row["photo_id"] not in seen])
+            drop_replaced(workspace, self.corrected)
         return read, *left
 
     @property
@@ -130,3 +154,105 @@ def test_one_of_two_captions_may_rotate_away(crawl):
     crawl.run(A, ("a.jpg", "another"))
     crawl.run(A)
     assert crawl.documents == [("a.jpg", "another"), A, B]
+
+
+@pytest.fixture
+def feed(tmp_path):
+    feed = Crawl(tmp_path)
+    feed.picture("001.jpg", 1)
+    return feed
+
+
+@pytest.mark.parametrize(
+    ("today", "tomorrow"),
+    [
+        (("one",), ("two",)),
+        ((None,), (None,)),
+        (("one", None, "2024-05-01"), ("one", None, "2024-05-02")),
+    ],
+    ids=["another caption", "no caption", "another day"],
+)
+def test_another_photo_under_a_reused_file_name_replaces_nothing(feed, today, tomorrow):
+    feed.run(("001.jpg", *today))
+    feed.picture("001.jpg", 2)
+    for _ in range(2):
+        feed.run(("001.jpg", *tomorrow))
+        assert feed.documents == [("001.jpg", today[0]), ("001.jpg", tomorrow[0])]
+
+
+def test_a_caption_that_many_photos_share_does_not_make_them_versions_of_each_other(feed):
+    feed.picture("002.jpg", 2)
+    rows = [("001.jpg", "Photo of the day"), ("002.jpg", "Photo of the day")]
+    feed.run(*rows)
+    feed.picture("001.jpg", 3)
+    feed.run(*rows)
+    assert len(feed.documents) == 3
+
+
+def test_a_corrected_photo_is_not_replaced_by_another_picture(feed):
+    feed.run(("001.jpg", "one"))
+    feed.corrected = [row["photo_id"] for row in table(feed.workspace, "documents")]
+    feed.picture("001.jpg", 2)
+    feed.run(("001.jpg", "one"))
+    assert len(feed.documents) == 2
+
+
+@pytest.mark.parametrize("moves", [False, True])
+@pytest.mark.parametrize("quality", [95, 90])
+def test_a_mended_embedded_caption_replaces_the_old_one(feed, moves, quality):
+    feed.picture("001.jpg", 1, "Angela Merkle waves.")
+    feed.run(("001.jpg",))
+    if moves:
+        feed.folder = feed.folder.rename(feed.folder.with_name("elsewhere"))
+    feed.picture("001.jpg", 1, "Angela Merkel waves.", quality=quality)
+    feed.run(("001.jpg",))
+    assert feed.documents == [("001.jpg", "Angela Merkel waves.")]
+
+
+def test_a_caption_fixed_as_the_crawl_moves_replaces_the_old_one(crawl):
+    crawl.folder = crawl.folder.rename(crawl.folder.with_name("elsewhere"))
+    crawl.run(A, ("b.jpg", "edited"))
+    assert crawl.documents == [A, ("b.jpg", "edited")]
+
+
+def test_two_crawls_may_caption_one_photo_differently(crawl):
+    crawl.folder = shutil.copytree(crawl.folder, crawl.folder.with_name("other"))
+    crawl.run(("b.jpg", "theirs"))
+    assert crawl.documents == [A, ("b.jpg", "theirs"), B]
+
+
+def test_a_run_that_was_cut_short_replaces_at_its_next_try(crawl):
+    source = write_manifest(crawl.folder / "manifest.jsonl", [{"file_name": "b.jpg", "caption": "edited"}])
+    with Workspace.writing(crawl.workspace) as workspace:
+        list_source(workspace, str(source))
+        merge_documents(workspace, [str(source)])
+    crawl.run(A, ("b.jpg", "edited"))
+    assert crawl.documents == [A, ("b.jpg", "edited")]
+
+
+def test_a_photo_that_comes_to_forbid_mining_takes_its_old_version_along(crawl):
+    crawl.photo("b.jpg", 100, xmp=NO_MINING)
+    crawl.run(A, B, skips_no_mining=True)
+    assert crawl.documents == [A]
+    assert Workspace.open(crawl.workspace).erasure_mark.exists()
+
+
+@pytest.mark.parametrize(
+    ("target", "left"), [("b.jpg", [A]), ("{}/b.jpg", [A]), ("{}/manifest.jsonl", []), ("{}/", [])]
+)
+def test_a_file_or_a_source_can_be_removed_even_if_it_has_gone(crawl, target, left):
+    shutil.rmtree(crawl.folder)
+    with Workspace.writing(crawl.workspace) as workspace:
+        remove(workspace, plan_removal(workspace, [target.format(crawl.folder)]))
+    assert crawl.documents == left
+
+
+@pytest.mark.parametrize(
+    ("target", "message"), [("001.jpg", "fits 2 photos"), ("1.jpg", "no source"), ("", "no source")]
+)
+def test_an_ambiguous_or_unknown_removal_is_refused(feed, target, message):
+    feed.run(("001.jpg", "one"))
+    feed.picture("001.jpg", 2)
+    feed.run(("001.jpg", "two"))
+    with pytest.raises(WdwError, match=message):
+        plan_removal(Workspace.open(feed.workspace), [target])

@@ -1,16 +1,22 @@
+import string
+from unittest.mock import Mock
+
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from support.commands import table
+from support.commands import table, wdw
 from support.workspaces import Shot, add, column, label, learned, portraits, sight_of
 from wdw_core.errors import WdwError
 from wdw_core.store import forgetting
 from wdw_core.store.correcting import correct
 from wdw_core.store.corrections import history
+from wdw_core.store.person_search import Finding, find_person
 from wdw_core.store.recognizer import Recognizer
+from wdw_core.store.removing import plan_removal, remove
 from wdw_core.store.requests import Request, changes_for
-from wdw_core.store.traces import find_traces
+from wdw_core.store.rows import sight_row
+from wdw_core.store.verdicts import Rulings
 
 BLAIR, MERKEL = "Tony Blair", "Angela Merkel"
 SHOTS = [
@@ -38,7 +44,7 @@ def likeness(root, person):
 
 
 def forget(workspace, name):
-    forgetting.bury(workspace, find_traces(workspace, name))
+    forgetting.bury(workspace, find_person(workspace, name))
     return label(workspace)
 
 
@@ -80,12 +86,12 @@ def test_they_cannot_be_recognised_or_named_again(workspace):
 
 def test_an_unknown_name_is_refused(workspace):
     with pytest.raises(WdwError, match="Nobody is named"):
-        find_traces(workspace, "Theresa May")
+        find_person(workspace, "Theresa May")
 
 
 def test_a_run_without_learning_finishes_an_interrupted_forgetting(tmp_path):
     workspace = learned(tmp_path, SHOTS)
-    forgetting.bury(workspace, find_traces(workspace, BLAIR))
+    forgetting.bury(workspace, find_person(workspace, BLAIR))
     assert likeness(label(workspace, options=None).root, 1) < 0.4
 
 
@@ -93,3 +99,141 @@ def test_a_shared_surname_is_not_buried(tmp_path):
     shots = [*SHOTS, *portraits(4, "Cherie Blair", 2), *portraits(5, "Blair", 2)]
     forget(learned(tmp_path, shots), BLAIR)
     assert likeness(tmp_path, 1) < 0.4 < 0.7 < min(likeness(tmp_path, 4), likeness(tmp_path, 5))
+
+
+def say(workspace, file_name, person, **said):
+    correct(workspace, changes_for(workspace, [Request(file_name, person, **said)]), "editor")
+
+
+def test_a_second_person_can_be_forgotten(workspace):
+    assert likeness(forget(workspace, MERKEL).root, 2) < 0.4
+
+
+def test_the_name_goes_at_once_and_the_command_can_be_run_again(tmp_path):
+    workspace = learned(tmp_path, SHOTS)
+    forgetting.bury(workspace, find_person(workspace, BLAIR))
+    assert BLAIR not in {row["name"] for row in table(tmp_path) + table(tmp_path, "pairs")}
+    assert Recognizer(workspace).label("new", sight_of(Shot("new.jpg", [1], [])))[0]["name"] is None
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(forgetting, "drop_earlier_results", Mock(side_effect=KeyboardInterrupt))
+        label(workspace)
+    assert likeness(tmp_path, 1) > 0.9
+    wdw("forget", BLAIR, "--yes", "--workspace", tmp_path, "--workers", 1)
+    assert likeness(tmp_path, 1) < 0.4
+
+
+@pytest.mark.parametrize("learns", [True, False])
+def test_a_relative_who_comes_later_keeps_her_faces_under_the_surname(workspace, learns):
+    later = [
+        *portraits(4, "Cherie Blair", 3),
+        Shot("her.jpg", [4], ["Blair"]),
+        Shot("him.jpg", [1], ["Blair"]),
+    ]
+    add(workspace.root, later)
+    label(workspace) if learns else label(workspace, options=None)
+    assert column(workspace, "her.jpg") != column(workspace, "him.jpg") == [None]
+    assert likeness(workspace.root, 1) < 0.4
+    assert not Rulings.read(workspace).tombstones.faces.keys() & {shot.photo_id for shot in later[:-1]}
+
+
+@pytest.mark.parametrize("said", [{"name": "Gordon Brown"}, {"nobody": True}, {"not_this_person": True}])
+def test_a_strangers_corrected_face_stays_under_a_caption_that_names_them(tmp_path, said):
+    workspace = learned(tmp_path, [*SHOTS, Shot("stranger.jpg", [7], [BLAIR])])
+    say(workspace, "stranger.jpg", 0, name=BLAIR)
+    say(workspace, "stranger.jpg", 0, **said)
+    forget(workspace, BLAIR)
+    assert likeness(tmp_path, 7) > 0.6
+    assert column(workspace, "stranger.jpg") == [said.get("name")]
+    assert len(history(workspace)) == 1
+
+
+def test_a_corrected_face_stays_when_a_later_caption_names_them(workspace):
+    learned(workspace.root, [Shot("stranger.jpg", [7], [])])
+    say(workspace, "stranger.jpg", 0, name="Gordon Brown")
+    learned(workspace.root, [Shot("again.jpg", [7], [BLAIR], photo="stranger.jpg")])
+    assert column(workspace, "again.jpg") == ["Gordon Brown"]
+    assert likeness(workspace.root, 7) > 0.6
+
+
+def test_a_name_that_was_corrected_to_theirs_does_not_save_the_face(tmp_path):
+    workspace = learned(tmp_path, SHOTS)
+    say(workspace, "uncaptioned.jpg", 0, name="Gordon Brown")
+    say(workspace, "uncaptioned.jpg", 0, name=BLAIR)
+    assert likeness(forget(workspace, BLAIR).root, 1) < 0.4
+
+
+def test_their_face_goes_under_a_garbled_or_a_wrong_name(tmp_path):
+    shots = [*portraits(1, "Donald Rumsfeld", 6), *portraits(1, "Donald H.", 3), *portraits(1, "Pentagon", 1)]
+    workspace = forget(learned(tmp_path, [*shots, *portraits(2, "Donald Trump", 3)]), "Donald Rumsfeld")
+    learned(tmp_path, [Shot("later.jpg", [1], ["Donald H."])])
+    assert likeness(tmp_path, 1) < 0.4 < 0.9 < likeness(tmp_path, 2)
+    assert Recognizer(workspace).label("new", sight_of(Shot("new.jpg", [1], [])))[0]["name"] is None
+
+
+def test_later_initials_do_not_store_them_again_but_a_son_or_a_known_namesake_stays(tmp_path):
+    workspace = forget(learned(tmp_path, [*SHOTS, *portraits(8, "Tony M. Blair", 2)]), BLAIR)
+    later = {1: "Tony C. Blair", 8: "Tony M. Blair", 9: "Tony Blair Jr.", 10: "Toni Blair"}
+    learned(tmp_path, [Shot(f"{face}.jpg", [face], [mention]) for face, mention in later.items()])
+    assert [column(workspace, f"{face}.jpg")[0] for face in later] == [None, *list(later.values())[1:]]
+    assert likeness(tmp_path, 1) < 0.4
+
+
+def test_one_wrongly_named_photo_does_not_take_a_well_known_person_along(tmp_path):
+    workspace = learned(tmp_path, [*portraits(2, MERKEL, 8), Shot("wrong.jpg", [2], [])])
+    say(workspace, "wrong.jpg", 0, name="Theresa May")
+    forget(workspace, "Theresa May")
+    assert sum(row["name"] == MERKEL for row in table(tmp_path)) == 8
+
+
+def test_one_stock_photo_under_many_names_takes_nobody_else_along(tmp_path):
+    names = [
+        f"{first} {last}" for first in string.ascii_uppercase[:10] for last in string.ascii_uppercase[:10]
+    ]
+    stock = [Shot(f"stock-{name}.jpg", [7], [f"Reader{name}son"], picture="stock") for name in names]
+    workspace = learned(tmp_path, SHOTS + stock)
+    found = find_person(workspace, BLAIR).faces
+    assert sum(finding >= Finding.PROBABLY for finding in found.values()) == 9
+
+
+def test_descriptors_of_another_face_model_and_of_photos_that_have_gone_are_erased(tmp_path):
+    gone = [Shot("gone.jpg", [1], []), Shot("gone-captioned.jpg", [2, 1], [MERKEL, BLAIR])]
+    unused = Shot("unused.jpg", [1], [])
+    add(tmp_path, SHOTS + gone, faces="dlib", shift=10)
+    workspace = add(tmp_path, SHOTS)
+    workspace.photos.append([sight_row(sight_of(unused)) | {"photo_id": unused.photo_id}])
+    assert likeness(forget(label(workspace), BLAIR).root, 1) < 0.4
+
+
+def test_a_face_that_is_only_said_to_be_theirs_is_asked_about(tmp_path):
+    workspace = learned(tmp_path, [*SHOTS, Shot("doubtful.jpg", [7], [BLAIR], ["wave"])])
+    person = find_person(workspace, BLAIR)
+    assert [face.photo_id for face in person.unsure] == [Shot("doubtful.jpg", [], []).photo_id]
+
+    asked = wdw("forget", BLAIR, "--workspace", tmp_path, "--workers", 1, input="7\nnone\ny\n")
+    assert "doubtful.jpg" in asked.stdout
+    assert likeness(tmp_path, 1) < 0.4 < 0.6 < likeness(tmp_path, 7)
+    assert column(workspace, "doubtful.jpg") == [None]
+
+
+def test_a_forgotten_face_is_not_stored_again_when_its_file_changes(workspace):
+    rated = Shot("rated.jpg", [1], [], picture="uncaptioned.jpg")
+    seen = sight_row(sight_of(rated)) | {"photo_id": rated.photo_id}
+    assert Rulings.read(workspace).tombstones.without_forgotten(seen)["persons"][0]["face"] is None
+    talked_about = Shot("rated-too.jpg", [2, 3], [MERKEL, BLAIR], picture="talked-about.jpg")
+    assert likeness(learned(workspace.root, [rated, talked_about]).root, 1) < 0.4
+    assert talked_about.photo_id not in Rulings.read(workspace).tombstones.faces
+
+
+@pytest.mark.parametrize("learns", [True, False])
+def test_removed_photos_leave_no_descriptor_or_centre(tmp_path, learns):
+    workspace = learned(tmp_path, [*portraits(1, BLAIR, 1), *portraits(2, MERKEL, 3)])
+    remove(workspace, plan_removal(workspace, [f"{BLAIR}-1-0.jpg"]))
+    label(workspace) if learns else label(workspace, options=None)
+    assert likeness(tmp_path, 1) < 0.4 < 0.8 < likeness(tmp_path, 2)
+
+
+def test_the_last_source_can_be_removed(tmp_path):
+    learned(tmp_path, SHOTS)
+    assert "15 documents" in wdw("remove", "made up", "--workspace", tmp_path, "--workers", 1).stdout
+    assert table(tmp_path) == []

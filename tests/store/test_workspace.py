@@ -106,3 +106,10 @@ def test_another_face_model_needs_learning(tmp_path):
 
 def test_a_crawl_that_names_nobody_has_no_contact_sheet(tmp_path):
     assert sample_sheet(learned(tmp_path, [Shot("a.jpg", [1], [])])) is None
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_new_workspace_is_closed_to_other_users(tmp_path, exists):
+    if exists:
+        (tmp_path / "workspace").mkdir(0o755)
+    assert Workspace.open_or_create(tmp_path / "workspace").root.stat().st_mode & 0o077 == 0

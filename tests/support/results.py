@@ -115,7 +115,9 @@ def _label(face, classes):
 
 def published(folder, pages, skipped=()):
     """The workspace is `folder`/workspace, and its photos are in `folder`/crawl, named by their ids."""
-    workspace = Workspace.open_or_create(folder / "workspace").save(Settings(1, "sface", "f32", 1, 1))
+    workspace = Workspace.open_or_create(folder / "workspace").save(
+        Settings(schemas.FORMAT_VERSION, "sface", "f32", 1, 1)
+    )
     (folder / "crawl").mkdir(exist_ok=True)
     documents, photos, classes = [], {}, verb_classes()
     rows = {"annotations": [], "pairs": [], "bound": []}

@@ -29,10 +29,14 @@ class Shot:
     faces: list[int]
     mentions: list[str]
     verbs: list[str | None] | None = None
+    picture: str | None = None
+    """The file name of another shot, if this is that picture in other bytes."""
+    photo: str | None = None
+    """The file name of another shot, if this is that photo under another caption."""
 
     @property
     def photo_id(self):
-        return key_of(self.file_name)
+        return key_of(self.photo or self.file_name)
 
 
 def portraits(face, mention, count):
@@ -40,7 +44,7 @@ def portraits(face, mention, count):
 
 
 def sight_of(shot, shift=0):
-    seed, persons = int(shot.photo_id[:8], 16), []
+    seed, persons = int(key_of(shot.picture or shot.photo or shot.file_name)[:8], 16), []
     for rank, face in enumerate(shot.faces):
         x = (rank + 0.5) * 1000 / len(shot.faces) - 50 + shift
         skeleton = skeleton_of(STAND).astype(np.float32) * [100, 100, 1] + [x + 50, 150, 0]
@@ -50,7 +54,9 @@ def sight_of(shot, shift=0):
 
 
 def add(root, shots, faces="sface", shift=0):
-    workspace = Workspace.open_or_create(root).save(Settings(1, faces, "f32", VERSION, 1))
+    workspace = Workspace.open_or_create(root).save(
+        Settings(schemas.FORMAT_VERSION, faces, "f32", VERSION, 1)
+    )
     rows = {
         row["file_name"]: row
         for row in dataset(workspace.documents, schemas.DOCUMENTS).to_table().to_pylist()

@@ -66,6 +66,23 @@ def may_be_one(a: str, b: str) -> bool:
     return _is_respelling(shorter[-1], longer[-1])
 
 
+def is_variant_of(mention: str, name: str) -> bool:
+    """Whether the mention is the name's bare surname, or the name with middle names or initials more or less.
+
+    Stricter than `may_be_one`: Maria is not Mario, a "Jr." is not his father, and H. W. is not W.
+    """
+    words, own = (fold(text).split() or [text] for text in (mention, name))
+    if len(words) == 1 or len(own) == 1:
+        return words == full_words(name)[-1:]
+    if _SUFFIXES.intersection(words) != _SUFFIXES.intersection(own):
+        return False
+    words, own = ([word for word in text if word not in _SUFFIXES] or text for text in (words, own))
+    if min(len(words), len(own)) > 2 and len(words) != len(own):
+        return False
+    given = zip(words[:-1], own[:-1], strict=False)
+    return _is_respelling(words[-1], own[-1]) and all(a in (b, b[0]) or b == a[0] for a, b in given)
+
+
 def share_initial_and_surname(a: str, b: str) -> bool:
     """All that 'Tom Daschle' and 'Thomas Daschle' have in common, and so do some brothers."""
     first, second = full_words(a), full_words(b)

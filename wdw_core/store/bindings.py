@@ -33,7 +33,7 @@ def bind(
     pair_count: Ints,
 ) -> Bindings:
     bindings, tombstones = Bindings(), rulings.tombstones
-    touched = {*rulings.by_photo, *tombstones.faces, *(photo for photo, _ in tombstones.searched)}
+    touched = rulings.photo_ids
     first_person, first_pair = starts_of(person_count), starts_of(pair_count)
     for document, photo_id in enumerate(photo_ids):
         if photo_id not in touched:
@@ -58,7 +58,7 @@ def bind(
         for face in range(len(faces)):
             said = verdicts.get(face)
             for pair, mention in enumerate(names):
-                if face in erased or (photo_id, mention_key(mention)) in tombstones.searched:
+                if face in erased or (photo_id, mention_key(mention)) in tombstones.mentions:
                     bindings.buried.append((document, face, pair))
                 elif said and (said.is_settled or mention_key(mention) in said.not_mentions):
                     bindings.forbidden.append((document, face, pair))
@@ -68,13 +68,3 @@ def bind(
 def link_numbers(links: list[Link], person_count: Ints, pair_count: Ints) -> Ints:
     document, person, pair = np.array(links, int).reshape(-1, 3).T
     return starts_of(person_count * pair_count)[document] + person * pair_count[document] + pair
-
-
-def merged_keys(rulings: Rulings) -> dict[int, int]:
-    """For each merged name's key, the key that it ends up under."""
-    keys: dict[int, int] = {}
-    for merge in rulings.merges:
-        both = [mention_key(str(name)) for name in (merge.name, merge.into)]
-        old, new = (keys.get(key, key) for key in both)
-        keys = {key: new if target == old else target for key, target in keys.items()} | {old: new}
-    return keys

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,30 +11,29 @@ import pyarrow.compute as pc
 from wdw_core.captions.spellings import fold, may_be_one, mention_key
 from wdw_core.errors import WdwError
 from wdw_core.store.columns import mapped
-from wdw_core.store.corrections import Action, Change, Correction, record
+from wdw_core.store.corrections import Action, Change, Correction, check_texts, record
 from wdw_core.store.models import StoredModel
 from wdw_core.store.parts import dataset
 from wdw_core.store.publishing import republish
 from wdw_core.store.results import TABLES, current_result
-from wdw_core.store.rows import Row, box_of
-from wdw_core.store.verdicts import Tombstones, overlapping
+from wdw_core.store.rows import Row, box_of, names_beside, overlapping
+from wdw_core.store.same_picture import pictures_of
+from wdw_core.store.tombstones import Tombstones
+from wdw_core.store.typed_words import TypedWords, as_new_name, is_nobody
+from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
 
 
 def correct(workspace: Workspace, changes: Sequence[Change], author: str) -> list[Correction]:
     """Stores all the changes or none, then publishes. A run in progress picks them up when it publishes."""
     with workspace.publishing:
-        current_result(workspace)
-        forgotten = Tombstones.read(workspace)
+        changes = _settled(workspace, changes)
+        forgotten = Rulings.read(workspace).tombstones
         for change in changes:
-            for name in filter(None, (change.name, change.into)):
-                if mention_key(name) in forgotten.spellings:
-                    raise WdwError(f"{name} has been forgotten, and cannot be named again.")
-            if change.box and forgotten.erased(str(change.photo_id), [change.box]):
-                raise WdwError("This face has been forgotten, and cannot be labelled again.")
+            _check_not_forgotten(change, forgotten)
             if change.action == Action.MERGE and change.name:
                 names_like(workspace, change.name)
-        corrections = record(workspace, _with_mentions(workspace, changes), author)
+        corrections = record(workspace, changes, author)
         republish(workspace)
     return corrections
 
@@ -54,10 +55,25 @@ def names_like(workspace: Workspace, name: str) -> set[str]:
     return ids
 
 
-def _with_mentions(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
-    """Settles now, with the result that the user saw, which of the caption's mentions each name is."""
-    result = current_result(workspace)
-    photos = pa.array({change.photo_id for change in changes if change.name and change.box}, pa.string())
+def _check_not_forgotten(change: Change, forgotten: Tombstones) -> None:
+    for name in filter(None, (change.name, change.into)):
+        if change.action != Action.NOT_NAME and mention_key(name) in forgotten.spellings:
+            raise WdwError(f"{name} has been forgotten, and cannot be named again.")
+    if (
+        change.box
+        and forgotten.erased(str(change.photo_id), [change.box])
+        and not forgotten.is_lifted_by(change)
+    ):
+        raise WdwError(
+            "This face has been forgotten. If it is somebody else's, give it their name, or say "
+            "`wdw correct --not-this-person`."
+        )
+
+
+def _settled(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
+    """Settles now, with the result that the user saw, what each typed name and verb means."""
+    result, typed = current_result(workspace), TypedWords(workspace)
+    photos = pa.array({change.photo_id for change in changes if change.box}, pa.string())
     people: dict[str | None, list[Row]] = {}
     pairs: dict[str | None, list[Row]] = {}
     for table, by_photo in (("annotations", people), ("pairs", pairs)):
@@ -67,17 +83,39 @@ def _with_mentions(workspace: Workspace, changes: Sequence[Change]) -> list[Chan
         for row in found.to_pylist():
             by_photo.setdefault(row["photo_id"], []).append(row)
     usual = StoredModel(result).usual_names({pair["mention"] for rows in pairs.values() for pair in rows})
-    settled = []
+    pictures, settled = pictures_of(workspace, photos.to_pylist()), []
     for change in changes:
+        check_texts(change)
+        rows, listed = people.get(change.photo_id, []), pairs.get(change.photo_id, [])
+        change = _respelt(change, typed, [row["name"] for row in (*rows, *listed) if row["name"]])
         if change.name and change.box:
-            rows = people.get(change.photo_id, [])
             face = overlapping(change.box, [box_of(row) for row in rows])
             person = None if face is None else rows[face]["person"]
+            captions = (list(caption) for _, caption in groupby(listed, itemgetter("document_id")))
+            mentions = {_mention(change.name, person, caption, usual) for caption in captions}
             change = replace(
-                change, mention=_mention(change.name, person, pairs.get(change.photo_id, []), usual)
+                change,
+                mentions=tuple(sorted(filter(None, mentions))),
+                companions=tuple(names_beside(change.box, rows)),
             )
-        settled.append(change)
+        settled.append(replace(change, picture=pictures.get(change.photo_id or "")))
     return settled
+
+
+def _respelt(change: Change, typed: TypedWords, in_photo: list[str]) -> Change:
+    name = change.name and change.name.strip()
+    if change.action == Action.VERB:
+        return replace(change, verb=typed.verb(change.verb or ""))
+    if not name:
+        return change
+    if change.action == Action.NAME and is_nobody(name):
+        return replace(change, action=Action.NOBODY, name=None)
+    change = replace(change, name=typed.name(name, in_photo))
+    if change.into and (into := change.into.strip()):
+        # If both are one person already, this is a new spelling for them.
+        others = [other for other in typed.same_names(into) if other != change.name]
+        return replace(change, into=others[0] if others and into not in others else as_new_name(into))
+    return change
 
 
 def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[str, str]) -> str | None:

@@ -43,8 +43,12 @@ class Change:
     verb: str | None = None
     into: str | None = None
     undoes: str | None = None
-    mention: str | None = None
-    """How the caption writes `name`, if it does. `correcting.correct` works this out."""
+    # `correcting.correct` works out the rest.
+    picture: str | None = None
+    mentions: tuple[str, ...] = ()
+    """How the photo's captions write `name`, where they do."""
+    companions: tuple[str, ...] = ()
+    """The names and mentions of the photo's other faces."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +62,11 @@ def history(workspace: Workspace) -> list[Correction]:
     """Oldest first."""
     rows = {row["correction_id"]: row for row in workspace.corrections.dataset().to_table().to_pylist()}
     corrections = [
-        Correction(**row | {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])})
+        Correction(
+            **row
+            | {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])}
+            | {key: tuple(row[key] or ()) for key in ("mentions", "companions")}
+        )
         for row in rows.values()
     ]
     return sorted(corrections, key=lambda correction: (correction.time, correction.correction_id))
@@ -85,13 +93,16 @@ def record(workspace: Workspace, changes: Sequence[Change], author: str) -> list
     return corrections
 
 
+def check_texts(change: Change) -> None:
+    for text in filter(None, (change.name, change.verb, change.into)):
+        if len(text) > _LONGEST_TEXT or _NOT_IN_A_NAME.search(text):
+            raise WdwError(f"A name or verb is one line of at most {_LONGEST_TEXT} characters: {text[:40]!r}")
+
+
 def _check(change: Change, standing: set[str]) -> None:
     for needed in _NEEDS[change.action]:
         if not str(getattr(change, needed) or "").strip():
             raise WdwError(f"A correction of the kind '{change.action}' needs its {needed}.")
-    for text in filter(None, (change.name, change.verb, change.into)):
-        if len(text) > _LONGEST_TEXT or _NOT_IN_A_NAME.search(text):
-            raise WdwError(f"A name or verb is one line of at most {_LONGEST_TEXT} characters: {text[:40]!r}")
     if change.action == Action.UNDO and change.undoes not in standing:
         raise WdwError(f"There is no correction {change.undoes!r} to undo.")
     if change.action == Action.MERGE and change.name == change.into:

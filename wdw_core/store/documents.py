@@ -1,6 +1,7 @@
 """Sources' entries -> the workspace's documents."""
 
 from itertools import islice
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -14,7 +15,7 @@ from wdw_core.store.sql import connect
 from wdw_core.store.workspace import Workspace
 
 _ENTRIES_A_PART = 20_000
-_ROW_GROUP = 4096
+ROW_GROUP = 4096
 
 # A document's key leaves out its source, so a crawl that moves is still the same crawl.
 _LISTED = """
@@ -41,32 +42,37 @@ SELECT *,
        ) AS repeat
 FROM identified
 """
-_MACROS = """
+MACROS = """
 CREATE MACRO words(caption, pairs) AS concat(caption, chr(30), array_to_string(
     [concat_ws(chr(29), p.name, p.verb, p.position, p.pictured, p.background) FOR p IN pairs], chr(30)));
-CREATE MACRO same_page(a, b) AS coalesce(a = b, true);
+CREATE MACRO agree(a, b) AS coalesce(a = b, true);
 """
-# An old document goes if a new one is its row edited, or its row under another file name.
+
+# A photo that has come to forbid mining is not looked at, so only its caption can tell that it is the same.
+_BARRED = """
+CREATE TEMP TABLE barred AS
+SELECT document_id FROM documents WHERE is_left_out(mining_forbidden)
+UNION
+SELECT old.document_id FROM documents old JOIN listed new USING (source, file_name)
+WHERE is_left_out(new.mining_forbidden)
+    AND (old.photo_id = new.photo_id OR words(old.caption, old.pairs) = words(new.caption, new.pairs))
+"""
+
 _MERGED = """
-WITH new AS (FROM listed ANTI JOIN documents USING (document_id))
 SELECT DISTINCT ON (photo_id, document_id) * FROM (
     SELECT *, list_position(getvariable('sources'), source) AS turn FROM listed WHERE repeat = 1
     UNION ALL BY NAME
-    SELECT old.*, 0 AS turn FROM documents old
-    ANTI JOIN new edited
-        ON edited.source = old.source AND edited.file_name = old.file_name
-        AND same_page(edited.page_url, old.page_url)
-    ANTI JOIN new inside
-        ON inside.location = old.location AND same_page(inside.page_url, old.page_url)
-        AND (starts_with(inside.source, old.source || '/') OR starts_with(old.source, inside.source || '/'))
-    ANTI JOIN new moved
-        ON moved.source = old.source AND moved.photo_id = old.photo_id
-        AND words(moved.caption, moved.pairs) = words(old.caption, old.pairs)
-        AND same_page(moved.page_url, old.page_url) AND moved.published IS NOT DISTINCT FROM old.published
+    SELECT *, 0 AS turn FROM documents ANTI JOIN barred USING (document_id)
 )
 WHERE NOT is_left_out(mining_forbidden)
 ORDER BY photo_id, document_id, turn DESC
 """
+
+_NEW = """
+SELECT document_id FROM listed ANTI JOIN documents USING (document_id) WHERE NOT is_left_out(mining_forbidden)
+UNION FROM waiting
+"""
+
 _UNREAD = f"""
 SELECT * FROM (
     SELECT * FROM unread WHERE NOT list_contains(getvariable('sources'), source)
@@ -86,6 +92,11 @@ def entries(workspace: Workspace) -> Parts:
     return Parts(workspace.scratch / "entries", schemas.ENTRIES)
 
 
+def listed_documents(workspace: Workspace) -> Path:
+    """The ids of the documents that this run's sources list."""
+    return workspace.scratch / "listed.parquet"
+
+
 def _skips(workspace: Workspace) -> Parts:
     return Parts(workspace.scratch / "skips", schemas.SKIPPED)
 
@@ -103,7 +114,10 @@ def list_source(workspace: Workspace, source: str, columns: dict[str, str] | Non
 
 
 def merge_documents(workspace: Workspace, sources: list[str]) -> None:
-    """Adds the listed entries, whose files have been identified, to the documents."""
+    """Adds the listed entries, whose files have been identified, to the documents.
+
+    Those that they replace stay until `drop_replaced`.
+    """
     with connect(
         workspace.scratch / "spill",
         entries=entries(workspace).dataset(),
@@ -111,17 +125,25 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
         files=workspace.files.dataset(),
         failures=workspace.failures(workspace.files).dataset(),
         documents=dataset(workspace.documents, schemas.DOCUMENTS),
+        waiting=dataset(workspace.new_documents, schemas.DOCUMENT_IDS),
         unread=dataset(workspace.unread, schemas.SKIPPED),
     ) as database:
 
         def rows(query: str) -> pa.RecordBatchReader:
-            return database.sql(query).to_arrow_reader(_ROW_GROUP)
+            return database.sql(query).to_arrow_reader(ROW_GROUP)
 
         database.execute("SET VARIABLE sources = ?", [sources])
         database.execute(
             f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
         )
-        database.execute(_MACROS)
+        database.execute(MACROS)
         database.execute(_LISTED)
+        database.execute(_BARRED)
+        if database.sql("FROM barred LIMIT 1").fetchall():
+            workspace.erasure_mark.touch()
+        write_stream(
+            rows("SELECT document_id FROM listed"), schemas.DOCUMENT_IDS, listed_documents(workspace)
+        )
+        write_stream(rows(_NEW), schemas.DOCUMENT_IDS, workspace.new_documents)
         write_stream(rows(_UNREAD), schemas.SKIPPED, workspace.unread)
         write_stream(rows(_MERGED), schemas.DOCUMENTS, workspace.documents)

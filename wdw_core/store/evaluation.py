@@ -11,8 +11,7 @@ from wdw_core.captions.spellings import fold
 from wdw_core.errors import WdwError
 from wdw_core.model.metrics import Figure, PersonScore, by_person, reliability, share
 from wdw_core.sources.records import read_records
-from wdw_core.store.rows import Row, box_of
-from wdw_core.store.verdicts import overlap
+from wdw_core.store.rows import Row, box_of, overlap
 
 _LEAST_OVERLAP = 0.2
 _SURE = 0.9

@@ -1,7 +1,7 @@
-"""Erasing a person. The tombstone is written first, and any later learning finishes the job."""
+"""Forgetting a person. The tombstones are written first, and any later learning finishes the job."""
 
-import shutil
 import sqlite3
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -10,78 +10,49 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wdw_core.captions.spellings import mention_key
-from wdw_core.store import schemas
+from wdw_core.captions.spellings import fold, full_words, mention_key
 from wdw_core.store.columns import mapped
 from wdw_core.store.drafts import uncorrected
-from wdw_core.store.parts import ROW_GROUP, dataset, write_table
-from wdw_core.store.publishing import drop_earlier_results, publish
+from wdw_core.store.person_search import FoundPerson
+from wdw_core.store.publishing import drop_earlier_results, publish, republish
 from wdw_core.store.results import Summary
-from wdw_core.store.rows import BOX, Row, box_of
-from wdw_core.store.traces import Traces
-from wdw_core.store.verdicts import Tombstones, without_forgotten
+from wdw_core.store.rows import BOX, Row, box_of, overlapping
+from wdw_core.store.stored_faces import Place, StoredFaces
+from wdw_core.store.tombstones import Tombstone, Tombstones, add_tombstones
+from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
 
+_COLUMNS = ["document_id", "photo_id", "mention", "name"]
 
-def bury(workspace: Workspace, traces: Traces) -> None:
-    spellings = [{"spelling": spelling} for spelling in traces.spellings]
-    workspace.tombstones.append([*spellings, *traces.named_faces, *traces.other_faces, *traces.captions])
+
+def bury(workspace: Workspace, person: FoundPerson) -> None:
+    """Writes the person's tombstones, and takes their name out of the result at once."""
+    with workspace.publishing:
+        workspace.erasure_mark.touch()
+        add_tombstones(workspace, person.tombstones())
+        republish(workspace)
+
+
+def is_forgotten(workspace: Workspace, name: str) -> bool:
+    return mention_key(name) in Rulings.read(workspace, for_faces=False).tombstones.spellings
 
 
 def publish_unless_forgotten(workspace: Workspace, draft: Path, learning: dict[str, Any]) -> Summary | None:
     """If the draft gives new faces a forgotten name, buries them instead, and it must be made again."""
-    spellings = Tombstones.read(workspace).spellings
-    if spellings and _bury_newcomers(workspace, draft, spellings):
+    with workspace.publishing:
+        rulings = Rulings.read(workspace)
+    if rulings.tombstones.count and (stones := _new_tombstones(workspace, draft, rulings)):
+        add_tombstones(workspace, stones)
         return None
     summary = publish(workspace, draft, learning)
-    if spellings:
+    if workspace.erasure_mark.exists():
         drop_earlier_results(workspace)
+        workspace.erasure_mark.unlink()
     return summary
 
 
-def _bury_newcomers(workspace: Workspace, draft: Path, spellings: set[int]) -> bool:
-    def forgotten(table: str, columns: list[str]) -> list[Row]:
-        rows = pq.read_table(uncorrected(draft, table), columns=["photo_id", "mention", "name", *columns])
-        hits = [
-            mapped(rows[key], lambda text: mention_key(text) in spellings, pa.bool_())
-            for key in ("mention", "name")
-        ]
-        return [row | {"spelling": row["mention"]} for row in rows.filter(pc.or_(*hits)).to_pylist()]
-
-    faces = [row | {"box": box_of(row)} for row in forgotten("annotations", list(BOX))]
-    if faces:
-        workspace.tombstones.append([*faces, *forgotten("pairs", [])])
-    return bool(faces)
-
-
-def erase(workspace: Workspace) -> None:
-    """Removes what the tombstones cover from every face model's descriptors, and from the corrections."""
-    tombstones = Tombstones.read(workspace)
-    if not tombstones.spellings:
-        return
-    buried = pc.field("photo_id").isin(pa.array(tombstones.faces.keys(), pa.string()))
-    for path in workspace.root.glob("stages/photos-*/.*.draft"):
-        path.unlink()
-    for part in workspace.root.glob("stages/photos-*/*.parquet"):
-        if part.parent.name.endswith("-failures"):
-            continue
-        rows = dataset(part, schemas.PHOTOS).to_table(filter=buried).to_pylist()
-        blanked = [without_forgotten(row, tombstones) for row in rows]
-        if blanked != rows:
-            rest = dataset(part, schemas.PHOTOS).to_table(filter=~buried)
-            table = pa.concat_tables([rest, pa.Table.from_pylist(blanked, schemas.PHOTOS)])
-            write_table(table.sort_by("photo_id"), part, ROW_GROUP)
-    with workspace.publishing:
-        for part in workspace.corrections.folder.glob("*.parquet"):
-            rows = pq.read_table(part).to_pylist()
-            kept = [row for row in rows if not _is_about_forgotten(row, tombstones)]
-            if kept != rows:
-                write_table(pa.Table.from_pylist(kept, schemas.CORRECTIONS), part)
-
-
-def erase_pictures(workspace: Workspace) -> None:
-    """Our contact sheets go whole: anyone may be in their background."""
-    shutil.rmtree(workspace.root / "bags" / "pictures", ignore_errors=True)
+def erase_sheets(workspace: Workspace) -> None:
+    """Deletes the contact sheets from the local Prefect database: anyone may be in their background."""
     if (path := workspace.prefect_home / "prefect.db").exists():
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
             for table in ("artifact", "artifact_collection"):
@@ -91,9 +62,53 @@ def erase_pictures(workspace: Workspace) -> None:
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _is_about_forgotten(correction: Row, tombstones: Tombstones) -> bool:
-    if correction["box"] and tombstones.erased(correction["photo_id"], [correction["box"]]):
-        return True
-    return any(
-        mention_key(name) in tombstones.spellings for name in (correction["name"], correction["into"]) if name
+def _new_tombstones(workspace: Workspace, draft: Path, rulings: Rulings) -> list[Tombstone]:
+    """For the faces to which a later caption gives a forgotten name."""
+    tombstones = rulings.tombstones
+    free, bound = (
+        pq.read_table(uncorrected(draft, t), columns=[*_COLUMNS, *BOX]) for t in ("annotations", "bound")
     )
+    rows = pa.concat_tables(
+        [free.filter(pc.invert(pc.is_in(free["document_id"], bound["document_id"]))), bound]
+    )
+    suspects = [
+        row
+        for row in rows.filter(mapped(rows["name"], tombstones.may_mean, pa.bool_())).to_pylist()
+        if (row["photo_id"], mention_key(row["mention"])) not in tombstones.mentions
+        and overlapping(box_of(row), tombstones.spared.get(row["photo_id"], [])) is None
+        and not _is_corrected(row, rulings)
+    ]
+    bare = [row for row in suspects if " " not in fold(row["name"])]
+    relatives = _faces_of_relatives(workspace, rows, tombstones, bare) if bare else set()
+    return [Tombstone(row["mention"], *_place(row)) for row in suspects if _place(row) not in relatives]
+
+
+def _is_corrected(row: Row, rulings: Rulings) -> bool:
+    verdict = rulings.verdicts(row["photo_id"], [box_of(row)]).get(0)
+    return bool(verdict and (verdict.is_settled or any(map(rulings.tombstones.may_mean, verdict.not_names))))
+
+
+def _faces_of_relatives(
+    workspace: Workspace, annotations: pa.Table, tombstones: Tombstones, bare: list[Row]
+) -> set[Place]:
+    """Those of the faces under a bare surname that look like somebody else who bears it."""
+    surnames = {full_words(row["name"])[-1] for row in bare}
+
+    def is_relative(name: str) -> bool:
+        return full_words(name)[-1] in surnames and not tombstones.may_mean(name)
+
+    by_name: dict[str, list[Place]] = defaultdict(list)
+    for row in annotations.filter(mapped(annotations["name"], is_relative, pa.bool_())).to_pylist():
+        by_name[row["name"]].append(_place(row))
+    spared = [[(photo_id, box)] for photo_id, boxes in tombstones.spared.items() for box in boxes]
+    stored = StoredFaces(workspace.settings.vision_key, workspace.photos)
+    centres = stored.centres([*by_name.values(), *spared])
+    return {
+        place
+        for place, face in stored.at([*map(_place, bare)]).items()
+        if any((centre.cosine(face) or 0) > stored.alike for centre in centres)
+    }
+
+
+def _place(row: Row) -> Place:
+    return row["photo_id"], box_of(row)

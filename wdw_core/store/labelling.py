@@ -37,8 +37,8 @@ class Labelling:
         self.rulings, self.applied = Rulings.read(workspace), None
         if not options:
             summary = results.read_summary(results.reusable(workspace, self.earlier))
-            if summary.learning["forgotten"] < len(self.rulings.tombstones.spellings):
-                options = summary.options  # The model still holds someone who has been forgotten.
+            if workspace.erasure_mark.exists():
+                options = summary.options  # The model still holds faces that have been taken out.
             else:
                 # Its centres lie under the names that it knew.
                 known = [
@@ -130,7 +130,6 @@ class Labelling:
             "converged": self.learning.has_converged,
             "iterations": iterations,
             "merges": [merge.correction_id for merge in self.rulings.merges],
-            "forgotten": len(self.rulings.tombstones.spellings),
         }
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from wdw_core.model.options import LearningOptions
 from wdw_core.pool import ThisProcess
 from wdw_core.store import forgetting
+from wdw_core.store.erasing import erase
 from wdw_core.store.labelling import Labelling
 from wdw_core.store.results import Summary
 from wdw_core.store.workspace import Workspace
@@ -15,7 +16,7 @@ def learn(root: Path | str, options: LearningOptions | None) -> Summary:
     with Workspace.writing(root) as workspace:
         summary = None
         while summary is None:
-            forgetting.erase(workspace)
+            erase(workspace)
             labelling = Labelling(ThisProcess(), workspace, options)
             while labelling.learning and not labelling.learning.is_finished:
                 labelling.learning.iterate()

@@ -30,12 +30,12 @@ class Overlay:
     verb_classes: dict[str, str]
 
     def apply(self, free: Tables, bound: pa.Table) -> Tables:
-        corrected = pc.field("photo_id").isin(pa.array(self.rulings.by_photo.keys(), pa.string()))
+        corrected = pc.field("photo_id").isin(pa.array(self.rulings.photo_ids, pa.string()))
         rows, pairs, bound_rows = (
             _by_document(table.filter(corrected)) for table in (*vars(free).values(), bound)
         )
         for document, people in rows.items():
-            standing = {entry.correction_id for entry in self.rulings.by_photo[people[0]["photo_id"]]}
+            standing = {entry.correction_id for entry in self.rulings.by_photo.get(people[0]["photo_id"], ())}
             if document in bound_rows and standing.issuperset(bound_rows[document][0]["corrections"]):
                 people[:] = bound_rows[document]
             self._correct(people, pairs.get(document, []))
@@ -48,6 +48,10 @@ class Overlay:
             self.rulings.verdicts(photo_id, boxes),
             self.rulings.tombstones.erased(photo_id, boxes),
         )
+        for face, row in enumerate(people):
+            # The model's rows name a forgotten person until it has learned again.
+            if face in erased or self._is_forgotten(row):
+                row.update(_UNNAMED, confidence=1.0)
         for face in verdicts.keys() - erased:
             self._rule(people[face], verdicts[face], pairs)
         given = {
@@ -69,6 +73,11 @@ class Overlay:
             if bearer:
                 unplaced.remove(bearer)
                 pair.update(name=bearer["name"], name_id=bearer["name_id"])
+            elif self._is_forgotten(pair):
+                pair.update(name=None, name_id=None)
+
+    def _is_forgotten(self, row: Row) -> bool:
+        return (row["photo_id"], mention_key(row["mention"] or "")) in self.rulings.tombstones.mentions
 
     def _rule(self, row: Row, verdict: Verdict, pairs: list[Row]) -> None:
         merged = self._merges
@@ -112,9 +121,11 @@ class Overlay:
         )
 
     def _without_forgotten(self, pairs: pa.Table) -> pa.Table:
-        if not (spellings := self.rulings.tombstones.spellings):
+        tombstones = self.rulings.tombstones
+        if not tombstones.spellings:
             return pairs
-        forgotten = mapped(pairs["mention"], lambda mention: mention_key(mention) in spellings, pa.bool_())
+        forgotten = mapped(pairs["name"], tombstones.may_mean, pa.bool_()).fill_null(False)
+        forgotten = pc.and_(forgotten, pairs["person"].is_null())
         blanks = {name: pc.if_else(forgotten, None, pairs[name]) for name in ("name", "name_id")}
         return table_of(schemas.PAIRS, pairs, **blanks)
 

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,16 +97,32 @@ class Parts:
     def dataset(self) -> "ds.Dataset":
         return dataset(self.folder, self.schema)
 
+    def files(self) -> list[Path]:
+        return sorted(self.folder.glob("*.parquet"))
+
     def keys(self) -> "ds.Dataset":
         return dataset(self.folder, pa.schema([self.schema.field(0)]))
 
     def read(self, span: Span, columns: list[str] | None = None) -> pa.Table:
         return self.dataset().to_table(columns, filter=span.holds(self.key))
 
-    def compact(self) -> None:
-        """Merges small parts. The merged part is stored before they go."""
+    def rewrite(self, is_affected: "ds.Expression", changed: Callable[[dict[str, Any]], Any]) -> None:
+        """Replaces each affected row by what `changed` makes of it; None deletes it."""
+        self._delete_drafts()
+        for part in self.files():
+            rows = dataset(part, self.schema).to_table(filter=is_affected).to_pylist()
+            if (new := list(filter(None, map(changed, rows)))) != rows:
+                rest = dataset(part, self.schema).to_table(filter=~is_affected)
+                table = pa.concat_tables([rest, pa.Table.from_pylist(new, self.schema)])
+                write_table(table.sort_by(self.key), part, ROW_GROUP)
+
+    def _delete_drafts(self) -> None:
         for draft in self.folder.glob(".*.draft"):
             draft.unlink()
+
+    def compact(self) -> None:
+        """Merges small parts. The merged part is stored before they go."""
+        self._delete_drafts()
         sizes = {path: path.stat().st_size for path in self.folder.glob("*.parquet")}
         small = [path for path, size in sizes.items() if size < _FULL_PART_BYTES // 2]
         while len(small) > _MOST_SMALL_PARTS:

@@ -87,7 +87,10 @@ def _lay_over(workspace: Workspace, source: Path, result: Path) -> None:
     overlay = Overlay(
         rulings, StoredModel(result).labels_of(rulings.names), verb_classes(workspace.verb_classes)
     )
-    everywhere = [*(merge.correction_id for merge in rulings.merges), *sorted(rulings.tombstones.spellings)]
+    everywhere = [
+        *(merge.correction_id for merge in rulings.merges),
+        *[rulings.tombstones.count] * bool(rulings.tombstones.count),
+    ]
     parts = sorted(path.name for path in uncorrected(result, "annotations").iterdir())
     starts = [part.partition("-")[0] for part in parts]
     for part, start, stop in zip(parts, starts, [*starts[1:], "g"], strict=True):

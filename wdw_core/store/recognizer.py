@@ -36,7 +36,9 @@ class Recognizer:
     def __init__(self, workspace: Workspace | Path | str) -> None:
         workspace = workspace if isinstance(workspace, Workspace) else Workspace.open(workspace)
         result = current_result(workspace)
-        summary, model, rulings = read_summary(result), StoredModel(result), Rulings.read(workspace)
+        summary, model = read_summary(result), StoredModel(result)
+        rulings = Rulings.read(workspace, for_faces=False)
+        self._forgotten = rulings.tombstones.spellings
         self.settings = Settings(**summary.settings)
         if self.settings.vision_version != VERSION:
             raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
@@ -70,6 +72,8 @@ class Recognizer:
             keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)
             labels = [self._usual.get(key) for key in (keys * shard.persons.has_face).tolist()]
             confidence = np.full(len(labels), 0.5)  # The paper's rule gives no probability.
+        # If `wdw forget` was cut short, the model still has their centres.
+        labels = [None if label and mention_key(label[0]) in self._forgotten else label for label in labels]
         for rank, (person, label, verb) in enumerate(
             zip(sight.persons, labels, self._verbs_of(shard), strict=True)
         ):

@@ -13,7 +13,9 @@ from wdw_core.store import schemas
 from wdw_core.store.corrections import Action, Change, history, in_force
 from wdw_core.store.parts import dataset
 from wdw_core.store.results import current_result
-from wdw_core.store.rows import Row, box_of
+from wdw_core.store.rows import Row, box_of, overlapping
+from wdw_core.store.typed_words import is_no_value, is_nobody
+from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
 
 _ACTIONS = {"": None, "confirm": "confirm", "nobody": "nobody", "notthisperson": "not_this_person"}
@@ -45,6 +47,7 @@ def read_requests(path: Path) -> list[Request]:
             column_key(column): "" if cell is None else str(cell).strip() for column, cell in record.items()
         }
         action, person = column_key(cells.get("action", "")), cells.get("person", "").removesuffix(".0")
+        action = "" if is_no_value(cells.get("action", "")) else action
         if action not in _ACTIONS:
             raise WdwError(
                 f"{place}the action is {cells['action']!r}, not confirm, nobody or not this person"
@@ -52,7 +55,9 @@ def read_requests(path: Path) -> list[Request]:
         if not cells.get("filename") or not person.isdecimal():
             raise WdwError(f"{place}a row needs a file_name, and a person such as 0")
         flags = {flag: True for flag in [_ACTIONS[action]] if flag}
-        name, verb = cells.get("name") or None, cells.get("verb") or None
+        name, verb = (None if is_no_value(text := cells.get(key, "")) else text for key in ("name", "verb"))
+        if name and is_nobody(name):
+            name, flags = None, flags | {"nobody": True}
         if flags or name or verb:
             requests.append(Request(cells["filename"], int(person), name, verb=verb, place=place, **flags))
     if not requests:
@@ -75,7 +80,10 @@ def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Chang
     for request in requests:
         try:
             rows = exact.get(request.file_name) or loose.get(request.file_name, [])
-            changes += _changes(request, _person_in(rows, request))
+            row = _person_in(rows, request)
+            if request.not_this_person and not row["name"]:
+                row = row | {"name": _forgotten_name(workspace, row)}
+            changes += _changes(request, row)
         except WdwError as error:
             raise WdwError(f"{request.place}{error}") from None
     return changes
@@ -90,6 +98,14 @@ def undoing(workspace: Workspace, correction_id: str) -> list[Change]:
     while standing and (last[-1].time - standing[-1].time).total_seconds() < 2e-6:
         last.append(standing.pop())
     return [Change(Action.UNDO, undoes=correction.correction_id) for correction in last]
+
+
+def _forgotten_name(workspace: Workspace, row: Row) -> str | None:
+    """Whose this face was taken to be, if it has been erased."""
+    with workspace.publishing:
+        erased = Rulings.read(workspace).tombstones.faces.get(row["photo_id"], {})
+    place = overlapping(box_of(row), list(erased))
+    return None if place is None else list(erased.values())[place]
 
 
 def _person_in(rows: list[Row], request: Request) -> Row:

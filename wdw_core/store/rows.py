@@ -1,5 +1,6 @@
 """The library's records <-> rows of the stage tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from wdw_core.vision.persons import Box, Person, Sight
 
 Row = dict[str, Any]
 BOX = ("x0", "y0", "x1", "y1")
+_LEAST_OVERLAP = 0.3  # Two face models draw one face's box rather differently.
 
 
 def entry_row(entry: Entry, source: str) -> Row:
@@ -29,6 +31,25 @@ def sight_row(sight: Sight) -> Row:
 
 def box_of(row: Row) -> Box:
     return row["x0"], row["y0"], row["x1"], row["y1"]
+
+
+def overlap(a: Box, b: Box) -> float:
+    """Intersection over union."""
+    shared = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
+    return shared / max((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - shared, 1e-9)
+
+
+def overlapping(box: Box, boxes: Sequence[Box]) -> int | None:
+    """The place in `boxes` of the same face, if it is there."""
+    overlaps = [overlap(box, other) for other in boxes]
+    return overlaps.index(max(overlaps)) if max(overlaps, default=0) >= _LEAST_OVERLAP else None
+
+
+def names_beside(box: Box, annotations: Sequence[Row]) -> list[str]:
+    """The names and mentions that a photo's annotations give to its other faces."""
+    own = overlapping(box, [box_of(row) for row in annotations])
+    others = [row for row in annotations if own is None or row["person"] != annotations[own]["person"]]
+    return sorted({row[key] for row in others for key in ("name", "mention")} - {None})
 
 
 def skeleton_in_pixels(person: Row) -> NDArray[np.float32] | None:

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _TEXT, _DAY, _FLOAT = pa.string(), pa.date32(), pa.float32()
 _VECTOR = pa.list_(pa.float16())
@@ -58,6 +58,8 @@ PHOTOS = pa.schema(
         ("persons", pa.list_(PERSON)),
     ]
 )
+PICTURES = PHOTOS.set(PHOTOS.get_field_index("persons"), pa.field("persons", pa.list_(pa.struct(_BOX))))
+"""The photos table, read without its descriptors."""
 READINGS = pa.schema(
     [
         ("reading_id", _TEXT),
@@ -69,20 +71,32 @@ READINGS = pa.schema(
     ]
 )
 FAILURES = pa.schema([("key", _TEXT), *_PROBLEM])
+DOCUMENT_IDS = pa.schema([("document_id", _TEXT)])
 COPIES = pa.schema([("photo_id", _TEXT), ("copy_group", _TEXT), ("copies", pa.int64())])
 
 # What people have said.
 _BOX_LIST = ("box", pa.list_(pa.float64()))
+_TIME = ("time", pa.timestamp("us", "UTC"))
 CORRECTIONS = pa.schema(
     [
         ("correction_id", _TEXT),
-        ("time", pa.timestamp("us", "UTC")),
-        *((name, _TEXT) for name in ("author", "action", "photo_id")),
+        _TIME,
+        *((name, _TEXT) for name in ("author", "action", "photo_id", "picture")),
         _BOX_LIST,
-        *((name, _TEXT) for name in ("name", "mention", "verb", "into", "undoes")),
+        *((name, _TEXT) for name in ("name", "verb", "into", "undoes")),
+        *((name, pa.list_(_TEXT)) for name in ("mentions", "companions")),
     ]
 )
-TOMBSTONES = pa.schema([("spelling", _TEXT), ("photo_id", _TEXT), _BOX_LIST])
+TOMBSTONES = pa.schema(
+    [
+        ("spelling", _TEXT),
+        ("photo_id", _TEXT),
+        ("picture", _TEXT),
+        _BOX_LIST,
+        ("is_spared", pa.bool_()),
+        _TIME,
+    ]
+)
 
 # The model.
 _KEY = ("key", pa.int64())

@@ -14,7 +14,7 @@ from wdw_core.model.arrays import Ints, in_bytes, owners_of
 from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
 from wdw_core.pool import Weighed
 from wdw_core.store import schemas
-from wdw_core.store.bindings import bind, link_numbers, merged_keys
+from wdw_core.store.bindings import bind, link_numbers
 from wdw_core.store.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested
 from wdw_core.store.copies import read_copies
 from wdw_core.store.parts import Span, dataset, spans
@@ -82,7 +82,7 @@ def load_shard(workspace: Workspace, span: Span, rulings: Rulings, annotated: Pa
     meant = numbers(keys).copy()
     for document, rank, name in bindings.meanings:
         meant[pair_count[:document].sum() + rank] = mention_key(name)
-    for old, new in merged_keys(rulings).items():
+    for old, new in rulings.merged_keys.items():
         meant[meant == old] = new
     pinned, forbidden, buried = (
         link_numbers(links, person_count, pair_count)

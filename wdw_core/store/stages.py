@@ -20,7 +20,7 @@ from wdw_core.store.documents import entries
 from wdw_core.store.parts import Parts, dataset
 from wdw_core.store.rows import Row, reading_row, sight_row
 from wdw_core.store.sql import connect
-from wdw_core.store.verdicts import Tombstones, without_forgotten
+from wdw_core.store.tombstones import Tombstones
 from wdw_core.store.watchdog import watched
 from wdw_core.store.workspace import Settings, Workspace
 
@@ -67,6 +67,10 @@ class Stage(ABC):
                     writer.write_batch(batch)
                     count += len(batch)
         return count
+
+    def compact(self) -> None:
+        with self.workspace.publishing:  # A correction reads the photos' parts.
+            self.results.compact()
 
     def run(self, batch: range) -> None:
         with pa.memory_map(str(self._todo)) as file:
@@ -139,7 +143,7 @@ class Look(PhotoStage):
     def work_on(self, item: Row) -> Row:
         data = read_known_photo(item["key"], item["locations"])
         sight = vision_for(self.workspace.settings).look(data)
-        return without_forgotten(sight_row(sight) | {"photo_id": item["key"]}, self.tombstones)
+        return self.tombstones.without_forgotten(sight_row(sight) | {"photo_id": item["key"]})
 
 
 class Parse(Stage):

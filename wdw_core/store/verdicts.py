@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
-from wdw_core.captions.spellings import mention_key
+from wdw_core.captions.spellings import is_variant_of, may_be_one, mention_key
 from wdw_core.store.corrections import Action, Correction, history, in_force
-from wdw_core.store.rows import Row, box_of
+from wdw_core.store.rows import overlapping
+from wdw_core.store.same_picture import PictureIndex
+from wdw_core.store.tombstones import Tombstones
 from wdw_core.store.workspace import Workspace
 from wdw_core.vision.persons import Box
-
-_LEAST_OVERLAP = 0.3  # Two face models draw one face's box rather differently.
 
 
 @dataclass
@@ -19,43 +20,33 @@ class Verdict:
     """The last word on one face."""
 
     is_settled: bool = False
-    name: str | None = None
-    mention: str | None = None
+    naming: Correction | None = None
+    """The correction that names the face."""
     not_names: set[str] = field(default_factory=set)
     not_mentions: set[int] = field(default_factory=set)
     """As keys."""
     has_verb: bool = False
     verb: str | None = None
 
+    @property
+    def name(self) -> str | None:
+        return self.naming.name if self.naming else None
+
     def pair_among(self, mentions: dict[int, str]) -> int | None:
         """The rank of the caption's mention of this name."""
-        keys = {mention_key(text) for text in (self.name, self.mention) if text}
-        return min((rank for rank, mention in mentions.items() if mention_key(mention) in keys), default=None)
-
-
-@dataclass(frozen=True)
-class Tombstones:
-    spellings: set[int]
-    """The mention keys of the forgotten."""
-    faces: dict[str, list[Box]]
-    searched: set[tuple[str, int]]
-    """Photos in which a forgotten mention has had its face erased, or was found to have none."""
-
-    @classmethod
-    def read(cls, workspace: Workspace) -> Self:
-        tombstones = cls(set(), {}, set())
-        for row in workspace.tombstones.dataset().to_table().to_pylist():
-            key = mention_key(row["spelling"])
-            if row["photo_id"] is None:
-                tombstones.spellings.add(key)
-            else:
-                tombstones.searched.add((row["photo_id"], key))
-            if row["box"]:
-                tombstones.faces.setdefault(row["photo_id"], []).append(tuple(row["box"]))
-        return tombstones
-
-    def erased(self, photo_id: str, boxes: Sequence[Box]) -> set[int]:
-        return {face for box in self.faces.get(photo_id, ()) if (face := overlapping(box, boxes)) is not None}
+        if not self.naming or not (name := self.naming.name):
+            return None
+        keys = {mention_key(text) for text in (name, *self.naming.mentions)}
+        if spelt := [rank for rank, mention in mentions.items() if mention_key(mention) in keys]:
+            return min(spelt)
+        # A caption that came after the correction may write the name in another way.
+        others = [other for other in self.naming.companions if mention_key(other) not in keys]
+        akin = [
+            rank
+            for rank, mention in mentions.items()
+            if is_variant_of(mention, name) and not any(may_be_one(mention, other) for other in others)
+        ]
+        return akin[0] if len(akin) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -67,14 +58,35 @@ class Rulings:
     tombstones: Tombstones
 
     @classmethod
-    def read(cls, workspace: Workspace) -> Self:
-        by_photo: dict[str, list[Correction]] = defaultdict(list)
-        merges: list[Correction] = []
-        for correction in in_force(history(workspace)):
-            (merges if correction.action == Action.MERGE else by_photo[str(correction.photo_id)]).append(
-                correction
-            )
-        return cls(dict(by_photo), merges, Tombstones.read(workspace))
+    def read(cls, workspace: Workspace, for_faces: bool = True) -> Self:
+        """Without `for_faces`, only what is said of names is complete, and no photos are read."""
+        standing, stones = in_force(history(workspace)), workspace.tombstones.dataset().to_table().to_pylist()
+        recorded: dict[str, list[Correction]] = defaultdict(list)
+        for correction in standing:
+            if correction.photo_id:
+                recorded[correction.photo_id].append(correction)
+        versions = PictureIndex([*map(vars, standing), *stones]).versions_in(workspace) if for_faces else {}
+        by_photo = dict(recorded)
+        for photo_id, others in versions.items():
+            if found := [entry for version in (photo_id, *others) for entry in recorded.get(version, ())]:
+                by_photo[photo_id] = sorted(found, key=lambda entry: (entry.time, entry.correction_id))
+        merges = [correction for correction in standing if correction.action == Action.MERGE]
+        return cls(by_photo, merges, Tombstones(stones, versions, by_photo))
+
+    @cached_property
+    def merged_keys(self) -> dict[int, int]:
+        """For each merged name's key, the key that it ends up under."""
+        keys: dict[int, int] = {}
+        for merge in self.merges:
+            both = [mention_key(str(name)) for name in (merge.name, merge.into)]
+            old, new = (keys.get(key, key) for key in both)
+            keys = {key: new if target == old else target for key, target in keys.items()} | {old: new}
+        return keys
+
+    @property
+    def photo_ids(self) -> set[str]:
+        """The photos that a correction or a tombstone is about."""
+        return {*self.by_photo, *(photo_id for photo_id, _ in self.tombstones.mentions)}
 
     @property
     def names(self) -> set[str]:
@@ -89,39 +101,27 @@ class Rulings:
                 if correction.action == Action.NAME:  # Nobody is in a photo twice.
                     for other in verdicts.values():
                         if other.name and mention_key(other.name) == mention_key(str(correction.name)):
-                            other.is_settled, other.name, other.mention = False, None, None
-                _apply(correction, verdicts[face])
+                            other.is_settled, other.naming = False, None
+                self._apply(correction, verdicts[face])
         return dict(verdicts)
 
+    def _apply(self, correction: Correction, verdict: Verdict) -> None:
+        if correction.action == Action.VERB:
+            verdict.has_verb, verdict.verb = True, correction.verb
+        elif correction.action == Action.NOT_NAME:
+            verdict.not_names.add(str(correction.name))
+            verdict.not_mentions |= {
+                mention_key(text) for text in (str(correction.name), *correction.mentions)
+            }
+            if verdict.naming and self._is_one_name(verdict.naming, correction):
+                verdict.is_settled, verdict.naming = False, None
+        else:
+            verdict.is_settled, verdict.naming = True, correction if correction.name else None
 
-def without_forgotten(photo: Row, tombstones: Tombstones) -> Row:
-    """A row of the photos table, in which the forgotten keep only their box."""
-    persons = photo["persons"]
-    erased = tombstones.erased(photo["photo_id"], [box_of(person) for person in persons])
-    blank = dict.fromkeys(("face", "skeleton", "pose"))
-    return photo | {
-        "persons": [person | blank if rank in erased else person for rank, person in enumerate(persons)]
-    }
-
-
-def overlapping(box: Box, boxes: Sequence[Box]) -> int | None:
-    overlaps = [overlap(box, other) for other in boxes]
-    return overlaps.index(max(overlaps)) if max(overlaps, default=0) >= _LEAST_OVERLAP else None
-
-
-def overlap(a: Box, b: Box) -> float:
-    """Intersection over union."""
-    shared = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
-    return shared / max((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - shared, 1e-9)
-
-
-def _apply(correction: Correction, verdict: Verdict) -> None:
-    if correction.action == Action.VERB:
-        verdict.has_verb, verdict.verb = True, correction.verb
-    elif correction.action == Action.NOT_NAME:
-        verdict.not_names.add(str(correction.name))
-        verdict.not_mentions |= {mention_key(text) for text in (correction.name, correction.mention) if text}
-        if verdict.name:
-            verdict.is_settled, verdict.name, verdict.mention = False, None, None
-    else:
-        verdict.is_settled, verdict.name, verdict.mention = True, correction.name, correction.mention
+    def _is_one_name(self, first: Correction, second: Correction) -> bool:
+        keys = [mention_key(str(correction.name)) for correction in (first, second)]
+        return (
+            len({self.merged_keys.get(key, key) for key in keys}) == 1
+            or bool({*first.mentions} & {*second.mentions})
+            or may_be_one(str(first.name), str(second.name))
+        )

@@ -1,22 +1,27 @@
 """Where everything lies in a workspace, and who may write to it."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.store import schemas
-from wdw_core.store.parts import Parts, replacing
+from wdw_core.store.parts import Parts, dataset, replacing
+
+if TYPE_CHECKING:
+    import pyarrow.dataset as ds
 
 _SETTINGS = "workspace.json"
 _LOCK = ".lock"
+_OWNER_ONLY = 0o700  # Face descriptors are personal data.
 _LEAST_FREE_BYTES = 16_000_000
 
 
@@ -50,11 +55,17 @@ class Workspace:
                     f"{root} has format {stored['format']}, and this release reads up to "
                     f"{schemas.FORMAT_VERSION}. Upgrade whos-doing-what."
                 )
-            return cls(Path(root).resolve(), Settings(**stored))
+            workspace = cls(Path(root).resolve(), Settings(**stored))
         except FileNotFoundError:
             raise WdwError(f"{root} is not a workspace. `wdw run` makes one.") from None
         except (ValueError, KeyError, TypeError) as error:
             raise WdwError(f"{path} is damaged: {error}") from error
+        # The result of an earlier format can be read as it is, so a read-only copy still opens.
+        if workspace.settings.format < schemas.FORMAT_VERSION and os.access(root, os.W_OK):
+            from wdw_core.store.migration import migrate
+
+            return cls(workspace.root, migrate(workspace).settings)
+        return workspace
 
     @classmethod
     def open_or_create(cls, root: Path | str) -> Self:
@@ -63,6 +74,13 @@ class Workspace:
             return cls.open(root)
         if any(not path.name.startswith(".") for path in root.glob("*")):
             raise WdwError(f"{root} holds other files. Choose a new or empty folder for the workspace.")
+        root.mkdir(mode=_OWNER_ONLY, parents=True, exist_ok=True)
+        try:
+            root.chmod(_OWNER_ONLY)
+        except PermissionError:
+            raise WdwError(
+                f"{root} is another user's, so it cannot be closed to others. Choose a new folder inside it."
+            ) from None
         return cls(root, Settings()).save()
 
     @classmethod
@@ -116,6 +134,21 @@ class Workspace:
     def photos(self) -> Parts:
         return Parts(self.root / "stages" / f"photos-{self.settings.vision_key}", schemas.PHOTOS)
 
+    def photos_by_model(self) -> dict[str, Parts]:
+        """The photos table of each face model that the workspace has used, by its `vision_key`."""
+        folders = (path for path in self.root.glob("stages/photos-*") if not path.name.endswith("-failures"))
+        return {path.name.removeprefix("photos-"): Parts(path, schemas.PHOTOS) for path in sorted(folders)}
+
+    def pictures(self) -> "ds.Dataset":
+        """The size, perceptual hash and face boxes of each photo, once for each face model that saw it."""
+        parts = [part for table in self.photos_by_model().values() for part in table.files()]
+        return dataset(parts, schemas.PICTURES)
+
+    @property
+    def new_documents(self) -> Path:
+        """The ids of the documents that have not yet been compared with those that they may replace."""
+        return self.root / "stages" / "new-documents.parquet"
+
     @property
     def readings(self) -> Parts:
         return Parts(self.root / "stages" / f"readings-{self.settings.parser_version}", schemas.READINGS)
@@ -131,6 +164,11 @@ class Workspace:
     @property
     def tombstones(self) -> Parts:
         return Parts(self.root / "tombstones.parquet", schemas.TOMBSTONES)
+
+    @property
+    def erasure_mark(self) -> Path:
+        """Exists while the model, or an earlier result, may hold faces that have been taken out."""
+        return self.root / ".erasing"
 
     @property
     def publishing(self) -> BaseFileLock:

@@ -1,11 +1,15 @@
 """`wdw forget`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from wdw_app.options import cluster_options, workspace_option
-from wdw_app.orchestration import orchestrated
+
+if TYPE_CHECKING:
+    from wdw_core.store.person_search import FoundPerson
+    from wdw_core.store.workspace import Workspace
 
 _WHAT_REMAINS = """What remains:
   - their spellings and the boxes of their faces, in tombstones.parquet, so that no run stores them again;
@@ -15,32 +19,37 @@ _WHAT_REMAINS = """What remains:
 
 @click.command()
 @click.argument("name")
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@click.option("--yes", is_flag=True, help="Do not ask. An unsure face goes if it is probably theirs.")
 @workspace_option
 @cluster_options
 def forget(name: str, yes: bool, workspace: Path, workers: int | None, scheduler: str | None) -> None:
     """Erase a person's descriptors, centres, links and pictures, for good."""
-    from wdw_app.terminal import printable
+    from wdw_app.relearning import erasing_and_learning
     from wdw_core.store import forgetting
-    from wdw_core.store.results import current_result, read_summary
-    from wdw_core.store.traces import find_traces
     from wdw_core.store.workspace import Workspace
 
     with Workspace.writing(workspace) as store:
-        traces = find_traces(store, name)
-        click.echo(
-            printable(f"{name} goes by {'; '.join(traces.spellings)}.")
-            + f"\nFaces: {len(traces.named_faces):,} with that name, {len(traces.other_faces):,} more"
-            " that are plainly theirs.\nThe model will be learned again without them."
-        )
-        if not yes:
-            click.confirm("This cannot be undone. Forget them?", abort=True)
-        forgetting.erase_pictures(store)
-        with orchestrated(store, workers, scheduler):
-            from wdw_flows import annotate
-            from wdw_tasks.artifacts import delete_sheets
-
-            delete_sheets(store)
-            forgetting.bury(store, traces)
-            annotate.learn(str(store.root), read_summary(current_result(store)).options, workers, scheduler)
+        # An earlier command may have been cut short. Learning again finishes it.
+        person = None if forgetting.is_forgotten(store, name) else _agreed_on(store, name, yes)
+        with erasing_and_learning(store, workers, scheduler):
+            if person:
+                forgetting.bury(store, person)
     click.echo(f"Forgotten. {_WHAT_REMAINS}")
+
+
+def _agreed_on(workspace: "Workspace", name: str, yes: bool) -> "FoundPerson":
+    from wdw_app.terminal import printable
+    from wdw_app.unsure_faces import ask_about_unsure, list_unsure
+    from wdw_core.store.person_search import Finding, find_person
+
+    person = find_person(workspace, name)
+    sure = sum(found == Finding.THEIRS for found in person.faces.values())
+    click.echo(printable(f"{person.name} goes by {'; '.join(person.spellings)}."))
+    click.echo(f"Faces: {sure:,} that are plainly theirs, {len(person.unsure):,} unsure.")
+    list_unsure(workspace, person)
+    if not yes:
+        person = ask_about_unsure(workspace, person) if person.unsure else person
+        click.confirm(
+            "The model will be learned again without them. This cannot be undone. Forget them?", abort=True
+        )
+    return person

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
@@ -88,7 +89,9 @@ def _store(site: Site, form: dict[str, str]) -> Correction:
         boxes = (box_of(row) for rows in documents_of(catalog, photo_id).values() for row in rows)
         if not (box := next((box for box in boxes if ",".join(map(str, box)) == form.get("box")), None)):
             raise WdwError("This face is no longer in the result. Go back and load the page again.")
-    texts = {key: " ".join(form.get(key, "").split()) or None for key in ("name", "verb", "into", "undoes")}
+    texts: dict[str, Any] = {
+        key: " ".join(form.get(key, "").split()) or None for key in ("name", "verb", "into", "undoes")
+    }
     change = Change(Action(form["action"]), photo_id, box, **texts)
     return correcting.correct(catalog.workspace, [change], site.author)[0]
 

@@ -41,6 +41,14 @@ class Names:
         matches = self.spelt(words)
         return matches if matches.counts or not words else _best(words, self._by_mention)
 
+    def with_just(self, words: Sequence[str]) -> list[str]:
+        """The names that are spelt with these words and no others, or that a caption writes so."""
+        for spellings in (self._by_name, self._by_mention if len(words) > 1 else []):
+            for arranged in (list, sorted):
+                if found := [name for parts, name, _ in spellings if arranged(parts) == arranged(words)]:
+                    return list(dict.fromkeys(found))
+        return []
+
     def near(self, words: Sequence[str]) -> list[str]:
         """Names with a word like each of these. Of two that are about as like, the commoner comes first."""
         if not 0 < len(words) <= _LONGEST_NAME:

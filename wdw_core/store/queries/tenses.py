@@ -44,6 +44,14 @@ def base_forms(word: str) -> set[str]:
     return forms
 
 
+def base_form(typed: str) -> str:
+    """Of a verb that no caption has: "Juggling the balls." -> "juggle balls"."""
+    from simplemma import lemmatize
+
+    verb, *rest = _without_fillers(typed.lower().strip(" .,;:!?\"'").split() or [typed])
+    return " ".join([_IRREGULAR.get(verb) or lemmatize(verb, "en").lower(), *rest])
+
+
 class Verbs:
     def __init__(self, classes: Mapping[str, str]) -> None:
         self._classes = classes
@@ -51,16 +59,21 @@ class Verbs:
 
     def classes_of(self, words: Sequence[str]) -> list[str]:
         """'shook hands' gives that class; so does 'shook', unless it is a verb by itself."""
+        return sorted({self._classes[verb] for verb in self.spelt(words) or self._begun(words)})
+
+    def spelt(self, words: Sequence[str]) -> list[str]:
+        """The verbs of which the words are a whole form."""
         typed = _without_fillers(words)
-        forms = [base_forms(word) for word in typed]
-        begun = [
+        whole = [verb for verb in self._begun(words) if len(self._words[verb]) == len(typed)]
+        return sorted([verb for verb in whole if self._words[verb] == typed] or whole, key=len, reverse=True)
+
+    def _begun(self, words: Sequence[str]) -> list[str]:
+        forms = [base_forms(word) for word in _without_fillers(words)]
+        return [
             verb
-            for verb, parts in self._words.items()
+            for verb, parts in sorted(self._words.items())
             if 0 < len(forms) <= len(parts) and all(map(set.__contains__, forms, parts))
         ]
-        whole = [verb for verb in begun if len(self._words[verb]) == len(typed)]
-        as_typed = [verb for verb in whole if self._words[verb] == typed]
-        return sorted({self._classes[verb] for verb in as_typed or whole or begun})
 
     def near(self, words: Sequence[str]) -> list[str]:
         forms = sorted(base_forms(" ".join(words)), key=lambda form: (len(form), form))

@@ -1,0 +1,116 @@
+"""The stored face descriptors of one face model, and how alike they are."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wdw_core.model.arrays import Floats, owners_of, unit
+from wdw_core.store.columns import lengths, matrix, unnested
+from wdw_core.store.parts import Parts
+from wdw_core.store.rows import box_of, overlapping
+from wdw_core.vision.persons import Box
+from wdw_core.vision.sizes import FACE_SIZE, STRANGERS_SPREAD
+
+# In standard deviations of the cosine of two strangers. In news photos about one stranger in a thousand
+# passes the first, and one in ten thousand or fewer the second.
+_ALIKE, _PLAINLY_ALIKE = 3.7, 4.5
+_MOST_IN_A_CENTRE = 300
+_ONE_PERSON = 0.8
+"""Two groups are one person if their faces are this alike across them, as a share of within them."""
+
+Place = tuple[str, Box]
+"""A photo_id, and the box of a face in that photo."""
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    photo_id: str
+    box: Box
+    vector: Floats | None
+
+
+class Centre:
+    """The person whom most of some faces show."""
+
+    def __init__(self, faces: Sequence[Face], alike: float) -> None:
+        faces = [face for face in faces if face.vector is not None][:_MOST_IN_A_CENTRE]
+        self._members: set[Face] = set()
+        self._sum = np.zeros(0)
+        if faces:
+            vectors = np.array([face.vector for face in faces])
+            cosines = vectors @ vectors.T
+            is_member = cosines[(cosines * (cosines > alike)).sum(axis=1).argmax()] > alike
+            self._members = {face for face, member in zip(faces, is_member, strict=True) if member}
+            self._sum = vectors[is_member].sum(axis=0)
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    @property
+    def direction(self) -> Floats:
+        return unit(self._sum)
+
+    def cosine(self, face: Face) -> float | None:
+        """Leave-one-out. None if there is nothing to compare."""
+        is_member = face in self._members
+        if face.vector is None or len(self) <= is_member:
+            return None
+        return float(face.vector @ unit(self._sum - is_member * face.vector))
+
+    def is_same_person(self, other: "Centre", alike: float) -> bool:
+        if not self or not other:
+            return False
+        within = [(c._sum @ c._sum - len(c)) / (len(c) * (len(c) - 1)) for c in (self, other) if len(c) > 1]
+        across = self._sum @ other._sum / (len(self) * len(other))
+        return bool(across > _ONE_PERSON * max(alike, min(within, default=0)))
+
+
+class StoredFaces:
+    """Cosines are plain ones, as each face model has descriptors here but only one has a learned space."""
+
+    def __init__(self, vision_key: str, photos: Parts) -> None:
+        model = vision_key.partition("-")[0]
+        self._photos, self._size = photos.dataset(), FACE_SIZE[model]
+        self._read: dict[str, list[Face]] = {}
+        self.alike = _ALIKE * STRANGERS_SPREAD[model]
+        # The more faces are searched, the more alike one must be for it not to be chance.
+        growth = 0.25 * max(0, np.log10(max(self._photos.count_rows(), 1)) - 4)
+        self.plainly_alike = (_PLAINLY_ALIKE + growth) * STRANGERS_SPREAD[model]
+
+    def of(self, photo_ids: Collection[str]) -> dict[str, list[Face]]:
+        """The faces of those photos that this model has seen. A face is the same object each time."""
+        wanted = pa.array(set(photo_ids) - self._read.keys(), pa.string())
+        for batch in self._batches(pc.field("photo_id").isin(wanted)):
+            for photo in batch.to_pylist():
+                self._read[photo["photo_id"]] = [
+                    Face(photo["photo_id"], box_of(face), face["face"] and np.array(face["face"], np.float32))
+                    for face in photo["persons"]
+                ]
+        return {photo_id: self._read[photo_id] for photo_id in sorted(photo_ids) if photo_id in self._read}
+
+    def at(self, places: Sequence[Place]) -> dict[Place, Face]:
+        """This model's face at each place where it found one."""
+        photos, found = self.of({photo_id for photo_id, _ in places}), {}
+        for photo_id, box in places:
+            faces = photos.get(photo_id, [])
+            if (rank := overlapping(box, [face.box for face in faces])) is not None:
+                found[photo_id, box] = faces[rank]
+        return found
+
+    def centres(self, groups: Sequence[Sequence[Place]]) -> list[Centre]:
+        faces = self.at([place for places in groups for place in places[:_MOST_IN_A_CENTRE]])
+        return [Centre([faces[place] for place in places if place in faces], self.alike) for places in groups]
+
+    def photos_like(self, centre: Centre) -> set[str]:
+        found: set[str] = set()
+        for batch in self._batches() if centre else ():
+            vectors = matrix(unnested(batch["persons"])["face"], self._size).astype(np.float32)
+            photos = owners_of(lengths(batch["persons"]))[vectors @ centre.direction > self.alike]
+            found.update(batch["photo_id"].take(photos).to_pylist())
+        return found
+
+    def _batches(self, wanted: pc.Expression | None = None) -> Iterator[pa.RecordBatch]:
+        return filter(len, self._photos.to_batches(["photo_id", "persons"], filter=wanted))
