@@ -9,6 +9,9 @@ from starlette.testclient import TestClient
 
 from support.results import HOSTILE, NEWS, STRANGE, published
 from wdw_app.web.app import gallery
+from wdw_core.access import SecretRequired, new_secret, with_secret
+
+SECRET = new_secret()
 
 
 @pytest.fixture
@@ -37,7 +40,8 @@ def browser():
 
 @pytest.fixture
 def address(workspace):
-    server = uvicorn.Server(uvicorn.Config(gallery(workspace, "Tester"), log_config=None, ws="none"))
+    app = SecretRequired(gallery(workspace, "Tester"), SECRET)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
@@ -57,5 +61,7 @@ def tab(browser, address):
             "console", lambda message: "Content Security" in message.text and problems.append(message.text)
         )
         tab.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
+        tab.goto(with_secret("/recognize", SECRET))
+        assert tab.url == f"{address}/recognize"
         yield tab
     assert not problems

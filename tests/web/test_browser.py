@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from support.browser import press
 from support.results import (
     HOSTILE,
     MERKEL,
@@ -17,14 +18,6 @@ from support.workspaces import column
 from wdw_app.web.rendering import address as with_query
 from wdw_app.web.site import Edition
 from wdw_core.store.rows import BOX
-
-
-def press(tab, key, typed=None):
-    """A key that leads to a new page, or to a field whose text does."""
-    with tab.expect_navigation():
-        tab.keyboard.press(key)
-        if typed:
-            tab.keyboard.type(f"{typed}\n")
 
 
 def test_a_search_by_keyboard_leads_to_the_marked_photo(tab):

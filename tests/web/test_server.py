@@ -1,7 +1,9 @@
 import io
 import signal
 import subprocess
-from urllib.request import urlopen
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, Request, build_opener, urlopen
 
 import pytest
 from PIL import Image
@@ -15,7 +17,7 @@ SPEECH = photo_id_of(NEWS[3])
 CONFIRMATION = {"action": "name", "name": MERKEL, "photo_id": SPEECH, "box": "40.0,30.0,80.0,90.0"}
 
 
-def test_the_command_serves_on_loopback_until_interrupted(workspace):
+def test_the_command_serves_whoever_has_the_printed_address_until_interrupted(workspace):
     command = [BIN / "wdw", "serve", "--port", "0", "--workspace", workspace.root]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -24,6 +26,19 @@ def test_the_command_serves_on_loopback_until_interrupted(workspace):
             ]
             with urlopen(address) as response:
                 assert OBAMA in response.read().decode()
+            origin = address.partition("/?")[0]
+            correction = Request(
+                f"{origin}/corrections", urlencode(CONFIRMATION).encode(), {"Origin": origin}
+            )
+            for request in (origin, f"{origin}/preview/640/{SPEECH}", correction):
+                with pytest.raises(HTTPError, match="403") as refusal:
+                    urlopen(request)
+                refusal.value.close()
+            assert not history(workspace)
+            keeping_cookies = build_opener(HTTPCookieProcessor())
+            for request in (address, correction):
+                keeping_cookies.open(request).close()
+            assert len(history(workspace)) == 1
         finally:
             server.send_signal(signal.SIGINT)
     assert server.returncode == 0
@@ -63,6 +78,7 @@ def test_a_correction_leads_back_only_to_the_gallery(client, back):
         {"box": "1,2,3,4"},
         {"photo_id": "abc"},
         {"name": " "},
+        {"seen": "[1]"},
         {"action": "undo", "undoes": "x"},
     ],
 )
@@ -79,6 +95,7 @@ def test_a_senseless_correction_is_refused_and_not_stored(client, workspace, wro
             for path in ("/?since=May", "/?page=-1", "/?order=x", "/?topic=1", "/review?skip=1e99")
         ),
         *((path, 404) for path in ("/person?name=x", "/person", "/verb", "/photo/abc", "/review?photo=abc")),
+        *((f"/review?stale={text}", 400) for text in ("x", "{}", "7")),
         (f"/preview/99999/{SPEECH}", 404),
         ("/preview/640/workspace.json", 404),
         ("/preview/640/..%2Fworkspace%2Fworkspace.json", 404),

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
@@ -10,9 +11,11 @@ from starlette.responses import PlainTextResponse, Response
 
 from wdw_app.web import figures
 from wdw_app.web.figures import LARGE, SMALL, Figure
-from wdw_app.web.rendering import page
+from wdw_app.web.rendering import number_in, page
 from wdw_app.web.site import Edition, as_jpeg, site_of
+from wdw_app.web.staleness import Seen, Staleness, staleness
 from wdw_core.errors import UnusableError, WdwError
+from wdw_core.store.corrections import Correction
 from wdw_core.store.queries.catalog import Row
 from wdw_core.store.queries.photos import Frame, documents_of, frames, pairs_of
 from wdw_core.store.rows import box_of
@@ -26,6 +29,7 @@ class Shown:
     """A document, ready for a page."""
 
     persons: list[Row]
+    """The annotations, each with its `Seen` under "seen"."""
     pairs: list[Row]
     figure: Figure
     faces: dict[int, Figure]
@@ -35,7 +39,7 @@ class Shown:
     """Why the photo cannot be shown."""
 
 
-def shown(edition: Edition, photo_id: str, document_id: str | None) -> Shown:
+def shown(edition: Edition, log: Sequence[Correction], photo_id: str, document_id: str | None) -> Shown:
     catalog, problem = edition.catalog, None
     documents = documents_of(catalog, photo_id)
     if not (persons := documents.pop(document_id or min(documents, default=""), None)):
@@ -47,7 +51,7 @@ def shown(edition: Edition, photo_id: str, document_id: str | None) -> Shown:
     except UnusableError as error:
         problem = error.detail
     return Shown(
-        persons,
+        [row | {"seen": Seen.of(row, log)} for row in persons],
         [pair for pair in pairs_of(catalog, photo_id, persons[0]["document_id"]) if pair["name"]],
         figures.whole(figures.preview_address(photo_id, LARGE), frame, persons),
         {row["person"]: figures.face(frame, row) for row in persons},
@@ -56,11 +60,20 @@ def shown(edition: Edition, photo_id: str, document_id: str | None) -> Shown:
     )
 
 
+def notice(request: Request, log: Sequence[Correction], document: Shown) -> Staleness | None:
+    """Returns what to tell a reviewer who was sent here because their decision was not stored."""
+    person = number_in(request, "person")
+    row = next((row for row in document.persons if row["person"] == person), None)
+    if row is None or "stale" not in request.query_params:
+        return None
+    seen = Seen.parse(request.query_params["stale"])
+    return staleness(site_of(request).workspace, log, seen, row, document.persons)
+
+
 def photo(request: Request) -> Response:
-    document = shown(
-        site_of(request).edition, request.path_params["photo_id"], request.query_params.get("document")
-    )
-    return page(request, "photo", shown=document)
+    edition, log = site_of(request).edition_and_log()
+    document = shown(edition, log, request.path_params["photo_id"], request.query_params.get("document"))
+    return page(request, "photo", shown=document, stale=notice(request, log, document))
 
 
 def preview(request: Request) -> Response:

@@ -3,12 +3,14 @@
 import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from cachetools import TTLCache
 from starlette.requests import Request
 
+from wdw_core.store.corrections import Correction, history
 from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.photos import locations, photo_bytes
 from wdw_core.store.workspace import Workspace
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 _PREVIEW_BYTES, _PREVIEW_SECONDS = 128_000_000, 600
 _DECODED_AT_ONCE = 4
+_MOST_SECONDS_FOR_A_WRITER = 3
 
 
 class Edition:
@@ -50,7 +53,7 @@ class Edition:
 
 class Site:
     def __init__(self, workspace: Workspace, author: str) -> None:
-        self.author = author
+        self.workspace, self.author = workspace, author
         self.vision_thread = ThreadPoolExecutor(1)
         """Each thread that looks at photos loads networks of its own."""
         self._edition, self._lock = Edition(workspace), threading.Lock()
@@ -62,6 +65,14 @@ class Site:
                 # Its settings may have changed too.
                 self._edition = Edition(Workspace.open(self._edition.catalog.workspace.root))
             return self._edition
+
+    def edition_and_log(self) -> tuple[Edition, list[Correction]]:
+        """Reads both under the lock, because a correction is in the log before it is in the result."""
+        with ExitStack() as stack:
+            with suppress(OSError):  # A workspace that is read-only or long busy is shown all the same.
+                stack.enter_context(self.workspace.publishing.acquire(_MOST_SECONDS_FOR_A_WRITER))
+            log = history(self.workspace)
+            return self.edition, log
 
 
 def site_of(request: Request) -> Site:
