@@ -141,6 +141,8 @@ class _Search:
         if rival > max(stored.alike, stored.plainly_alike if cosine is None else cosine):
             return Finding.OTHER
         if cosine is not None and cosine > stored.plainly_alike:
+            if face.photo_id not in self._photos and cosine < stored.unmistakable:
+                return Finding.PERHAPS if row and row["name"] else Finding.PROBABLY
             return Finding.PROBABLY if verdict and verdict.is_settled else Finding.THEIRS
         if verdict and verdict.is_settled:
             return Finding.OTHER

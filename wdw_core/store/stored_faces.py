@@ -15,8 +15,8 @@ from wdw_core.vision.persons import Box
 from wdw_core.vision.sizes import FACE_SIZE, STRANGERS_SPREAD
 
 # In standard deviations of the cosine of two strangers. In news photos about one stranger in a thousand
-# passes the first, and one in ten thousand or fewer the second.
-_ALIKE, _PLAINLY_ALIKE = 3.7, 4.5
+# passes the first, one in ten thousand the second, and only doubles the third.
+_ALIKE, _PLAINLY_ALIKE, _UNMISTAKABLE = 3.7, 4.5, 5.0
 _MOST_IN_A_CENTRE = 300
 _ONE_PERSON = 0.8
 """Two groups are one person if their faces are this alike across them, as a share of within them."""
@@ -79,6 +79,7 @@ class StoredFaces:
         # The more faces are searched, the more alike one must be for it not to be chance.
         growth = 0.25 * max(0, np.log10(max(self._photos.count_rows(), 1)) - 4)
         self.plainly_alike = (_PLAINLY_ALIKE + growth) * STRANGERS_SPREAD[model]
+        self.unmistakable = (_UNMISTAKABLE + growth) * STRANGERS_SPREAD[model]
 
     def of(self, photo_ids: Collection[str]) -> dict[str, list[Face]]:
         """The faces of those photos that this model has seen. A face is the same object each time."""
