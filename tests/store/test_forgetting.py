@@ -237,3 +237,10 @@ def test_the_last_source_can_be_removed(tmp_path):
     learned(tmp_path, SHOTS)
     assert "15 documents" in wdw("remove", "made up", "--workspace", tmp_path, "--workers", 1).stdout
     assert table(tmp_path) == []
+
+
+def test_a_couple_who_are_never_apart_are_both_asked_about(tmp_path):
+    workspace = learned(tmp_path, [Shot(f"{n}.jpg", [1, 2], [BLAIR, "Cherie Booth"]) for n in range(3)])
+    assert len(find_person(workspace, BLAIR).unsure) == 6
+    say(workspace, "0.jpg", 0, name=BLAIR)
+    assert find_person(label(workspace), BLAIR).unsure == []

@@ -121,9 +121,14 @@ class _Search:
         photos = stored.of(self._photos | stored.photos_like(centre))
         self._load(photos)
         rivals = self._rivals(stored, centre, photos)
+        is_confirmed = any((self._row_of(face) or {}).get("labelled_by") == "correction" for face in named)
+        partners = [] if is_confirmed else [rival for rival in rivals if centre.is_always_beside(rival)]
         for faces in photos.values():
-            findings = [self._judge(face, faces, stored, centre, rivals) for face in faces]
-            yield from zip(faces, findings, strict=True)
+            for face in faces:
+                found = self._judge(face, faces, stored, centre, rivals)
+                if partners and (found == Finding.THEIRS or any(face in partner for partner in partners)):
+                    found = Finding.PROBABLY if found >= Finding.PROBABLY else Finding.PERHAPS
+                yield face, found
 
     def _judge(
         self, face: Face, beside: list[Face], stored: StoredFaces, centre: Centre, rivals: list[Centre]

@@ -49,6 +49,9 @@ class Centre:
     def __len__(self) -> int:
         return len(self._members)
 
+    def __contains__(self, face: Face) -> bool:
+        return face in self._members
+
     @property
     def direction(self) -> Floats:
         return unit(self._sum)
@@ -59,6 +62,11 @@ class Centre:
         if face.vector is None or len(self) <= is_member:
             return None
         return float(face.vector @ unit(self._sum - is_member * face.vector))
+
+    def is_always_beside(self, other: "Centre") -> bool:
+        """Whether both are made from just the same photos, so that captions cannot say who is who."""
+        ours, theirs = ({face.photo_id for face in centre._members} for centre in (self, other))
+        return len(ours) > 1 and ours == theirs
 
     def is_same_person(self, other: "Centre", alike: float) -> bool:
         if not self or not other:
