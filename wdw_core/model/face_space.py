@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, unit
+from wdw_core.model.arrays import Floats, Ints, best_rows, unit
 from wdw_core.model.shard import Shard
 from wdw_core.model.survey import chosen_rows
 
@@ -13,6 +13,11 @@ _PEOPLE_FOR_AXES, _PEOPLE_FOR_SPREAD = 300, 30
 # In spreads: the cosine at which the odds are even, and how much higher it lies for a mean of many photos.
 _EVEN_AT, _EVEN_AT_GROWTH = 2.8, 0.5
 _LOG_ODDS_A_SPREAD = 3.0
+_SAME_PERSON = 3.5
+"""In usual spreads: the raw cosine above which two faces are taken for one person."""
+_ALIKE_BY_CHANCE = 0.01
+"""The share of all people that one face may resemble so closely without being any of them."""
+_MOST_PAIRED = 600
 
 Sample = tuple[Ints, Floats, float]
 """Mentions, a face for each, and the face model's usual spread."""
@@ -49,18 +54,42 @@ def one_face_a_name(shard: Shard) -> Sample:
 
 
 def fit_face_space(samples: list[Sample]) -> FaceSpace:
+    """Whitens the sampled faces and measures their spread, with each person counted about once."""
     keys, parts, (usual, *_) = zip(*samples, strict=True)
     faces = np.concatenate(parts)[chosen_rows(np.concatenate(keys))].astype(np.float32)
-    count, size = faces.shape
-    mean = faces.sum(axis=0) / (count + _PEOPLE_FOR_AXES)
-    covariance = (size * (faces - mean).T @ (faces - mean) + _PEOPLE_FOR_AXES * np.eye(size)) / (
-        count + _PEOPLE_FOR_AXES
+    weights = _weights_by_person(faces, usual)
+    people, size = float(weights.sum()), faces.shape[1]
+    mean = weights @ faces / (people + _PEOPLE_FOR_AXES)
+    scatter = (faces - mean).T * weights @ (faces - mean)
+    variances, axes = np.linalg.eigh(
+        (size * scatter + _PEOPLE_FOR_AXES * np.eye(size)) / (people + _PEOPLE_FOR_AXES)
     )
-    variances, axes = np.linalg.eigh(covariance)
     axes = (axes / np.sqrt(variances + 1) @ axes.T).astype(np.float32)
 
-    placed = FaceSpace(mean, axes, usual).place(faces)
-    cosines = np.concatenate([row_dots(placed[gap:], placed[:-gap]) for gap in range(1, 9)])
-    # By the quartiles, as some of these pairs are one person after all.
-    spread = np.ptp(np.percentile(cosines, [25, 75])) / 1.349 if len(cosines) else 0
-    return FaceSpace(mean, axes, (count * spread + _PEOPLE_FOR_SPREAD * usual) / (count + _PEOPLE_FOR_SPREAD))
+    spread = _spread(FaceSpace(mean, axes, usual).place(faces), weights) or usual
+    return FaceSpace(
+        mean, axes, (people * spread + _PEOPLE_FOR_SPREAD * usual) / (people + _PEOPLE_FOR_SPREAD)
+    )
+
+
+def _weights_by_person(faces: Floats, usual_spread: float) -> Floats:
+    """A weight for each face, such that the faces of one person add up to little more than one.
+
+    The largest face beside many different names may be one person's: the subject of the crawl, or a
+    stock photo. Raw descriptors are compared, because a space fitted to such a sample hides the likeness.
+    """
+    lookalikes = np.maximum((faces @ faces.T > _SAME_PERSON * usual_spread).sum(axis=1), 1)
+    by_chance = max(1, _ALIKE_BY_CHANCE * (1 / lookalikes).sum())
+    return np.minimum(by_chance / lookalikes, 1).astype(np.float32)
+
+
+def _spread(faces: Floats, weights: Floats) -> float:
+    """The standard deviation of the cosines, from their quartiles, since some pairs are one person."""
+    first, second = np.triu_indices(min(len(faces), _MOST_PAIRED), 1)
+    if not len(first):
+        return 0
+    cosines = (faces[:_MOST_PAIRED] @ faces[:_MOST_PAIRED].T)[first, second]
+    quartiles = np.percentile(
+        cosines, [25, 75], weights=weights[first] * weights[second], method="inverted_cdf"
+    )
+    return float(np.ptp(quartiles)) / 1.349
