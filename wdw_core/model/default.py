@@ -39,17 +39,20 @@ class Default(Method):
     def expect(self, shard: Shard, scores: Arrays, prior: Floats) -> Belief:
         """The objective is minus the log-likelihood, beside that of a crawl of strangers."""
         face = np.nan_to_num(scores.get("face", np.zeros(shard.link_count)))
-        face = np.maximum(face, scores.get("kindred", -np.inf)) - scores.get("rival", 0)
+        rival = scores.get("rival", 0)
+        face = np.maximum(face, scores.get("kindred", -np.inf)) - rival
         features = link_features(shard)
         expected = features @ prior
         total = expected + face + scores.get("pose", 0)
         before, after = assign(shard, expected, with_best=False), assign(shard, total)
         # Only faces teach the prior: the evidence of poses is too rough a likelihood.
         by_face = assign(shard, expected + face, with_best=False) if np.any(scores.get("pose")) else after
+        # A known person's face must stay out of the centres of the names that are captioned beside it.
+        doubtful = assign(shard, expected - rival, with_best=False) if np.any(rival) else before
         return Belief(
             total,
             after,
-            weights=_shares(shard, _DOUBT * before.marginals + (1 - _DOUBT) * after.marginals),
+            weights=_shares(shard, _DOUBT * doubtful.marginals + (1 - _DOUBT) * after.marginals),
             objective=float((before.log_total - after.log_total).sum()),
             sums=prior_sums(shard, features, before.marginals, by_face.marginals),
         )

@@ -41,7 +41,7 @@ class FaceSpace:
 
 
 def one_face_a_name(shard: Shard) -> Sample:
-    """A sample in which the often pictured do not pass for the population."""
+    """For each name, the largest face in one of its photos."""
     links = shard.links
     largest = best_rows(links.pair, shard.persons.size[links.person])
     largest = largest[shard.persons.has_face[links.person[largest]]]

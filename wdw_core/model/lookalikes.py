@@ -10,6 +10,8 @@ from wdw_core.model.shard import Shard, first_word, is_one_word, last_word
 
 _MOST_KNOWN = 2048
 _FEWEST_PHOTOS = 1.5
+_FEWEST_PHOTOS_IF_CAPTIONED = 2.5
+"""A photo is part of the centres of its caption's names, so it takes more photos to trust those."""
 _UNCAPTIONED = 0.3
 """How often known people are pictured without their name, beside how often with it."""
 _MOST_AGAINST = 8.0
@@ -43,10 +45,11 @@ def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> tuple[
     mention, other = shard.pairs.mention[links.pair], known.key[nearest][links.person]
     same_first, same_last = first_word(mention) == first_word(other), last_word(mention) == last_word(other)
     is_akin = same_last & (same_first | is_one_word(other)) | is_one_word(mention) & (same_first | same_last)
-    # If the caption has that very name, this photo is in its centre, and the two links compete anyway.
     is_elsewhere = totals_by(links.person, mention == other) == 0
+    is_trusted = is_elsewhere | (known.weight[nearest][links.person] > _FEWEST_PHOTOS_IF_CAPTIONED)
+    is_rival = is_trusted & ~is_akin & (mention != other)
     return (
         np.where(is_akin & is_elsewhere, np.minimum(evidence, MOST_EVIDENCE)[links.person], -np.inf),
         # Under one surname, "Tom" and "Thomas" are as likely as husband and wife.
-        against[links.person] * (is_elsewhere & ~is_akin) * np.where(same_last, 0.5, 1),
+        against[links.person] * is_rival * np.where(same_last, 0.5, 1),
     )

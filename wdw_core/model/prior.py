@@ -8,7 +8,7 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, largest_by, owners_of, ranks_of, starts_of, sums_by, totals_by
 from wdw_core.model.method import Arrays
-from wdw_core.model.shard import CENTRE, NO_VERB, Shard, is_one_word
+from wdw_core.model.shard import CENTRE, NO_VERB, Shard, is_one_word, last_word
 
 # Each feature's first weight, in log-odds, and how far a crawl may be expected to move it.
 FEATURES = {
@@ -16,7 +16,7 @@ FEATURES = {
     # The pair.
     "first_name": (2.0, 1.0),
     "later_in_caption": (-1.5, 1.0),
-    "other_names": (1.0, 1.0),
+    "other_names": (1.5, 1.0),
     "one_word": (-1.0, 1.0),
     "has_verb": (1.0, 1.0),
     "has_position": (2.0, 0.5),
@@ -40,6 +40,7 @@ FEATURES = {
 FIRST_WEIGHTS, _SPREAD = np.array(list(FEATURES.values())).T
 _DAMPING = 0.1
 """The share of the prior's own curvature that is added, lest a step overshoot where few names recur."""
+_SURNAME_BINS = 1024
 
 
 def link_features(shard: Shard) -> Floats:
@@ -64,21 +65,39 @@ def link_features(shard: Shard) -> Floats:
 
 def prior_sums(shard: Shard, features: Floats, prior: Floats, posterior: Floats) -> Arrays:
     """The gradient of the log-likelihood, and for its curvature the outer products by document."""
-    gradients = sums_by(shard.links.document, len(shard.documents.key), features, posterior - prior).astype(
-        float
-    )
-    spread = features * np.sqrt(prior * (1 - prior).clip(0))[:, None]
+    document = shard.links.document
+    weight = 1 / shard.documents.copies  # A picture counts once, however many copies it has.
+    gradients = sums_by(document, len(weight), features, posterior - prior).astype(float)
+    spread = features * np.sqrt(weight[document] * prior * (1 - prior).clip(0))[:, None]
     return {
-        "gradient": gradients.sum(axis=0),
-        "curvature": gradients.T @ gradients + _DAMPING * spread.T @ spread,
+        "gradient": weight @ gradients,
+        "curvature": gradients.T * weight @ gradients + _DAMPING * spread.T @ spread,
+        "captions": weight[np.unique(document)].sum(),
+        "captions_by_surname": _captions_by_surname(shard, weight),
     }
 
 
 def next_prior(weights: Floats, sums: Arrays) -> Floats:
-    """One Newton step, held back toward the first weights as far as the crawl is small."""
+    """One Newton step, held back toward the first weights as far as the crawl is small or lopsided.
+
+    Captions that all name one person show where that person stands, which says little of anyone else. So
+    the crawl counts only by the share of its captions that lack its commonest surname.
+    """
+    variety = 1 - sums["captions_by_surname"].max() / max(float(sums["captions"]), 1)
     pull = (weights - FIRST_WEIGHTS) / _SPREAD**2
-    step = np.linalg.solve(sums["curvature"] + np.diag(_SPREAD**-2), sums["gradient"] - pull)
+    step = np.linalg.solve(
+        variety * sums["curvature"] + np.diag(_SPREAD**-2), variety * sums["gradient"] - pull
+    )
     return weights + step / max(1, np.abs(step).max())
+
+
+def _captions_by_surname(shard: Shard, weight: Floats) -> Floats:
+    """The documents' weights, summed by the surnames in them. Surnames are hashed, to bound the size."""
+    bins = last_word(shard.pairs.mention[shard.links.pair]) % _SURNAME_BINS
+    document, bins = np.divmod(
+        np.unique(shard.links.document.astype(np.int64) * _SURNAME_BINS + bins), _SURNAME_BINS
+    )
+    return np.bincount(bins, weight[document], _SURNAME_BINS)
 
 
 def _pair_features(shard: Shard) -> Arrays:
