@@ -15,6 +15,10 @@ _FEWEST_PHOTOS_IF_CAPTIONED = 2.5
 _UNCAPTIONED = 0.3
 """How often known people are pictured without their name, beside how often with it."""
 _MOST_AGAINST = 8.0
+_PLAINLY_SAME = 6.0
+"""The log-odds above which two centres are one person."""
+_OWNERS_LEAD = 2.0
+"""Of two names with one face, the face belongs to the name with this many times the other's photos."""
 _STRANGERS = 500  # A small crawl has met few of the people who might be in its photos.
 
 
@@ -31,11 +35,20 @@ def heaviest(parts: list[Centres]) -> Centres:
     return centres.take(np.lexsort((centres.key, -centres.weight))[:_MOST_KNOWN])
 
 
+def _without_borrowed_faces(known: Centres, space: FaceSpace) -> Centres:
+    """Drops the names whose main face belongs to someone much better known, often captioned with them."""
+    faces, surname = unit(known.sums), last_word(known.key)
+    is_same_face = space.log_odds(faces @ faces.T, known.weight) > _PLAINLY_SAME
+    is_owner = (known.weight > _OWNERS_LEAD * known.weight[:, None]) & (surname != surname[:, None])
+    return known.take(np.flatnonzero(~(is_same_face & is_owner).any(axis=1)))
+
+
 def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> tuple[Floats, Floats]:
     """For each link: the evidence for it from a kindred name (or -inf), and against it from any other."""
     links = shard.links
     if not len(known.key):
         return np.full(shard.link_count, -np.inf), np.zeros(shard.link_count)
+    known = _without_borrowed_faces(known, space)
     nearest, cosine = most_alike(space.place(shard.persons.face), unit(known.sums))
     evidence = space.log_odds(np.where(shard.persons.has_face, cosine, -1), known.weight[nearest])
     # One of thousands will look alike by chance; the more photos of someone, the less it is chance.
