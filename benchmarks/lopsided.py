@@ -47,7 +47,8 @@ class Crawls:
         self.source = bench.workspace(self.write_manifest(), faces)
         vision = vision_for(Recognizer(self.source).settings)
         self.sights = {name: vision.look((bench.news / "photos" / name).read_bytes()) for name in self.later}
-        self.whole = pq.read_table(self.learn(self.captions))
+        self.whole = bench.folder / "whole.parquet"
+        pq.write_table(pq.read_table(self.learn(self.captions)), self.whole)
 
     def write_manifest(self) -> Path:
         """The names set, and copies of a stranger's portrait under the 100 commonest names."""
@@ -98,18 +99,22 @@ class Crawls:
         locally.learn(self.root, LearningOptions())
         return self.root / "annotations.parquet"
 
-    def score(self, task: str, table: pa.Table, truth: Iterable[dict]) -> dict[str, float]:
-        pq.write_table(table, path := self.bench.folder / "scored.parquet")
-        return getattr(self.bench.scorer, task)(path, write_rows(path.with_suffix(".jsonl"), truth))
-
-    def accuracy(self, photos: list[str], added: Iterable[str] = ()) -> tuple[float, float]:
+    def accuracy(self, photos: list[str], added: Iterable[str] = ()) -> list[float]:
         """Of these photos: learned with `added` only, and in the whole set."""
+        self.learn([*photos, *added])
+        return self.compared([self.truth[photo] for photo in photos])
+
+    def own_accuracy(self, photos: list[str], identity: str) -> list[float]:
+        """Of one person's faces in these photos: by the last model, and in the whole set."""
         truth = [self.truth[photo] for photo in photos]
-        alone, whole = (
-            self.score("people", table, truth)["name_accuracy"]
-            for table in (pq.read_table(self.learn([*photos, *added])), self.whole)
+        return self.compared(
+            [row | {"people": [one for one in row["people"] if one["identity"] == identity]} for row in truth]
         )
-        return alone, whole
+
+    def compared(self, truth: list[dict]) -> list[float]:
+        path = write_rows(self.bench.folder / "truth.jsonl", truth)
+        tables = self.root / "annotations.parquet", self.whole
+        return [self.bench.scorer.people(table, path)["name_accuracy"] for table in tables]
 
     def recognized(self, identity: str) -> np.ndarray:
         """Counts later faces: this person's named by the last model, and all; then strangers' likewise."""
@@ -145,15 +150,21 @@ def some(photos: list[str], count: int | None) -> list[str]:
     return np.random.default_rng(0).permutation(photos)[:count].tolist()
 
 
-def measure(crawls: Crawls) -> tuple[dict[str, str], dict[str, str]]:
-    """The cells of the two tables: name accuracy, and recognition."""
-    accuracy, counts = {}, {}
+def one_person(crawls: Crawls) -> dict[str, str]:
+    cells = {}
     for identity, names in PEOPLE.items():
         for how, photos in (("named", crawls.naming(names)), ("pictured", crawls.showing(identity))):
             for count in sorted({min(100, len(photos)), len(photos)}):
-                accuracy[f"{identity.replace('_', ' ')} {how}, {count}"] = crawls.accuracy(
-                    some(photos, count)
-                )
+                chosen = some(photos, count)
+                figures = *crawls.accuracy(chosen), *crawls.own_accuracy(chosen, identity)
+                label = f"{identity.replace('_', ' ')} {how}, {count}"
+                cells[label] = "{:.3f} / {:.3f} ({:.3f} / {:.3f})".format(*figures)
+    return cells
+
+
+def measure(crawls: Crawls) -> tuple[dict[str, str], ...]:
+    """The cells of three tables: crawls about one person, other crawls, and recognition."""
+    accuracy, counts = {}, {}
     for count in (3, 10, 30, 100):
         label, figures = f"each of the five pictured, {'up to ' * (count == 100)}{count}", []
         for identity in PEOPLE:
@@ -176,6 +187,7 @@ def measure(crawls: Crawls) -> tuple[dict[str, str], dict[str, str]]:
             accuracy[label] = crawls.accuracy(some(list(crawls.captions), count), stock)
             counts[label] = crawls.recognized("George_W_Bush")
     return (
+        one_person(crawls),
         {label: "{:.3f} / {:.3f}".format(*figures) for label, figures in accuracy.items()},
         {label: "{} of {}; {} of {}".format(*numbers) for label, numbers in counts.items()},
     )

@@ -7,8 +7,10 @@ import pytest
 
 from support.commands import score, wdw, write_manifest
 from support.shards import Photo, accuracy, crawl, learn, names_given, shard_of
+from support.workspaces import Shot, learned, sight_of
 from wdw_core.model.default import Default
 from wdw_core.model.face_space import fit_face_space, one_face_a_name
+from wdw_core.store.recognizer import Recognizer
 
 FACES = Default(("face",))
 SUBJECT, STOCK = 1, 999
@@ -72,6 +74,19 @@ def test_a_lopsided_crawl_gives_one_answer_however_it_is_sharded():
     assert names_given(parts) == names_given(whole)
     assert parts.prior == pytest.approx(whole.prior, abs=1e-4)
     assert parts.space.spread == whole.space.spread
+
+
+@pytest.mark.parametrize("count", [3, 100])
+def test_a_workspace_about_one_person_recognises_that_person_and_no_stranger(tmp_path, count):
+    shots = [Shot(f"{n}.jpg", [SUBJECT], ["Ann Lee", f"Absent Person{n}"]) for n in range(count)]
+    recognizer = Recognizer(learned(tmp_path / "workspace", shots))
+
+    def names_of(faces):
+        later = [Shot(f"later-{n}.jpg", [face], []) for n, face in enumerate(faces)]
+        return {recognizer.label(shot.photo_id, sight_of(shot))[0]["name"] for shot in later}
+
+    assert names_of([SUBJECT] * 20) == {"Ann Lee"}
+    assert names_of(range(100, 150)) == {None}
 
 
 def test_a_hundred_real_photos_of_one_person_are_rightly_named(shared, tmp_path):

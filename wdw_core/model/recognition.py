@@ -10,7 +10,7 @@ from wdw_core.model.shard import NO_VERB, Shard
 
 _STRANGERS = 1.5
 """How many faces are of people whom the model has never named, for each that is not."""
-_FEWEST_PHOTOS = 500  # A small crawl has met few of the people who might be in a photo.
+_FEWEST_PHOTOS = 50  # A small crawl has met few of the people who might be in a photo.
 _WRONG_CAPTIONS, _SURE_PHOTOS = 0.15, 2.5
 _LEAST_CHANCE_OF_NAME = 0.62
 # Of a caption giving that verb. Captions often give none, so the action itself is far likelier.
