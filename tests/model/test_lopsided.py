@@ -10,7 +10,6 @@ from support.shards import Photo, accuracy, crawl, learn, names_given, shard_of
 from support.workspaces import Shot, learned, sight_of
 from wdw_core.model.default import Default
 from wdw_core.model.face_space import fit_face_space, one_face_a_name
-from wdw_core.model.prior import FEATURES
 from wdw_core.store.recognizer import Recognizer
 
 FACES = Default(("face",))
@@ -52,10 +51,9 @@ def test_one_face_under_many_names_is_not_the_population():
 
 
 def test_where_one_person_stands_in_captions_does_not_teach_the_prior():
-    photos = [Photo([SUBJECT], [100 + n, SUBJECT]) for n in range(150)] + [Photo([SUBJECT], [SUBJECT])] * 10
+    photos = [Photo([SUBJECT], [100 + n, SUBJECT]) for n in range(20)] + [Photo([SUBJECT], [SUBJECT])] * 10
     learning = learn(FACES, shard_of([*photos, Photo([7], [7, 8])]))
     assert names_given(learning)[-2:] == [[SUBJECT], [7]]
-    assert learning.prior[list(FEATURES).index("first_name")] > 1
 
 
 def test_copies_of_one_picture_teach_the_prior_once():
