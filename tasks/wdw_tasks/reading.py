@@ -23,10 +23,9 @@ def read_crawls(
 
 @step("find faces and poses")
 def look_at_photos(cluster: Cluster, workspace: Workspace) -> None:
-    get_run_logger().info(
-        "Looked at %d new photos", fan_out(cluster, Look(workspace, Rulings.read(workspace).tombstones))
-    )
-    cluster.run(drop_replaced, workspace, list(cluster.run(Rulings.read, workspace).by_photo))
+    rulings = cluster.run(Rulings.read, workspace)
+    get_run_logger().info("Looked at %d new photos", fan_out(cluster, Look(workspace, rulings.tombstones)))
+    cluster.run(drop_replaced, workspace, list(rulings.by_photo))
 
 
 @step("parse captions")

@@ -54,6 +54,8 @@ def test_names_in_a_script_without_spaces_do_not_collide():
     [
         ("Blair", "Tony Blair", True),
         ("Tony C. Blair", "Tony Blair", True),
+        ("Blair, Tony", "Tony Blair", True),
+        ("Minister Tony Blair", "Tony Blair", True),
         ("T. Blair", "Tony Blair", True),
         ("George Walker Bush", "George W. Bush", True),
         ("Volodymyr Zelenskiy", "Volodymyr Zelensky", True),

@@ -50,7 +50,8 @@ def test_it_opens_whole_without_its_photos(root):
 def test_corrections_the_merge_the_undo_and_the_tombstones_hold_after_learning(root, learns):
     before, workspace = labels(root), Workspace.open(root)
     label(workspace) if learns else label(workspace, options=None)
-    assert labels(root) == before
+    mended = {"Clapping.": "clap", "gerhard schroeder": "Gerhard Schroeder"}
+    assert labels(root) == [[mended.get(cell, cell) for cell in row] for row in before] != before
     assert column(workspace, "family.jpg") == ["George W. Bush", "Laura Bush"]
     assert column(workspace, "summit.jpg") == [None, "Angela Merkel"]
     assert column(workspace, "crowd.jpg", "verb") == ["clap", None]

@@ -202,6 +202,7 @@ def test_refusing_an_earlier_name_keeps_the_one_that_was_typed(workspace):
         ("is embracing", "embrace", "hug"),
         ("Shook hands", "shake hands", "shake hands"),
         ("Juggling!", "juggle", "juggle"),
+        ("shakes hands with", "shake hands", "shake hands"),
         ("singing", "sing", "sing"),
         ("n/a", None, None),
     ],
@@ -248,3 +249,14 @@ def test_a_tables_empty_cells_say_nothing_however_they_are_written(workspace, tm
     correct(workspace, changes_for(workspace, read_requests(path)), "editor")
     assert column(workspace, FIRST) + column(workspace, LONE) == [BIDEN, OBAMA, None]
     assert column(workspace, FIRST, "verb") == ["listen", "wave"]
+
+
+def test_a_merge_reads_its_names_as_search_does_and_refuses_one_that_has_gone(workspace):
+    def merge(name, into):
+        return correct(workspace, [Change(Action.MERGE, name=name, into=into)], "editor")[0].into
+
+    assert merge(BIDEN, "obama") == OBAMA
+    for name, into, message in ((BIDEN, "Jill Biden", "is now"), (MERKEL, "MERKEL, Angela", "into itself")):
+        with pytest.raises(WdwError, match=message):
+            merge(name, into)
+    assert merge(MERKEL, "Merkel") == "Merkel"

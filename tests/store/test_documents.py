@@ -3,12 +3,14 @@
 import io
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
 from support.commands import table, write_manifest
+from support.shards import face_of
 from wdw_core.errors import WdwError
 from wdw_core.store.document_versions import drop_replaced
 from wdw_core.store.documents import list_source, merge_documents
@@ -16,15 +18,23 @@ from wdw_core.store.removing import plan_removal, remove
 from wdw_core.store.stages import Identify, Look, Parse
 from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
-from wdw_core.vision.copies import THUMBNAIL, fingerprint
+from wdw_core.vision.look import fingerprint_of
 
 NO_MINING = b'<x xmlns:p="http://ns.useplus.org/ldf/xmp/1.0/" p:DataMining="http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED"/>'
 
 
 def looked_at(document):
+    """Each picture has a face of its own. A blank photo has none."""
+    mark = fingerprint_of(Path(document["location"]).read_bytes())
     with Image.open(document["location"]) as image:
-        mark = fingerprint(np.asarray(image.convert("RGB").resize((THUMBNAIL, THUMBNAIL))))
-        return document | {"width": image.width, "height": image.height, "fingerprint": mark, "persons": []}
+        face = face_of(int(image.info.get("comment", 0)), 0).astype(np.float16)
+        persons = [{"x0": 0, "y0": 0, "x1": 9, "y1": 9, "face": face}] * any(mark)
+        return document | {
+            "width": image.width,
+            "height": image.height,
+            "fingerprint": mark,
+            "persons": persons,
+        }
 
 
 class Crawl:
@@ -33,13 +43,15 @@ class Crawl:
         self.folder.mkdir()
         self.corrected = []
 
-    def picture(self, name, seed, caption=None, **options):
+    def picture(self, name, seed, caption=None, box=None, **options):
         """With enough detail for a perceptual hash."""
         texture = Image.fromarray(np.random.default_rng(seed).integers(0, 256, (40, 40), np.uint8))
         if caption:
             options["exif"] = Image.Exif()
             options["exif"][ExifTags.Base.ImageDescription] = caption
-        texture.resize((128, 128)).save(self.folder / name, **{"quality": 95} | options)
+        texture.resize((128, 128), box=box).save(
+            self.folder / name, comment=str(seed), **{"quality": 95} | options
+        )
 
     def photo(self, name, shade, **options):
         Image.new("L", (16, 16), shade).save(data := io.BytesIO(), "JPEG", **options)
@@ -167,10 +179,11 @@ def feed(tmp_path):
     ("today", "tomorrow"),
     [
         (("one",), ("two",)),
+        (("one",), ("one",)),
         ((None,), (None,)),
         (("one", None, "2024-05-01"), ("one", None, "2024-05-02")),
     ],
-    ids=["another caption", "no caption", "another day"],
+    ids=["another caption", "the same caption", "no caption", "another day"],
 )
 def test_another_photo_under_a_reused_file_name_replaces_nothing(feed, today, tomorrow):
     feed.run(("001.jpg", *today))
@@ -180,21 +193,21 @@ def test_another_photo_under_a_reused_file_name_replaces_nothing(feed, today, to
         assert feed.documents == [("001.jpg", today[0]), ("001.jpg", tomorrow[0])]
 
 
-def test_a_caption_that_many_photos_share_does_not_make_them_versions_of_each_other(feed):
-    feed.picture("002.jpg", 2)
-    rows = [("001.jpg", "Photo of the day"), ("002.jpg", "Photo of the day")]
-    feed.run(*rows)
-    feed.picture("001.jpg", 3)
-    feed.run(*rows)
-    assert len(feed.documents) == 3
+@pytest.mark.parametrize("is_corrected", [False, True])
+def test_a_crop_replaces_its_photo_unless_that_has_corrections(feed, is_corrected):
+    feed.run(("001.jpg", "one"))
+    feed.corrected = [row["photo_id"] for row in table(feed.workspace, "documents")] * is_corrected
+    feed.picture("001.jpg", 1, box=(5, 5, 30, 30))
+    feed.run(("001.jpg", "one"))
+    assert len(feed.documents) == 1 + is_corrected
 
 
-def test_a_corrected_photo_is_not_replaced_by_another_picture(feed):
+@pytest.mark.parametrize(("seed", "left"), [(1, []), (2, [("001.jpg", "one")])])
+def test_a_new_mark_against_mining_takes_out_the_same_picture_only(feed, seed, left):
     feed.run(("001.jpg", "one"))
-    feed.corrected = [row["photo_id"] for row in table(feed.workspace, "documents")]
-    feed.picture("001.jpg", 2)
-    feed.run(("001.jpg", "one"))
-    assert len(feed.documents) == 2
+    feed.picture("001.jpg", seed, xmp=NO_MINING)
+    feed.run(("001.jpg", "edited"), skips_no_mining=True)
+    assert feed.documents == left
 
 
 @pytest.mark.parametrize("moves", [False, True])
@@ -209,8 +222,12 @@ def test_a_mended_embedded_caption_replaces_the_old_one(feed, moves, quality):
     assert feed.documents == [("001.jpg", "Angela Merkel waves.")]
 
 
-def test_a_caption_fixed_as_the_crawl_moves_replaces_the_old_one(crawl):
-    crawl.folder = crawl.folder.rename(crawl.folder.with_name("elsewhere"))
+@pytest.mark.parametrize("leaves_manifest", [False, True])
+def test_a_caption_fixed_as_the_crawl_moves_replaces_the_old_one(crawl, leaves_manifest):
+    old, crawl.folder = crawl.folder, crawl.folder.rename(crawl.folder.with_name("elsewhere"))
+    if leaves_manifest:
+        old.mkdir()
+        (old / "manifest.jsonl").touch()
     crawl.run(A, ("b.jpg", "edited"))
     assert crawl.documents == [A, ("b.jpg", "edited")]
 
@@ -248,11 +265,17 @@ def test_a_file_or_a_source_can_be_removed_even_if_it_has_gone(crawl, target, le
 
 
 @pytest.mark.parametrize(
-    ("target", "message"), [("001.jpg", "fits 2 photos"), ("1.jpg", "no source"), ("", "no source")]
+    ("target", "message"),
+    [
+        ("001.jpg", "fits 2 photos"),
+        ("{}/001.jpg", "fits 2 photos"),
+        ("1.jpg", "no source"),
+        ("", "no source"),
+    ],
 )
 def test_an_ambiguous_or_unknown_removal_is_refused(feed, target, message):
     feed.run(("001.jpg", "one"))
     feed.picture("001.jpg", 2)
     feed.run(("001.jpg", "two"))
     with pytest.raises(WdwError, match=message):
-        plan_removal(Workspace.open(feed.workspace), [target])
+        plan_removal(Workspace.open(feed.workspace), [target.format(feed.folder)])

@@ -244,3 +244,20 @@ def test_a_couple_who_are_never_apart_are_both_asked_about(tmp_path):
     assert len(find_person(workspace, BLAIR).unsure) == 6
     say(workspace, "0.jpg", 0, name=BLAIR)
     assert find_person(label(workspace), BLAIR).unsure == []
+
+
+@pytest.mark.parametrize(
+    ("name", "other"), [("George W. Bush", "President Bush"), ("Luiz Inacio Lula da Silva", "Lula")]
+)
+@pytest.mark.parametrize("is_other_forgotten", [False, True])
+def test_another_name_on_their_face_goes_too_and_to_no_bystander(tmp_path, name, other, is_other_forgotten):
+    shots = [*portraits(1, name, 3), *portraits(1, other, 7), Shot("beside.jpg", [1, 7], [other])]
+    workspace = forget(learned(tmp_path, shots), other if is_other_forgotten else name)
+    assert likeness(tmp_path, 1) < 0.4 < 0.6 < likeness(tmp_path, 7)
+    assert column(workspace, "beside.jpg") == [None, None]
+
+
+def test_forgetting_again_finds_a_garbled_name_that_was_left(workspace):
+    assert find_person(workspace, BLAIR) is None
+    learned(workspace.root, portraits(1, "Tony B.", 3))
+    assert likeness(forget(workspace, BLAIR).root, 1) < 0.4

@@ -67,7 +67,7 @@ def may_be_one(a: str, b: str) -> bool:
 
 
 def is_variant_of(mention: str, name: str) -> bool:
-    """Whether the mention is the name's bare surname, or the name with middle names or initials more or less.
+    """Whether the mention is the name's bare surname, or the name with other initials, a title or word order.
 
     Stricter than `may_be_one`: Maria is not Mario, a "Jr." is not his father, and H. W. is not W.
     """
@@ -76,6 +76,8 @@ def is_variant_of(mention: str, name: str) -> bool:
         return words == full_words(name)[-1:]
     if _SUFFIXES.intersection(words) != _SUFFIXES.intersection(own):
         return False
+    if words[-len(own) :] == own or ("," in mention and sorted(words) == sorted(own)):
+        return True
     words, own = ([word for word in text if word not in _SUFFIXES] or text for text in (words, own))
     if min(len(words), len(own)) > 2 and len(words) != len(own):
         return False

@@ -39,6 +39,11 @@ def location_inside(container: str, stamp: str, kind: str, position: int, detail
     return f"{container}{_INTO}{kind}:{key_of(stamp)[:8]}:{position:015}:{detail}"
 
 
+def outermost(location: str) -> str:
+    """The path or URL of the file itself, or of the container that holds it."""
+    return location.partition(_INTO)[0]
+
+
 def split_location(location: str) -> tuple[str, int, str] | None:
     """The innermost container, for `open_container`, and the position and detail in it."""
     outer, into, step = location.rpartition(_INTO)

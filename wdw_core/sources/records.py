@@ -160,6 +160,8 @@ def _find_header(lines: Iterator[str], known_columns: Collection[str]) -> tuple[
                 if column_key(cell) in known_columns and keys.count(column_key(cell)) > 1:
                     raise ValueError(f"two columns are called {cell!r}")
             return title_rows, separator, splits[separator]
+    if "caption" not in known_columns:
+        raise ValueError("no header row with a 'file_name' column")
     raise ValueError("no header row with a 'file_name' or 'caption' column; name yours with --column")
 
 

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from wdw_core.captions.spellings import fold, may_be_one, mention_key
 from wdw_core.errors import WdwError
-from wdw_core.store.columns import mapped
 from wdw_core.store.corrections import Action, Change, Correction, check_texts, record
 from wdw_core.store.models import StoredModel
 from wdw_core.store.parts import dataset
@@ -19,7 +18,7 @@ from wdw_core.store.results import TABLES, current_result
 from wdw_core.store.rows import Row, box_of, names_beside, overlapping
 from wdw_core.store.same_picture import pictures_of
 from wdw_core.store.tombstones import Tombstones
-from wdw_core.store.typed_words import TypedWords, as_new_name, is_nobody
+from wdw_core.store.typed_words import TypedWords, is_nobody
 from wdw_core.store.verdicts import Rulings
 from wdw_core.store.workspace import Workspace
 
@@ -27,32 +26,13 @@ from wdw_core.store.workspace import Workspace
 def correct(workspace: Workspace, changes: Sequence[Change], author: str) -> list[Correction]:
     """Stores all the changes or none, then publishes. A run in progress picks them up when it publishes."""
     with workspace.publishing:
-        changes = _settled(workspace, changes)
+        typed, changes = changes, settled(workspace, changes)
         forgotten = Rulings.read(workspace).tombstones
-        for change in changes:
+        for change in (*typed, *changes):
             _check_not_forgotten(change, forgotten)
-            if change.action == Action.MERGE and change.name:
-                names_like(workspace, change.name)
         corrections = record(workspace, changes, author)
         republish(workspace)
     return corrections
-
-
-def names_like(workspace: Workspace, name: str) -> set[str]:
-    """The name_ids that are spelt so, whatever the case and accents."""
-    result, ids = current_result(workspace), set()
-    for table in ("annotations", "pairs"):
-        names = dataset(result / f"{table}.parquet", TABLES[table]).to_table(["name", "name_id"])
-        ids.update(
-            pc.unique(
-                names["name_id"].filter(
-                    mapped(names["name"], lambda text: fold(text) == fold(name), pa.bool_())
-                )
-            ).to_pylist()
-        )
-    if not ids:
-        raise WdwError(f"Nobody is named {name!r} here. `wdw search` suggests near misses.")
-    return ids
 
 
 def _check_not_forgotten(change: Change, forgotten: Tombstones) -> None:
@@ -70,7 +50,7 @@ def _check_not_forgotten(change: Change, forgotten: Tombstones) -> None:
         )
 
 
-def _settled(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
+def settled(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
     """Settles now, with the result that the user saw, what each typed name and verb means."""
     result, typed = current_result(workspace), TypedWords(workspace)
     photos = pa.array({change.photo_id for change in changes if change.box}, pa.string())
@@ -83,7 +63,7 @@ def _settled(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
         for row in found.to_pylist():
             by_photo.setdefault(row["photo_id"], []).append(row)
     usual = StoredModel(result).usual_names({pair["mention"] for rows in pairs.values() for pair in rows})
-    pictures, settled = pictures_of(workspace, photos.to_pylist()), []
+    pictures, done = pictures_of(workspace, photos.to_pylist()), []
     for change in changes:
         check_texts(change)
         rows, listed = people.get(change.photo_id, []), pairs.get(change.photo_id, [])
@@ -98,8 +78,8 @@ def _settled(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
                 mentions=tuple(sorted(filter(None, mentions))),
                 companions=tuple(names_beside(change.box, rows)),
             )
-        settled.append(replace(change, picture=pictures.get(change.photo_id or "")))
-    return settled
+        done.append(replace(change, picture=pictures.get(change.photo_id or "")))
+    return done
 
 
 def _respelt(change: Change, typed: TypedWords, in_photo: list[str]) -> Change:
@@ -110,12 +90,10 @@ def _respelt(change: Change, typed: TypedWords, in_photo: list[str]) -> Change:
         return change
     if change.action == Action.NAME and is_nobody(name):
         return replace(change, action=Action.NOBODY, name=None)
-    change = replace(change, name=typed.name(name, in_photo))
-    if change.into and (into := change.into.strip()):
-        # If both are one person already, this is a new spelling for them.
-        others = [other for other in typed.same_names(into) if other != change.name]
-        return replace(change, into=others[0] if others and into not in others else as_new_name(into))
-    return change
+    if change.into:
+        name, into = typed.merge(name, change.into.strip())
+        return replace(change, name=name, into=into)
+    return replace(change, name=typed.name(name, in_photo))
 
 
 def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[str, str]) -> str | None:

@@ -1,20 +1,28 @@
 """Takes out the documents that a crawl has replaced by a new version of themselves.
 
-A new version lies in the same place, and keeps either the picture or the caption. Whether a changed file
-shows the same picture is known only once it has been looked at, so this step follows that one.
+A new version lies in the same place, and has the same picture, or the same caption over an edit of the
+picture. That is known only once the new photo has been looked at, so this step follows that one.
 """
 
+from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from wdw_core.sources.locations import is_url
+from wdw_core.sources.locations import is_url, outermost
 from wdw_core.store import schemas
-from wdw_core.store.documents import MACROS, ROW_GROUP, listed_documents
+from wdw_core.store.documents import MACROS, listed_documents
 from wdw_core.store.parts import dataset, write_stream, write_table
-from wdw_core.store.same_picture import MOST_DIFFERENT_BITS
+from wdw_core.store.rows import Row, box_of
+from wdw_core.store.same_picture import MOST_DIFFERENT_BITS, bits_apart, picture_of, shows_picture
 from wdw_core.store.sql import connect
 from wdw_core.store.workspace import Workspace
+from wdw_core.vision.copies import NEAR_COPY_BITS
+
+_SAME_EXPOSURE = 0.95
+"""The cosine of one face in a photo and in a crop of it."""
 
 _TABLES = """
 CREATE TEMP TABLE described AS
@@ -29,47 +37,28 @@ SEMI JOIN photos USING (photo_id);
 """
 
 # Old and new documents in one place: one row of a source, one file of two nested sources, one file under a
-# new name, or one file of a crawl that has moved.
-_CANDIDATES = """
-CREATE TEMP TABLE candidates AS
-SELECT *, old.words = new.words AS keeps_caption FROM (
-    SELECT old, new, true AS in_place FROM old JOIN new USING (source, file_name)
+# new name, or one file of a crawl that may have moved. Most reused file names are ruled out by their hashes.
+_CANDIDATES = f"""
+WITH placed AS (
+    SELECT old, new, false AS has_moved FROM old JOIN new USING (source, file_name)
     UNION ALL
-    SELECT old, new, true FROM old JOIN new USING (location)
+    SELECT old, new, false FROM old JOIN new USING (location)
     WHERE starts_with(new.source, old.source || '/') OR starts_with(old.source, new.source || '/')
     UNION ALL
     SELECT old, new, false FROM old JOIN new USING (source, photo_id, words)
     WHERE old.published IS NOT DISTINCT FROM new.published
     UNION ALL
-    SELECT old, new, false FROM (FROM old SEMI JOIN gone USING (source)) old JOIN new USING (base_name)
-    WHERE agree(old.outlet, new.outlet) AND agree(old.published, new.published)
-) WHERE agree(old.page_url, new.page_url)
-"""
-
-# A picture with little detail has a hash of zeros, so only its faces can tell.
-_REPLACED = f"""
-WITH seen AS (
-    SELECT photo_id, (width, height) AS size, fingerprint::BIT AS bits,
-           [(p.x0, p.y1) FOR p IN persons] AS faces
-    FROM photos WHERE octet_length(fingerprint) > 0
-        AND photo_id IN (SELECT unnest([old.photo_id, new.photo_id]) FROM candidates)
-), same_picture AS (
-    SELECT old, new, keeps_caption FROM candidates WHERE old.photo_id = new.photo_id
-    UNION ALL
-    SELECT old, new, keeps_caption
-    FROM candidates JOIN seen a ON a.photo_id = old.photo_id JOIN seen b ON b.photo_id = new.photo_id
-    WHERE a.size = b.size AND bit_count(xor(a.bits, b.bits)) <= {MOST_DIFFERENT_BITS}
-        AND (bit_count(a.bits) > 0 OR (len(a.faces) > 0 AND a.faces = b.faces))
-), telling_captions AS (
-    SELECT source, words FROM described WHERE words <> chr(30)
-    GROUP BY ALL HAVING count(DISTINCT photo_id) <= 2
-)
-SELECT old.document_id FROM same_picture WHERE keeps_caption OR agree(old.published, new.published)
-UNION
-SELECT old.document_id FROM candidates
-WHERE in_place AND keeps_caption AND agree(old.published, new.published)
-    AND (new.source, new.words) IN (SELECT (source, words) FROM telling_captions)
-    AND old.photo_id NOT IN (SELECT photo_id FROM corrected)
+    SELECT old, new, true FROM old JOIN new USING (base_name)
+    WHERE old.source <> new.source AND agree(old.outlet, new.outlet) AND agree(old.published, new.published)
+), hashes AS (SELECT photo_id, fingerprint::BIT AS bits FROM photos WHERE octet_length(fingerprint) > 0)
+SELECT DISTINCT old.document_id, old.source, old.location,
+       old.photo_id AS old_photo, new.photo_id AS new_photo,
+       has_moved, old.words = new.words AND old.words <> chr(30) AS keeps_caption,
+       agree(old.published, new.published) AS keeps_date
+FROM placed
+LEFT JOIN hashes a ON a.photo_id = old.photo_id LEFT JOIN hashes b ON b.photo_id = new.photo_id
+WHERE agree(old.page_url, new.page_url) AND (
+    old.photo_id = new.photo_id OR keeps_caption OR bit_count(xor(a.bits, b.bits)) <= {MOST_DIFFERENT_BITS})
 """
 
 _STILL_WAITING = """
@@ -77,32 +66,58 @@ SELECT document_id FROM waiting SEMI JOIN documents USING (document_id) ANTI JOI
 """
 
 
-def drop_replaced(workspace: Workspace, corrected: list[str]) -> None:
-    """`corrected` are the photos with corrections, which no other picture replaces."""
-    documents, waiting = (
-        dataset(workspace.documents, schemas.DOCUMENTS),
-        dataset(workspace.new_documents, schemas.DOCUMENT_IDS),
-    )
+def drop_replaced(workspace: Workspace, corrected: Collection[str]) -> None:
+    """`corrected` are the photos with corrections. An edited picture would lose them, so they stay."""
+    documents = dataset(workspace.documents, schemas.DOCUMENTS)
+    waiting = dataset(workspace.new_documents, schemas.DOCUMENT_IDS)
     if not waiting.count_rows():
         return
-    with connect(
-        workspace.scratch / "spill",
-        documents=documents,
-        waiting=waiting,
-        listed=dataset(listed_documents(workspace), schemas.DOCUMENT_IDS),
-        photos=workspace.pictures(),
-        corrected=pa.table({"photo_id": pa.array(corrected, pa.string())}),
-    ) as database:
+    listed, replaced = dataset(listed_documents(workspace), schemas.DOCUMENT_IDS), set()
+    tables = {"documents": documents, "waiting": waiting, "listed": listed, "photos": workspace.pictures()}
+    with connect(workspace.scratch / "spill", **tables) as database:
         database.execute(MACROS + _TABLES)
-        sources = (source for (source,) in database.sql("SELECT DISTINCT source FROM old").fetchall())
-        gone = [source for source in sources if not is_url(source) and not Path(source).exists()]
-        database.register("gone", pa.table({"source": pa.array(gone, pa.string())}))
-        database.execute(_CANDIDATES)
         still_waiting = database.sql(_STILL_WAITING).to_arrow_table()
-        if database.sql("FROM candidates LIMIT 1").fetchall():
-            database.execute(f"CREATE TEMP TABLE replaced AS {_REPLACED}")
-            kept = "FROM documents ANTI JOIN replaced USING (document_id) ORDER BY photo_id, document_id"
-            write_stream(
-                database.sql(kept).to_arrow_reader(ROW_GROUP), schemas.DOCUMENTS, workspace.documents
-            )
+        for batch in database.sql(_CANDIDATES).to_arrow_reader(20_000):
+            pairs = [pair for pair in batch.to_pylist() if not pair["has_moved"] or _has_gone(pair)]
+            photos = _photos_of(workspace, [pair for pair in pairs if pair["old_photo"] != pair["new_photo"]])
+            replaced |= {pair["document_id"] for pair in pairs if _is_version(pair, photos, corrected)}
+    if replaced:
+        kept = documents.scanner(filter=~pc.field("document_id").isin(list(replaced)))
+        write_stream(kept.to_reader(), schemas.DOCUMENTS, workspace.documents)
     write_table(still_waiting.cast(schemas.DOCUMENT_IDS), workspace.new_documents)
+
+
+def _has_gone(pair: Row) -> bool:
+    places = pair["source"], outermost(pair["location"])
+    return any(not is_url(place) and not Path(place).exists() for place in places)
+
+
+def _photos_of(workspace: Workspace, pairs: list[Row]) -> dict[str, Row]:
+    """As the current face model saw them, or else as an earlier one did."""
+    ids = pa.array({pair[key] for pair in pairs for key in ("old_photo", "new_photo")}, pa.string())
+    tables = (*workspace.photos_by_model().values(), workspace.photos) if pairs else ()
+    found = (table.dataset().to_table(filter=pc.field("photo_id").isin(ids)) for table in tables)
+    return {photo["photo_id"]: photo for rows in found for photo in rows.to_pylist()}
+
+
+def _is_version(pair: Row, photos: dict[str, Row], corrected: Collection[str]) -> bool:
+    old, new = photos.get(pair["old_photo"]), photos.get(pair["new_photo"])
+    if pair["old_photo"] == pair["new_photo"] or (old and new and _is_same_picture(old, new)):
+        return pair["keeps_caption"] or pair["keeps_date"]
+    if not (pair["keeps_caption"] and pair["keeps_date"]) or pair["old_photo"] in corrected:
+        return False
+    if not old or not old["persons"]:  # There is nobody in it to lose.
+        return not pair["has_moved"]
+    return bool(new and _is_edit(old, new))
+
+
+def _is_same_picture(old: Row, new: Row) -> bool:
+    return shows_picture(new, picture_of(old), [box_of(face) for face in old["persons"]])
+
+
+def _is_edit(old: Row, new: Row) -> bool:
+    """Whether the new photo is the old one resized, retouched or cropped."""
+    if any(old["fingerprint"]) and bits_apart(old["fingerprint"], new["fingerprint"]) <= NEAR_COPY_BITS:
+        return True
+    before, after = ([face["face"] for face in photo["persons"] if face["face"]] for photo in (old, new))
+    return any(len(a) == len(b) and np.dot(a, b) > _SAME_EXPOSURE for a in before for b in after)

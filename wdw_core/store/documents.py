@@ -1,16 +1,19 @@
 """Sources' entries -> the workspace's documents."""
 
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 
-from wdw_core.errors import Reason
+from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.photos import read_photo
 from wdw_core.store import schemas
 from wdw_core.store.parts import Parts, dataset, write_stream
-from wdw_core.store.rows import entry_row
+from wdw_core.store.rows import Row, entry_row
+from wdw_core.store.same_picture import bits_apart, pictures_of
 from wdw_core.store.sql import connect
 from wdw_core.store.workspace import Workspace
 
@@ -48,14 +51,13 @@ CREATE MACRO words(caption, pairs) AS concat(caption, chr(30), array_to_string(
 CREATE MACRO agree(a, b) AS coalesce(a = b, true);
 """
 
-# A photo that has come to forbid mining is not looked at, so only its caption can tell that it is the same.
-_BARRED = """
-CREATE TEMP TABLE barred AS
-SELECT document_id FROM documents WHERE is_left_out(mining_forbidden)
-UNION
-SELECT old.document_id FROM documents old JOIN listed new USING (source, file_name)
-WHERE is_left_out(new.mining_forbidden)
-    AND (old.photo_id = new.photo_id OR words(old.caption, old.pairs) = words(new.caption, new.pairs))
+# The documents in the place of a file that is left out now: its earlier versions, or a feed's other photos.
+_BESIDE_LEFT_OUT = """
+SELECT DISTINCT ON (old.document_id) old.document_id, old.photo_id, new.location,
+       old.photo_id = new.photo_id AS is_same_photo,
+       words(old.caption, old.pairs) = words(new.caption, new.pairs) AS is_same_caption
+FROM documents old JOIN listed new USING (source, file_name)
+WHERE is_left_out(new.mining_forbidden) ORDER BY is_same_photo DESC, is_same_caption DESC
 """
 
 _MERGED = """
@@ -138,7 +140,14 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
         )
         database.execute(MACROS)
         database.execute(_LISTED)
-        database.execute(_BARRED)
+        earlier = _versions_of_left_out(
+            workspace, database.sql(_BESIDE_LEFT_OUT).to_arrow_table().to_pylist()
+        )
+        database.execute(
+            "CREATE TEMP TABLE barred AS SELECT document_id FROM documents"
+            " WHERE is_left_out(mining_forbidden) OR list_contains(?::TEXT[], document_id)",
+            [earlier],
+        )
         if database.sql("FROM barred LIMIT 1").fetchall():
             workspace.erasure_mark.touch()
         write_stream(
@@ -147,3 +156,23 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
         write_stream(rows(_NEW), schemas.DOCUMENT_IDS, workspace.new_documents)
         write_stream(rows(_UNREAD), schemas.SKIPPED, workspace.unread)
         write_stream(rows(_MERGED), schemas.DOCUMENTS, workspace.documents)
+
+
+def _versions_of_left_out(workspace: Workspace, documents: list[Row]) -> list[str]:
+    """A photo that forbids mining is never shown to a network, so only its perceptual hash is compared."""
+    if not documents:
+        return []
+    from wdw_core.vision.copies import NEAR_COPY_BITS
+    from wdw_core.vision.look import fingerprint_of
+
+    pictures, found = pictures_of(workspace, {row["photo_id"] for row in documents}), []
+    for row in documents:
+        stored = bytes.fromhex((pictures.get(row["photo_id"]) or "").partition(":")[2])
+        with suppress(UnusableError):
+            if row["is_same_photo"] or (
+                bits_apart(stored, fingerprint_of(read_photo(row["location"]))) <= NEAR_COPY_BITS
+                if any(stored)
+                else row["is_same_caption"]
+            ):
+                found.append(row["document_id"])
+    return found

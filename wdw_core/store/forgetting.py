@@ -33,10 +33,6 @@ def bury(workspace: Workspace, person: FoundPerson) -> None:
         republish(workspace)
 
 
-def is_forgotten(workspace: Workspace, name: str) -> bool:
-    return mention_key(name) in Rulings.read(workspace, for_faces=False).tombstones.spellings
-
-
 def publish_unless_forgotten(workspace: Workspace, draft: Path, learning: dict[str, Any]) -> Summary | None:
     """If the draft gives new faces a forgotten name, buries them instead, and it must be made again."""
     with workspace.publishing:

@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wdw_core.captions.spellings import fold, full_words, is_variant_of
-from wdw_core.store.correcting import names_like
+from wdw_core.captions.spellings import fold, full_words, is_variant_of, mention_key
 from wdw_core.store.parts import dataset
 from wdw_core.store.results import TABLES, current_result
 from wdw_core.store.rows import Row, box_of, overlapping
 from wdw_core.store.stored_faces import Centre, Face, Place, StoredFaces
 from wdw_core.store.tombstones import Tombstone
-from wdw_core.store.verdicts import Rulings
+from wdw_core.store.typed_words import TypedWords
+from wdw_core.store.verdicts import Rulings, Verdict
 from wdw_core.store.workspace import Workspace
 
 _SURE = 0.9
@@ -43,6 +45,8 @@ class FoundPerson:
     """The pairs that may mean them, each with the `box` of the face that it was given, or None."""
     namesakes: list[str]
     """Other people whose names could pass for theirs."""
+    doubles: list[str]
+    """Names with the same face and far more photos. Those photos stay."""
 
     @property
     def unsure(self) -> list[Face]:
@@ -74,127 +78,170 @@ class FoundPerson:
         return stones
 
 
-def find_person(workspace: Workspace, name: str) -> FoundPerson:
-    return _Search(workspace, name).run()
+def find_person(workspace: Workspace, typed: str) -> FoundPerson | None:
+    """None if they have been forgotten before, and no other name of theirs is left."""
+    rulings, result = Rulings.read(workspace), current_result(workspace)
+    if mention_key(typed) in rulings.tombstones.spellings:
+        left = [name for name in _distinct(result, "annotations", "name") if _is_akin(name, typed)]
+        names = [name for name in left if " " in fold(name) and not rulings.tombstones.is_namesake(name)]
+    else:
+        names = [typed := TypedWords(workspace).known_name(typed)]
+    if not names:
+        return None
+    search = _Search(workspace, rulings, typed, names)
+    if aliases := search.aliases():
+        search = _Search(workspace, rulings, typed, [*names, *aliases])
+    return search.run()
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    """What one face model holds of the person."""
+
+    stored: StoredFaces
+    centre: Centre
+    photos: dict[str, list[Face]]
+    """Those that may name them, and those with a face like theirs."""
+    others: dict[str, Centre]
+    """Of the other names in these photos, and of those that share the surname."""
+
+    @cached_property
+    def same_face(self) -> dict[str, Centre]:
+        return {
+            name: other
+            for name, other in self.others.items()
+            if self.centre.is_same_person(other, self.stored.alike)
+        }
 
 
 class _Search:
-    def __init__(self, workspace: Workspace, name: str) -> None:
-        self._workspace, self._rulings = workspace, Rulings.read(workspace)
-        self._result, self._ids = current_result(workspace), names_like(workspace, name)
-        theirs = [
-            row for table in ("annotations", "pairs") for row in self._rows(table, "name_id", self._ids)
-        ]
-        self._name = theirs[0]["name"]
+    def __init__(self, workspace: Workspace, rulings: Rulings, name: str, names: list[str]) -> None:
+        """`names` are the result's names that mean the person."""
+        self._workspace, self._rulings, self._name = workspace, rulings, name
+        self._result, self._names = current_result(workspace), set(names)
+        theirs = [row for table in ("annotations", "pairs") for row in self._rows(table, "name", names)]
         self._spellings = self._spellings_of(theirs)
-        self._all_names = self._distinct("annotations", "name")
-        variants = [text for text in self._distinct("pairs", "mention") if self._is_akin(text)]
+        variants = filter(self._is_akin, _distinct(self._result, "pairs", "mention"))
         self._mentions = self._rows("pairs", "mention", {*variants, *(row["mention"] for row in theirs)})
-        self._captioned = {row["photo_id"] for row in self._mentions if row["name_id"] in self._ids}
+        self._captioned = {row["photo_id"] for row in self._mentions if row["name"] in self._names}
         self._photos = {row["photo_id"] for row in (*theirs, *self._mentions)}
         self._annotations: dict[str, list[Row]] = {}
+        self._comparisons = [
+            self._compare(StoredFaces(*model)) for model in workspace.photos_by_model().items()
+        ]
+
+    def aliases(self) -> set[str]:
+        """The names that mostly lie on their face, and are like theirs or too often there to be slips."""
+        return {
+            name
+            for seen in self._comparisons
+            for name, other in seen.same_face.items()
+            if (" " in fold(name) if self._is_akin(name) else len(other) >= _ENOUGH_PHOTOS)
+            and other.share > 0.5
+            and not self._outweighs(name, other, seen.centre)
+        }
 
     def run(self) -> FoundPerson:
         faces: dict[str, dict[Face, Finding]] = defaultdict(dict)
-        for model, photos in self._workspace.photos_by_model().items():
+        for seen in self._comparisons:
             earlier = {photo_id: list(found) for photo_id, found in faces.items()}
-            for face, found in self._judge_all(StoredFaces(model, photos)):
+            for face, found in self._judge_all(seen):
                 known = earlier.get(face.photo_id, [])
                 if (same := overlapping(face.box, [other.box for other in known])) is not None:
                     face = known[same]
                 faces[face.photo_id][face] = max(found, faces[face.photo_id].get(face, found))
         findings = {face: found for photo_id in sorted(faces) for face, found in faces[photo_id].items()}
-        aliases, namesakes = self._sort_similar_names(findings)
-        spellings = self._spellings | aliases
+        others = {row["name"] for row in self._mentions if row["person"] is not None} - self._names
+        namesakes = {name for name in others if name and " " in fold(name) and self._is_akin(name)}
         mentions = [self._with_face(pair) for pair in self._mentions if pair["name"] not in namesakes]
-        return FoundPerson(self._name, sorted(spellings), findings, mentions, sorted(namesakes))
+        # A wrong name on their face must not pass to a bystander, unless it was swapped with theirs.
+        for face, found in findings.items():
+            row = self._row_of(face)
+            if found == Finding.THEIRS and face.photo_id not in self._photos and row and row["mention"]:
+                mentions.append(row | {"box": None})
+        doubles = {
+            name
+            for seen in self._comparisons
+            for name, other in seen.same_face.items()
+            if self._outweighs(name, other, seen.centre)
+        }
+        return FoundPerson(
+            self._name, sorted(self._spellings), findings, mentions, sorted(namesakes), sorted(doubles)
+        )
 
-    def _judge_all(self, stored: StoredFaces) -> Iterator[tuple[Face, Finding]]:
+    def _compare(self, stored: StoredFaces) -> _Comparison:
         self._load(self._photos)
-        named = [
-            face
-            for faces in stored.of(self._photos).values()
-            for face in faces
-            if self._is_named(face, faces)
-        ]
+        listed = stored.of(self._photos).values()
+        named = [face for faces in listed for face in faces if self._is_named(face, faces)]
         centre = Centre(self._one_of_each_picture(named), stored.alike)
         photos = stored.of(self._photos | stored.photos_like(centre))
         self._load(photos)
-        rivals = self._rivals(stored, centre, photos)
-        is_confirmed = any((self._row_of(face) or {}).get("labelled_by") == "correction" for face in named)
-        partners = [] if is_confirmed else [rival for rival in rivals if centre.is_always_beside(rival)]
-        for faces in photos.values():
-            for face in faces:
-                found = self._judge(face, faces, stored, centre, rivals)
+        surname = full_words(self._name)[-1]
+        names = {row["name"] for photo_id in photos for row in self._annotations[photo_id]}
+        names |= {row["name"] for row in self._rows("pairs", "photo_id", photos)}
+        names |= {name for name in _distinct(self._result, "annotations", "name") if surname in fold(name)}
+        places: dict[str, dict[str, Place]] = defaultdict(dict)
+        for row in self._rows("annotations", "name", names - self._names):
+            if len(places[row["name"]]) < _PHOTOS_OF_A_RIVAL:
+                places[row["name"]][row["copy_group"]] = row["photo_id"], box_of(row)
+        centres = stored.centres([list(pictures.values()) for pictures in places.values()])
+        return _Comparison(stored, centre, photos, dict(zip(places, centres, strict=True)))
+
+    def _outweighs(self, name: str, other: Centre, centre: Centre) -> bool:
+        """Whether another name on the same face has so many more photos that ours is the mistake."""
+        if self._is_akin(name) or len(other) <= len(centre):
+            return False
+        shares_a_word = bool({*full_words(name)} & {*full_words(self._name)})
+        return len(centre) == 1 or not (shares_a_word or len(other) <= _ENOUGH_PHOTOS * len(centre))
+
+    def _judge_all(self, seen: _Comparison) -> Iterator[tuple[Face, Finding]]:
+        rivals = [
+            other
+            for name, other in seen.others.items()
+            if name not in seen.same_face or self._outweighs(name, other, seen.centre)
+        ]
+        rows = (row for photo_id in self._photos for row in self._annotations[photo_id])
+        is_confirmed = any(row["name"] in self._names and row["labelled_by"] == "correction" for row in rows)
+        partners = [] if is_confirmed else list(filter(seen.centre.is_always_beside, rivals))
+        for photo_id, faces in seen.photos.items():
+            verdicts = self._rulings.verdicts(photo_id, [face.box for face in faces])
+            for rank, face in enumerate(faces):
+                found = self._by_likeness(face, seen, rivals)
                 if partners and (found == Finding.THEIRS or any(face in partner for partner in partners)):
                     found = Finding.PROBABLY if found >= Finding.PROBABLY else Finding.PERHAPS
-                yield face, found
+                yield face, self._corrected(found, verdicts[rank], face, seen) if rank in verdicts else found
 
-    def _judge(
-        self, face: Face, beside: list[Face], stored: StoredFaces, centre: Centre, rivals: list[Centre]
-    ) -> Finding:
-        verdict = self._rulings.verdicts(face.photo_id, [other.box for other in beside]).get(
-            beside.index(face)
-        )
-        row, is_named = self._row_of(face), self._is_named(face, beside)
-        if verdict and verdict.name and (is_named or not self._is_akin(verdict.name)):
-            return Finding.THEIRS if is_named else Finding.OTHER
-        if verdict and any(map(self._is_akin, verdict.not_names)):
-            return Finding.OTHER
-        cosine = centre.cosine(face)
+    def _by_likeness(self, face: Face, seen: _Comparison, rivals: list[Centre]) -> Finding:
+        stored, cosine, row = seen.stored, seen.centre.cosine(face), self._row_of(face) or {}
+        beside, is_mentioned = seen.photos[face.photo_id], face.photo_id in self._photos
         rival = max((other.cosine(face) or 0 for other in rivals), default=0)
         if rival > max(stored.alike, stored.plainly_alike if cosine is None else cosine):
             return Finding.OTHER
-        if cosine is not None and cosine > stored.plainly_alike:
-            if face.photo_id not in self._photos and cosine < stored.unmistakable:
-                return Finding.PERHAPS if row and row["name"] else Finding.PROBABLY
-            return Finding.PROBABLY if verdict and verdict.is_settled else Finding.THEIRS
-        if verdict and verdict.is_settled:
-            return Finding.OTHER
-        if any((centre.cosine(other) or 0) > stored.plainly_alike for other in beside):
+        if cosine and cosine > (stored.plainly_alike if is_mentioned else stored.unmistakable):
+            return Finding.THEIRS
+        if cosine and cosine > stored.plainly_alike:
+            return Finding.PERHAPS if row.get("name") else Finding.PROBABLY
+        if any((seen.centre.cosine(other) or 0) > stored.plainly_alike for other in beside):
             return Finding.OTHER  # Nobody is in a photo twice.
-        is_alike = cosine is not None and cosine > stored.alike
-        if is_named:
-            is_sure = is_alike or (cosine is None and row is not None and row["confidence"] >= _SURE)
-            return Finding.THEIRS if is_sure else Finding.PROBABLY
+        is_alike, is_sure = bool(cosine and cosine > stored.alike), row.get("confidence", 0) >= _SURE
+        if self._is_named(face, beside):
+            return Finding.THEIRS if is_alike or (cosine is None and is_sure) else Finding.PROBABLY
         if is_alike:
-            return Finding.PROBABLY if face.photo_id in self._photos else Finding.PERHAPS
-        is_open = (
-            len(centre) < _ENOUGH_PHOTOS and face.photo_id in self._captioned and face.vector is not None
-        )
-        is_settled = verdict or (row and row["confidence"] >= _SURE)
-        return Finding.PERHAPS if is_open and not is_settled else Finding.OTHER
+            return Finding.PROBABLY if is_mentioned else Finding.PERHAPS
+        is_open = len(seen.centre) < _ENOUGH_PHOTOS and face.photo_id in self._captioned and not is_sure
+        return Finding.PERHAPS if is_open and face.vector is not None else Finding.OTHER
 
-    def _rivals(self, stored: StoredFaces, centre: Centre, photos: Collection[str]) -> list[Centre]:
-        """The centres of the other people who are named in these photos, or share the surname."""
-        names = {row["name"] for photo_id in photos for row in self._annotations[photo_id]}
-        names |= {row["name"] for row in self._rows("pairs", "photo_id", photos)}
-        names |= {name for name in self._all_names if full_words(name)[-1] == full_words(self._name)[-1]}
-        places: dict[str, dict[str, Place]] = defaultdict(dict)
-        for row in self._rows("annotations", "name", names):
-            if row["name_id"] not in self._ids and len(places[row["name"]]) < _PHOTOS_OF_A_RIVAL:
-                places[row["name"]][row["copy_group"]] = row["photo_id"], box_of(row)
-        centres, rivals = stored.centres([list(pictures.values()) for pictures in places.values()]), []
-        for name, rival in zip(places, centres, strict=True):
-            # A name on their face is theirs too, unless its photos say that our name was the mistake.
-            could_be_alias = self._is_akin(name) or len(rival) <= len(centre)
-            if not (could_be_alias and centre.is_same_person(rival, stored.alike)):
-                rivals.append(rival)
-        return rivals
-
-    def _sort_similar_names(self, findings: dict[Face, Finding]) -> tuple[set[str], set[str]]:
-        """The full names like theirs: those whose faces are mostly theirs, and the others."""
-        outcomes: dict[str, list[bool]] = defaultdict(list)
-        for face, found in findings.items():
-            row = self._row_of(face)
-            if row and row["name"] and row["name_id"] not in self._ids and " " in fold(row["name"]):
-                outcomes[row["name"]].append(found >= Finding.PROBABLY)
-        similar = {name: theirs for name, theirs in outcomes.items() if self._is_akin(name)}
-        aliases = {name for name, theirs in similar.items() if 2 * sum(theirs) > len(theirs)}
-        return aliases, similar.keys() - aliases
+    def _corrected(self, found: Finding, verdict: Verdict, face: Face, seen: _Comparison) -> Finding:
+        if verdict.name and self._is_named(face, seen.photos[face.photo_id]):
+            return Finding.THEIRS
+        if any(map(self._is_akin, verdict.not_names)) or (verdict.name and not self._is_akin(verdict.name)):
+            return Finding.OTHER
+        if verdict.is_settled:  # "Nobody", or a bare surname, does not say that it is somebody else.
+            return Finding.PROBABLY if found == Finding.THEIRS else Finding.OTHER
+        return found
 
     def _spellings_of(self, theirs: list[Row]) -> set[str]:
-        spellings = {row[key] for row in theirs for key in ("name", "mention")} - {None}
+        spellings = {self._name, *(row[key] for row in theirs for key in ("name", "mention"))} - {None}
         for merge in reversed(self._rulings.merges):
             if fold(str(merge.into)) in map(fold, spellings):
                 spellings.add(str(merge.name))
@@ -203,26 +250,20 @@ class _Search:
         return {text for text in spellings if fold(text) not in surnames}
 
     def _is_akin(self, text: str) -> bool:
-        """Whether the text is a variant of their name, or its beginning: "Donald H."."""
-        words = fold(text).split()
-        return any(
-            is_variant_of(text, spelling)
-            or (len(words) > 1 and full_words(text) == full_words(spelling)[:-1])
-            for spelling in self._spellings
-        )
+        return any(_is_akin(text, spelling) for spelling in self._spellings)
 
     def _is_named(self, face: Face, beside: list[Face]) -> bool:
         if not self._annotations[face.photo_id]:  # Only an earlier face model has seen this photo.
             largest = max(beside, key=lambda other: other.box[3] - other.box[1])
             return face is largest and face.photo_id in self._captioned
-        return (row := self._row_of(face)) is not None and row["name_id"] in self._ids
+        return (row := self._row_of(face)) is not None and row["name"] in self._names
 
     def _row_of(self, face: Face) -> Row | None:
         """The face's annotation. Of several captions, one that names them counts."""
         rows = self._annotations[face.photo_id]
         place = overlapping(face.box, [box_of(row) for row in rows])
         same = [] if place is None else [row for row in rows if row["person"] == rows[place]["person"]]
-        return max(same, key=lambda row: (row["name_id"] in self._ids, bool(row["name"])), default=None)
+        return max(same, key=lambda row: (row["name"] in self._names, bool(row["name"])), default=None)
 
     def _one_of_each_picture(self, faces: list[Face]) -> list[Face]:
         return list({(self._row_of(face) or {}).get("copy_group", face): face for face in faces}.values())
@@ -249,6 +290,12 @@ class _Search:
             .to_pylist()
         )
 
-    def _distinct(self, table: str, column: str) -> list[str]:
-        values = dataset(self._result / f"{table}.parquet", TABLES[table]).to_table([column])[column]
-        return pc.unique(values).drop_null().to_pylist()
+
+def _distinct(result: Path, table: str, column: str) -> list[str]:
+    values = dataset(result / f"{table}.parquet", TABLES[table]).to_table([column])[column]
+    return pc.unique(values).drop_null().to_pylist()
+
+
+def _is_akin(text: str, name: str) -> bool:
+    """Whether the text is a variant of the name, or its beginning: "Donald H."."""
+    return is_variant_of(text, name) or (" " in fold(text) and full_words(text) == full_words(name)[:-1])

@@ -56,6 +56,7 @@ def _find(workspace: Workspace, target: str) -> tuple[pa.Table, pc.Expression]:
     in_source, at_place = (_within(column, places) for column in ("source", "location"))
     ways = [
         (pc.field("photo_id").isin([target]) | pc.field("document_id").isin([target]), nothing, False),
+        (pc.field("location").isin(list(places)), in_source, True),
         (in_source | at_place, in_source, False),
         (name == target, nothing, True),
         (pc.ends_with(name, f"/{target}"), nothing, True),
@@ -89,4 +90,4 @@ def _check_one_photo(target: str, rows: pa.Table) -> None:
     }
     if len(photos) > 1:
         listed = ", ".join(list(photos.values())[:_MOST_LISTED])
-        raise WdwError(f"{target!r} fits {len(photos):,} photos. Give a path or a photo_id instead: {listed}")
+        raise WdwError(f"{target!r} fits {len(photos):,} photos. Give a photo_id instead: {listed}")

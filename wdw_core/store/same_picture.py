@@ -1,7 +1,7 @@
 """Finds the photos that show one picture: a file, and the same file rated, recaptioned or saved again."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -33,20 +33,35 @@ def pictures_of(workspace: Workspace, photo_ids: Collection[str]) -> dict[str, s
     return {photo["photo_id"]: picture_of(photo) for photo in photos.to_pylist()}
 
 
+def bits_apart(first: bytes, second: bytes) -> int:
+    return (int.from_bytes(first) ^ int.from_bytes(second)).bit_count()
+
+
+def shows_picture(photo: Row, picture: str | None, boxes: Sequence[Box]) -> bool:
+    """Whether a row of the photos table shows the picture, which has faces at least at these boxes."""
+    size, _, digits = (picture or "").partition(":")
+    if size != f"{photo['width']}x{photo['height']}":
+        return False
+    different = bits_apart(bytes.fromhex(digits), photo["fingerprint"])
+    best = max((overlap(box, box_of(face)) for box in boxes for face in photo["persons"]), default=0)
+    if not any(photo["fingerprint"]):  # A picture with little detail has no hash, so only its faces can tell.
+        return not different and best >= _IDENTICAL_BOX
+    return not different or (different <= MOST_DIFFERENT_BITS and (not boxes or best >= _SAME_BOX))
+
+
 class PictureIndex:
     """The pictures that corrections or tombstones are about. Each record has a photo_id, picture and box."""
 
     def __init__(self, records: Iterable[Row]) -> None:
         self._boxes: dict[str, list[Box]] = defaultdict(list)
-        self._by_quarter: dict[bytes, set[tuple[str, str, bytes]]] = defaultdict(set)
+        self._by_quarter: dict[bytes, set[tuple[str, str]]] = defaultdict(set)
         for record in records:
             if record["box"]:
                 self._boxes[record["photo_id"]].append(record["box"])
             if record["picture"]:
-                size, _, digits = record["picture"].partition(":")
-                fingerprint = bytes.fromhex(digits)
+                fingerprint = bytes.fromhex(record["picture"].partition(":")[2])
                 for quarter in _QUARTERS:
-                    self._by_quarter[fingerprint[quarter]].add((record["photo_id"], size, fingerprint))
+                    self._by_quarter[fingerprint[quarter]].add((record["photo_id"], record["picture"]))
 
     def versions_of(self, photo: Row) -> set[str]:
         """The recorded photos, other than itself, that show the picture of this row of the photos table."""
@@ -55,8 +70,8 @@ class PictureIndex:
         near = set().union(*(self._by_quarter.get(photo["fingerprint"][part], ()) for part in _QUARTERS))
         return {
             photo_id
-            for photo_id, size, fingerprint in near
-            if size == f"{photo['width']}x{photo['height']}" and self._shows(photo, photo_id, fingerprint)
+            for photo_id, picture in near
+            if shows_picture(photo, picture, self._boxes.get(photo_id, []))
         } - {photo["photo_id"]}
 
     def versions_in(self, workspace: Workspace) -> dict[str, set[str]]:
@@ -85,15 +100,5 @@ class PictureIndex:
         return any(
             photo_id != photo["photo_id"]
             for quarter in _QUARTERS
-            for photo_id, _, _ in self._by_quarter.get(photo["fingerprint"][quarter], ())
+            for photo_id, _ in self._by_quarter.get(photo["fingerprint"][quarter], ())
         )
-
-    def _shows(self, photo: Row, photo_id: str, fingerprint: bytes) -> bool:
-        different = (int.from_bytes(fingerprint) ^ int.from_bytes(photo["fingerprint"])).bit_count()
-        if different > MOST_DIFFERENT_BITS:
-            return False
-        boxes = self._boxes.get(photo_id, [])
-        best = max((overlap(box, box_of(face)) for box in boxes for face in photo["persons"]), default=0)
-        if not any(fingerprint):  # A picture with little detail has no hash, so only its faces can tell.
-            return best >= _IDENTICAL_BOX
-        return not different or not boxes or best >= _SAME_BOX

@@ -39,12 +39,14 @@ class Centre:
         faces = [face for face in faces if face.vector is not None][:_MOST_IN_A_CENTRE]
         self._members: set[Face] = set()
         self._sum = np.zeros(0)
+        self.share = 0.0
+        """Of the faces, those that show this person."""
         if faces:
             vectors = np.array([face.vector for face in faces])
             cosines = vectors @ vectors.T
             is_member = cosines[(cosines * (cosines > alike)).sum(axis=1).argmax()] > alike
             self._members = {face for face, member in zip(faces, is_member, strict=True) if member}
-            self._sum = vectors[is_member].sum(axis=0)
+            self._sum, self.share = vectors[is_member].sum(axis=0), is_member.mean()
 
     def __len__(self) -> int:
         return len(self._members)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from wdw_core.captions.spellings import full_words, is_variant_of, mention_key, sound
+from wdw_core.captions.spellings import fold, full_words, is_variant_of, mention_key, sound
 from wdw_core.store.corrections import Action, Change, Correction
 from wdw_core.store.rows import Row, box_of, overlapping
 from wdw_core.store.same_picture import PictureIndex, pictures_of
@@ -89,15 +89,21 @@ class Tombstones:
         """Whether the correction says that its face is not a forgotten person's."""
         if change.action == Action.NOT_NAME:
             return self.may_mean(str(change.name))
-        return change.action == Action.NAME and mention_key(str(change.name)) not in self.spellings
+        return change.action == Action.NAME and (
+            " " in fold(name := str(change.name)) or not self.may_mean(name)
+        )
 
     def may_mean(self, mention: str) -> bool:
-        """Whether this is a forgotten spelling, its bare surname, or it with other initials."""
-        key = mention_key(mention)
-        return key in self.spellings or (
-            key not in self._others
-            and any(is_variant_of(mention, name) for name in self._by_surname.get(_surname(mention), ()))
+        """Whether this is a forgotten spelling, or a variant of one."""
+        near = self._by_surname.get(_surname(mention), []) + self._by_surname.get(
+            sound(full_words(mention)[0]), []
         )
+        is_variant = any(is_variant_of(mention, name) for name in near)
+        return mention_key(mention) in self.spellings or (is_variant and not self.is_namesake(mention))
+
+    def is_namesake(self, name: str) -> bool:
+        """Whether this name is known to be somebody else's, however like a forgotten one it is."""
+        return mention_key(name) in self._others
 
     def erased(self, photo_id: str, boxes: Sequence[Box]) -> set[int]:
         """The places in `boxes` of the photo's forgotten faces."""

@@ -1,5 +1,7 @@
 """Names and verbs as people type them -> as the result spells them."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -25,6 +27,17 @@ def is_nobody(text: str) -> bool:
     return fold(text) in _NOBODY
 
 
+def known_verbs(classes: dict[str, str]) -> Verbs:
+    return Verbs({verb: verb for verb in listed("scene-verbs")} | classes)
+
+
+def verb_of(typed: str, verbs: Verbs) -> str | None:
+    """As a caption's verb is stored: `Waves.` becomes `wave`."""
+    if is_no_value(typed) or fold(typed) == "nothing":
+        return None
+    return next(iter(verbs.spelt(fold(typed).split())), None) or base_form(typed)
+
+
 class TypedWords:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -35,42 +48,54 @@ class TypedWords:
 
     @cached_property
     def _verbs(self) -> Verbs:
-        return Verbs({verb: verb for verb in listed("scene-verbs")} | self._catalog.verbs)
+        return known_verbs(self._catalog.verbs)
 
     def verb(self, typed: str) -> str | None:
-        """ "Waves." -> "wave"."""
-        if is_no_value(typed) or fold(typed) == "nothing":
-            return None
-        words = fold(typed).split()
-        return next(iter(self._verbs.spelt(words)), None) or base_form(typed)
+        return verb_of(typed, self._verbs)
 
     def name(self, typed: str, in_photo: Sequence[str] = ()) -> str:
-        """The name that has these words, or else the one person whom a single word can mean.
+        """The person whom the words mean, where the names `in_photo` come first; or else a new name."""
+        return typed if typed in in_photo else self._find(typed, in_photo) or as_new_name(typed)
 
-        The names `in_photo` come first. A name that is new stays as it was typed.
-        """
-        if typed in in_photo:
-            return typed
+    def known_name(self, typed: str) -> str:
+        if not (name := self._find(typed)):
+            raise WdwError(f"Nobody is named {typed!r} here. `wdw search` suggests near misses.")
+        return name
+
+    def merge(self, typed: str, typed_into: str) -> tuple[str, str]:
+        """The name to be merged, and the other person or the new spelling that it is merged into."""
+        name, words, into = self.known_name(typed), set(fold(typed_into).split()), as_new_name(typed_into)
+        if not set(fold(typed).split()) <= set(fold(name).split()):
+            raise WdwError(f"{typed} is now {name}. Merge that name, or undo the earlier merge.")
+        if sorted(_letters(into)) == sorted(_letters(name)):  # Only a mended capital is a new spelling.
+            is_mended = into.casefold() == name.casefold() and not (
+                typed_into.isupper() or typed_into.islower()
+            )
+            return name, into if is_mended else name
+        other = None if len(words) == 1 and words < set(fold(name).split()) else self._find(typed_into)
+        return name, into if other in (None, name) else str(other)
+
+    def _find(self, typed: str, in_photo: Sequence[str] = ()) -> str | None:
+        """The name that has just these words, or else the one person whom a single word can mean."""
         words = fold(typed).split()
-        near = [name for name in in_photo if len(words) == 1 and words[0] in fold(name).split()]
-        found = list(dict.fromkeys(near)) or self.same_names(typed)
+        tables = [Names(self._catalog, table, words) for table in ("annotations", "pairs")]
+        found = [name for name in in_photo if len(words) == 1 and words[0] in fold(name).split()]
+        found = found or next(filter(None, (names.with_just(words) for names in tables)), [])
         if not found and len(words) == 1:
-            matches = [names.spelt(words) for names in self._names(words)]
-            found = list({name: None for match in matches if match.is_whole for name in match.counts})
-        if len(found) > 1 and typed not in found:
+            matches = (names.spelt(words) for names in tables)
+            found = [name for match in matches if match.is_whole for name in match.counts]
+        if len(found := list(dict.fromkeys(found))) > 1 and typed not in found:
             raise WdwError(f"{typed!r} may be {' or '.join(found[:_MOST_LISTED])}. Type the whole name.")
-        return found[0] if len(found) == 1 else as_new_name(typed)
-
-    def same_names(self, typed: str) -> list[str]:
-        """The names that are spelt with just these words, or that a caption writes so."""
-        words = fold(typed).split()
-        return next(filter(None, (names.with_just(words) for names in self._names(words))), [])
-
-    def _names(self, words: list[str]) -> list[Names]:
-        return [Names(self._catalog, table, words) for table in ("annotations", "pairs")]
+        return typed if typed in found else next(iter(found), None)
 
 
 def as_new_name(typed: str) -> str:
     if is_no_value(typed) or is_nobody(typed):
         raise WdwError(f"{typed!r} is not a name.")
-    return typed.title() if typed.islower() else typed
+    name = re.sub("[ \t\xa0]+", " ", unicodedata.normalize("NFC", typed)).strip()
+    return name.title() if name.islower() else name
+
+
+def _letters(name: str) -> list[str]:
+    """The words with their accents."""
+    return re.findall(r"\w+", name.casefold())

@@ -9,7 +9,7 @@ THUMBNAIL = 64
 FINGERPRINT_BYTES = 32
 
 _WAVES = np.cos(np.outer(np.arange(1, 17), np.arange(THUMBNAIL) + 0.5) * np.pi / THUMBNAIL)
-_MAX_DIFFERENT_BITS = 36  # of 256; two frames from one fixed camera differ in about 50
+NEAR_COPY_BITS = 36  # of 256; two frames from one fixed camera differ in about 50
 _NEIGHBOURS = 3
 _PATCH = 8
 _MIN_DETAIL, _MIN_DETAILED_PATCHES = 1.0, 12
@@ -62,6 +62,6 @@ def _near_pairs(prints: NDArray[np.uint8]) -> NDArray[np.int64]:
             different = np.einsum(
                 "ij->i", np.bitwise_count(in_order[step:] ^ in_order[:-step]), dtype=np.uint16
             )
-            near = np.flatnonzero(different <= _MAX_DIFFERENT_BITS)
+            near = np.flatnonzero(different <= NEAR_COPY_BITS)
             pairs.append(np.stack([order[near], order[near + step]]))
     return np.hstack(pairs)

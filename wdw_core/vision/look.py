@@ -31,6 +31,11 @@ _BYSTANDER = 0.4  # a share of the photo's largest product of height and score
 _SHARPNESS_SIZE = 64
 
 
+def fingerprint_of(data: bytes) -> bytes:
+    """The perceptual hash that `Vision.look` would give, with no network."""
+    return fingerprint(Pyramid(decode_at_least(data, _WORKING_SIZE)).resized(THUMBNAIL, THUMBNAIL))
+
+
 class Vision:
     """The networks of one face option. Build it once in a process, and use it from one thread at a time."""
 

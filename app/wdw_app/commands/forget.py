@@ -26,27 +26,32 @@ def forget(name: str, yes: bool, workspace: Path, workers: int | None, scheduler
     """Erase a person's descriptors, centres, links and pictures, for good."""
     from wdw_app.relearning import erasing_and_learning
     from wdw_core.store import forgetting
+    from wdw_core.store.person_search import find_person
     from wdw_core.store.workspace import Workspace
 
     with Workspace.writing(workspace) as store:
-        # An earlier command may have been cut short. Learning again finishes it.
-        person = None if forgetting.is_forgotten(store, name) else _agreed_on(store, name, yes)
+        # If an earlier command was cut short, nobody is left to find, and learning again finishes the job.
+        if person := find_person(store, name):
+            person = _agreed_on(store, person, yes)
         with erasing_and_learning(store, workers, scheduler):
             if person:
                 forgetting.bury(store, person)
     click.echo(f"Forgotten. {_WHAT_REMAINS}")
 
 
-def _agreed_on(workspace: "Workspace", name: str, yes: bool) -> "FoundPerson":
+def _agreed_on(workspace: "Workspace", person: "FoundPerson", yes: bool) -> "FoundPerson":
     from wdw_app.terminal import printable
     from wdw_app.unsure_faces import ask_about_unsure, list_unsure
-    from wdw_core.store.person_search import Finding, find_person
+    from wdw_core.store.person_search import Finding
 
-    person = find_person(workspace, name)
     sure = sum(found == Finding.THEIRS for found in person.faces.values())
     click.echo(printable(f"{person.name} goes by {'; '.join(person.spellings)}."))
     click.echo(f"Faces: {sure:,} that are plainly theirs, {len(person.unsure):,} unsure.")
     list_unsure(workspace, person)
+    for name in person.doubles:
+        click.echo(
+            printable(f"{name} has this face in far more photos, and stays. If that is them, forget it too.")
+        )
     if not yes:
         person = ask_about_unsure(workspace, person) if person.unsure else person
         click.confirm(

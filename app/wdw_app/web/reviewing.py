@@ -83,17 +83,17 @@ def _decide(site: Site, form: dict[str, str]) -> str:
     )
     change = Change(Action(form["action"]), name=name, verb=verb, into=into, undoes=undoes)
     seen = Seen.parse(form["seen"]) if "seen" in form else None  # A script has been shown nothing.
-    if seen and name and change.action == Action.NAME:
-        seen = replace(seen, given_name=name)
     with site.workspace.publishing:
         edition, log = site.edition_and_log()
         workspace = edition.catalog.workspace
         if "photo_id" in form:
             row, persons = _face(edition.catalog, form, seen)
-            if seen and staleness(workspace, log, seen, row, persons):
-                return _address_to_ask_again(form, row, seen)
             if change.action != Action.MERGE:
                 change = replace(change, photo_id=row["photo_id"], box=box_of(row))
+            if seen and change.action == Action.NAME:
+                seen = replace(seen, given_name=correcting.settled(workspace, [change])[0].name or "")
+            if seen and staleness(workspace, log, seen, row, persons):
+                return _address_to_ask_again(form, row, seen)
         if change.undoes and (undo := next((entry for entry in log if entry.undoes == change.undoes), None)):
             raise WdwError(f"{undo.author} has already undone this correction. Go back to carry on.")
         correction = correcting.correct(workspace, [change], site.author)[0]

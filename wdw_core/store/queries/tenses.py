@@ -30,6 +30,7 @@ _ENDINGS = {
 }
 # What captions' verbs are stored without: "raising her arms", "looks on".
 _FILLERS = {"a", "an", "the", "his", "her", "their", "is", "are", "was", "were", "on", "up", "down", "out"}
+_FILLERS |= {"to", "at", "with"}
 
 
 def base_forms(word: str) -> set[str]:
