@@ -18,7 +18,7 @@ from wdw_core.vision.sizes import FACE_SIZE, STRANGERS_SPREAD
 # passes the first, one in ten thousand the second, and only doubles the third.
 _ALIKE, _PLAINLY_ALIKE, _UNMISTAKABLE = 3.7, 4.5, 5.0
 _MOST_IN_A_CENTRE = 300
-_ONE_PERSON = 0.8
+_ONE_PERSON = 0.92
 """Two groups are one person if their faces are this alike across them, as a share of within them."""
 
 Place = tuple[str, Box]
