@@ -5,7 +5,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from wdw_core.store.evaluation import Evaluation
+from wdw_core.store.marks import Kind
 
+SUFFIXES = (".png", ".svg", ".pdf")
 _PEOPLE = 10
 
 
@@ -34,4 +36,5 @@ def plot_evaluation(evaluation: Evaluation, path: Path) -> None:
         [said for said, _, _ in evaluation.reliability], [was for _, was, _ in evaluation.reliability], "o-"
     )
     calibration.set(xlabel="confidence", ylabel="share of names that are right", title="Calibration")
-    figure.savefig(path, dpi=110)
+    program = "Software" if path.suffix.lower() == ".png" else "Creator"
+    figure.savefig(path, dpi=110, metadata={program: Kind.PLOT.mark})

@@ -11,6 +11,7 @@ from wdw_core.sources.crawls import locate
 from wdw_core.store.bags.classifier import Classified
 from wdw_core.store.bags.collection import collection_of
 from wdw_core.store.bags.examples import classes_of
+from wdw_core.store.bags.outputs import label_output, topic_outputs
 from wdw_core.store.bags.topics import FoundTopics
 from wdw_core.store.bags.vocabulary import Vocabulary
 from wdw_core.store.bags.words import Words
@@ -34,13 +35,14 @@ def topics(
 ) -> FoundTopics:
     """Finds the visual topics of a folder, or of the workspace's own photos."""
     folder = folder and locate(folder)
+    table, sheets = topic_outputs(Path(workspace), folder, topic_count, output, pictures)
     with (
         Workspace.writing(workspace, create=folder is not None) as store,
         dask_cluster(workers, scheduler) as cluster,
         _words(cluster, store, folder, afresh=new_vocabulary) as words,
     ):
         model = bags.learn_topics(cluster, words, topic_count, doublets)
-        return bags.write_topics(cluster, words, model, output, pictures and pictures.resolve())
+        return bags.write_topics(cluster, words, model, table, sheets)
 
 
 @flow(name="wdw-classify", persist_result=False)
@@ -55,6 +57,7 @@ def classify(
 ) -> Classified:
     """Labels a folder or the workspace's own photos, trained on `train` or on the workspace's verbs."""
     folder, train = folder and locate(folder), train and locate(train)
+    labels = label_output(Path(workspace), folder, output)
     classes = classes_of(Path(workspace), train)
     with (
         Workspace.writing(workspace, create=folder is not None) as store,
@@ -65,7 +68,7 @@ def classify(
         else _words(cluster, store, folder, taught.vocabulary) as words,
     ):
         trained = bags.train(cluster, taught, classes)
-        photos, table = bags.write_labels(cluster, words, trained, output)
+        photos, table = bags.write_labels(cluster, words, trained, labels)
     skipped = dict.fromkeys(each.collection.skipped for each in (taught, words))
     return Classified(trained, photos, table, list(skipped))
 

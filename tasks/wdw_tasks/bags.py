@@ -8,7 +8,9 @@ from prefect.artifacts import create_table_artifact
 from wdw_core.bags.topics import TopicModel
 from wdw_core.store.bags import classifier, examples, pictures, topics, vocabulary
 from wdw_core.store.bags.collection import Collection
+from wdw_core.store.bags.outputs import Sheets
 from wdw_core.store.bags.words import Words
+from wdw_core.store.outputs import Output
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.fan_out import fan_out
 from wdw_tasks.reporting import step
@@ -39,11 +41,11 @@ def learn_topics(cluster: Cluster, words: Words, topic_count: int, doublets: boo
 
 @step("write topics")
 def write_topics(
-    cluster: Cluster, words: Words, model: TopicModel, output: Path | None, folder: Path | None
+    cluster: Cluster, words: Words, model: TopicModel, output: Output | None, sheets: Sheets | None
 ) -> topics.FoundTopics:
     sizes = topics.assign_topics(cluster, words, model)
     table = topics.write_topics(words.collection, output)
-    folder = pictures.draw_topics(cluster, words, model, folder)
+    folder = pictures.draw_topics(cluster, words, model, sheets)
     rows = [{"topic": topic, "photos": size} for topic, size in enumerate(sizes)]
     create_table_artifact(rows, "topics", f"The topics of {words.collection}")
     return topics.FoundTopics(sizes, table, folder, words.collection.skipped)
@@ -62,7 +64,7 @@ def train(cluster: Cluster, words: Words, classes: list[str]) -> classifier.Clas
 
 @step("write labels")
 def write_labels(
-    cluster: Cluster, words: Words, trained: classifier.Classifier, output: Path | None
+    cluster: Cluster, words: Words, trained: classifier.Classifier, output: Output | None
 ) -> tuple[list[int], Path]:
     """The number of photos with each label, and where the table is."""
     return classifier.label_photos(cluster, words, trained), classifier.write_labels(words.collection, output)

@@ -11,9 +11,10 @@ from PIL import Image
 from wdw_core.errors import WdwError
 from wdw_core.pool import ThisProcess
 from wdw_core.store import schemas
-from wdw_core.store.bags import classifier, examples, topics, vocabulary
+from wdw_core.store.bags import classifier, examples, pictures, topics, vocabulary
 from wdw_core.store.bags import words as stored_words
 from wdw_core.store.bags.collection import collection_of
+from wdw_core.store.bags.outputs import topic_outputs
 from wdw_core.store.bags.words import Words
 from wdw_core.store.documents import list_source, merge_documents
 from wdw_core.store.parts import write_table
@@ -118,6 +119,18 @@ def test_the_workspaces_table_has_each_photo_once(tmp_path, draw):
     assert table.schema.names == ["photo_id", "file_name", "topic", "probability"]
     assert table.schema.types[2:] == [pa.int32(), pa.float32()]
     assert len(table) == len(table["photo_id"].unique()) == 6
+
+
+def test_a_rerun_replaces_its_own_table_and_sheets(tmp_path, draw):
+    root, table, folder = tmp_path / "workspace", tmp_path / "topics.parquet", tmp_path / "sheets"
+    with counted(root, draw(tmp_path / "photos", 1)) as (words, _):
+        model = topics.learn_topics(POOL, words, 2, doublets=False)
+        topics.assign_topics(POOL, words, model)
+        for _ in range(2):
+            output, sheets = topic_outputs(root, None, 2, table, folder)
+            assert topics.write_topics(words.collection, output) == table
+            assert pictures.draw_topics(POOL, words, model, sheets) == folder
+    assert (len(pq.read_table(table)), len(list(folder.iterdir()))) == (3, 4)
 
 
 def test_more_topics_than_photos_are_refused(tmp_path, draw):

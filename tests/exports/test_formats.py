@@ -12,7 +12,19 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 from support.commands import table
-from support.results import HOSTILE, NEWS, OBAMA, PUTIN, STRANGE, Face, Page, invoke, photo_of, published
+from support.results import (
+    ERDOGAN,
+    HOSTILE,
+    NEWS,
+    OBAMA,
+    PUTIN,
+    STRANGE,
+    Face,
+    Page,
+    invoke,
+    photo_of,
+    published,
+)
 from wdw_core.store.exports import batches
 from wdw_core.store.exports.text import write_csv
 
@@ -70,7 +82,7 @@ def test_coco_of_nothing_loads_too(tmp_path):
 
 
 def test_exiftool_reads_the_people_and_their_names_as_text(tmp_path):
-    sidecars = read_by_exiftool(exported(tmp_path, [NEWS[2], *STRANGE], "xmp"))
+    sidecars = read_by_exiftool(exported(tmp_path, [NEWS[2], *STRANGE], "xmp", "--min-confidence", 0))
     handshake = sidecars.pop("handshake.jpg.xmp")
     regions = handshake["RegionInfo"]["RegionList"]
     assert handshake["PersonInImage"] == [region["Name"] for region in regions] == [OBAMA, PUTIN]
@@ -95,12 +107,42 @@ def test_regions_lie_on_the_stored_pixels_in_every_orientation(tmp_path):
 def test_a_photo_that_has_gone_keeps_its_names_but_gets_no_regions(tmp_path):
     workspace = published(tmp_path, [NEWS[2]])
     shutil.rmtree(tmp_path / "crawl")
-    assert (
-        "has gone: 1" in invoke(workspace, "export", "--format", "xmp", "--output", tmp_path / "out").stderr
-    )
+    done = invoke(workspace, "export", "--format", "xmp", "--output", tmp_path / "out", "--min-confidence", 0)
+    assert "has gone: 1" in done.stderr
     [tags] = read_by_exiftool(tmp_path / "out").values()
     assert tags["PersonInImage"] == [OBAMA, PUTIN]
     assert "RegionInfo" not in tags
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "coco", "xmp"])
+@pytest.mark.parametrize(
+    "wanted", ["--min-confidence 0.95", "--name barack", "--verb wave", "--with putin", "obama"]
+)
+def test_a_name_that_fails_the_filter_is_never_written(tmp_path, format, wanted):
+    pages = [Page("a.jpg", [Face(OBAMA, "wave", 0.99), Face(PUTIN, "frown", 0.91)])]
+    out = exported(tmp_path, pages, format, *wanted.split())
+    written = (out / "a.jpg.xmp" if format == "xmp" else out).read_text()
+    [putin] = [row for row in table(tmp_path / "workspace") if row["name"] == PUTIN]
+    assert OBAMA in written
+    assert not any(putin[key] in written for key in ("name", "name_id", "verb"))
+
+
+def test_a_face_under_two_captions_takes_the_name_that_matches(tmp_path):
+    workspace = published(tmp_path, [
+        Page("a.jpg", [Face(OBAMA, confidence=0.99), Face(ERDOGAN)], photo="one"),
+        Page("b.jpg", [Face(PUTIN, confidence=0.6)], photo="one", details={"file_name": "a.jpg"}),
+    ])  # fmt: skip
+    invoke(
+        workspace, "export", "--format=coco", "--output", tmp_path / "out", "--name=putin", "--name=erdogan"
+    )
+    assert [person["name"] for person in COCO(tmp_path / "out").anns.values()] == [PUTIN, ERDOGAN]
+
+
+def test_a_sheet_labels_only_those_who_match(tmp_path):
+    for number, other in enumerate((PUTIN, ERDOGAN)):
+        workspace = published(tmp_path / str(number), [Page("a.jpg", [Face(OBAMA), Face(other)])])
+        invoke(workspace, "search", "obama", "--sheet", tmp_path / f"{number}.png")
+    assert (tmp_path / "0.png").read_bytes() == (tmp_path / "1.png").read_bytes()
 
 
 def test_the_card_has_counts_settings_and_rights(tmp_path):

@@ -41,7 +41,7 @@ def test_originals_and_the_workspace_are_refused_as_output(tmp_path, format):
     (tmp_path / "taken.card.md").write_text("mine")
     before = contents(tmp_path)
     for output in (
-        "crawl",
+        *(["crawl"] if format != "xmp" else []),
         f"crawl/{photo_id_of(NEWS[0])}",
         "workspace/new",
         "link/new",

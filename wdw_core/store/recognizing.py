@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from wdw_core.errors import NOTICES, Reason, UnusableError
 from wdw_core.keys import key_of
@@ -16,7 +15,8 @@ from wdw_core.sources.crawls import locate, read_crawl
 from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.photos import read_photo
 from wdw_core.store import schemas
-from wdw_core.store.parts import replacing
+from wdw_core.store.marks import Kind, marked_table
+from wdw_core.store.outputs import Output
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.store.rows import Row
 
@@ -54,9 +54,9 @@ def recognize_each(
 
 
 @contextmanager
-def annotations_file(path: Path | None) -> Iterator[Callable[[list[Row]], None]]:
-    """Yields the function that adds rows. The file appears whole at the end, or with no path, not at all."""
-    if path is None:
+def annotations_file(output: Output | None) -> Iterator[Callable[[list[Row]], None]]:
+    """Yields the function that adds rows. The file, if there is one, appears whole at the end."""
+    if output is None:
         yield lambda rows: None
         return
     waiting: list[Row] = []
@@ -67,7 +67,7 @@ def annotations_file(path: Path | None) -> Iterator[Callable[[list[Row]], None]]
             writer.write_table(pa.Table.from_pylist(waiting, schemas.ANNOTATIONS))
             waiting.clear()
 
-    with replacing(path) as draft, pq.ParquetWriter(draft, schemas.ANNOTATIONS) as writer:
+    with output.writing() as draft, marked_table(draft, schemas.ANNOTATIONS, Kind.RECOGNIZED) as writer:
         yield write
         write([], least=0)
 

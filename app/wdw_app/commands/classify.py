@@ -28,9 +28,11 @@ def classify(folder: str | None, train: str | None, workspace: Path, **options: 
     from wdw_core.bags.naive_bayes import FOLDS
     from wdw_core.sources.crawls import locate
     from wdw_core.store.bags.examples import classes_of
+    from wdw_core.store.bags.outputs import label_output
     from wdw_core.store.workspace import Workspace
 
     source, train = checked_source(folder, workspace), train and locate(train)
+    label_output(workspace, source, options["output"])  # The flow checks too, but after a server has started.
     classes = classes_of(workspace, train)
     with (
         Workspace.writing(workspace, create=source is not None) as store,

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wdw_core.store.queries import Selection
 
 _SHOWN = 50
+_CHART_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 @click.command(cls=NoRepeats)
@@ -51,18 +52,19 @@ def count(
     from wdw_app.tables import note, show_meaning, show_table
     from wdw_app.wording import plural
     from wdw_core.store.exports.text import write_csv
+    from wdw_core.store.outputs import Output
     from wdw_core.store.queries.counts import counting, totals
 
+    picture = Output(chart, selection.catalog.workspace.root, suffixes=_CHART_SUFFIXES) if chart else None
     keys = [key.strip().replace("-", "_") for key in ",".join(by).split(",")]
     counts = selection.table(counting(keys, unit))
     show_meaning(selection)
-    if chart:
+    if picture:
         from wdw_app.charts import save_chart
-        from wdw_core.store.exports.places import new_picture
 
         if not counts:
             raise WdwError("No chart was drawn: there is nothing to count.")
-        with new_picture(selection.catalog.workspace, chart, (".png", ".svg", ".pdf")) as draft:
+        with picture.writing() as draft:
             save_chart(counts.to_pylist(), keys, unit, draft)
     shown = counts[: limit or (None if as_csv else _SHOWN)]
     if as_csv:

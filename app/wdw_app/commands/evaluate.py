@@ -19,7 +19,13 @@ _FILE = click.Path(exists=True, path_type=Path)
     "--recognized", type=_FILE, help="Judge this output of `wdw recognize` instead of the workspace."
 )
 @subset_option
-@click.option("--plot", type=click.Path(path_type=Path), default="wdw-evaluation.png", show_default=True)
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    default="wdw-evaluation.png",
+    show_default=True,
+    help="Draw into this .png, .svg or .pdf file.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print every figure and every person as JSON.")
 def evaluate(
     truth: Path, workspace: Path, recognized: Path | None, subset: str, plot: Path, as_json: bool
@@ -27,10 +33,13 @@ def evaluate(
     """Measure the annotations against labelled photos."""
     import pyarrow.parquet as pq
 
-    from wdw_app.evaluation_plot import plot_evaluation
+    from wdw_app.evaluation_plot import SUFFIXES, plot_evaluation
     from wdw_core.store import evaluation, results
+    from wdw_core.store.marks import Kind
+    from wdw_core.store.outputs import Output
     from wdw_core.store.workspace import Workspace
 
+    picture = Output(plot, workspace, Kind.PLOT, SUFFIXES)
     if recognized:
         annotations, pairs = pq.read_table(recognized), None
     else:
@@ -39,7 +48,8 @@ def evaluate(
             pq.read_table(result / f"{table}.parquet") for table in ("annotations", "pairs")
         )
     measured = evaluation.evaluate(truth, annotations, pairs, only_multiple=subset == "multiple")
-    plot_evaluation(measured, plot)
+    with picture.writing() as draft:
+        plot_evaluation(measured, draft)
     if as_json:
         click.echo(json.dumps(asdict(measured)))
         return

@@ -15,19 +15,23 @@ if TYPE_CHECKING:
 @selecting
 @click.option("--format", required=True, type=click.Choice(["csv", "jsonl", "coco", "xmp"]))
 @click.option(
-    "--output", required=True, type=click.Path(path_type=Path), help="A new file; for xmp, a new folder."
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A new file; for xmp, a folder, which may be the photos' own.",
 )
 def export(selection: "Selection", format: str, output: Path) -> None:
     """Write the annotations for other tools, with a dataset card.
 
-    TEXT and the filters are those of `wdw search`.
+    TEXT and the filters are those of `wdw search`. A name that fails them is not written.
+    XMP holds only corrected names and those that are at least 0.9 sure, unless --min-confidence is given.
     """
     from wdw_app.tables import note, show_meaning
     from wdw_app.wording import plural
     from wdw_core.store.exports import export as exporting
 
     show_meaning(selection)
-    size = selection.size()
+    size = exporting.with_defaults(selection, format).size()
     card, notes = exporting.export(selection, format, output)
     for text in notes:
         note(text)

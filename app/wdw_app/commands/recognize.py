@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from wdw_app.options import column_option, workspace_option
-from wdw_core.errors import WdwError
 
 
 @click.command()
@@ -33,18 +32,19 @@ def recognize(
     from wdw_app.terminal import printable
     from wdw_core.sources.crawls import check_usable, locate
     from wdw_core.sources.entries import Skip
+    from wdw_core.store.marks import Kind
+    from wdw_core.store.outputs import Output
     from wdw_core.store.pictures import label_of
     from wdw_core.store.recognizer import Recognizer
     from wdw_core.store.recognizing import annotations_file, recognize_each
 
     located = [locate(source) for source in sources]
+    table = Output(output, workspace, Kind.RECOGNIZED, sources=located) if output else None
     for source in located:
         check_usable(source, columns)
-    if output and (str(output.resolve()) in located or output.resolve().is_relative_to(workspace.resolve())):
-        raise WdwError(f"{output} would overwrite a source or lie in the workspace. Choose another output.")
     outcomes = recognize_each(Recognizer(workspace), located, workers, columns)
     people = named = 0
-    with annotations_file(output) as write:
+    with annotations_file(table) as write:
         for outcome in tqdm(outcomes, "Recognising", unit=" photos", disable=None if output else True):
             if isinstance(outcome, Skip):
                 tqdm.write(

@@ -60,15 +60,15 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
 def _draw_sheet(selection: "Selection", order: str, count: int, path: Path) -> None:
     from wdw_app.tables import note
     from wdw_app.wording import plural
-    from wdw_core.store.exports.places import new_picture
+    from wdw_core.store.outputs import Output
     from wdw_core.store.pictures import draw_documents
-    from wdw_core.store.queries.hits import best_photos
+    from wdw_core.store.queries.hits import best_photos, unlabelled
     from wdw_core.vision.draw import contact_sheet
 
     workspace, most = selection.catalog.workspace, 200
-    with new_picture(workspace, path, (".jpg", ".jpeg", ".png")) as draft:
+    with Output(path, workspace.root, suffixes=(".jpg", ".jpeg", ".png")).writing() as draft:
         photos = best_photos(selection, order, min(count, most))
-        rows = [row for persons in photos for row in persons]
+        rows = [row if row["is_hit"] else unlabelled(row) for persons in photos for row in persons]
         pictures = [picture for _, picture in draw_documents(workspace, rows, longest=600)]
         if not pictures:
             raise WdwError(f"No sheet was drawn: {'the photos have gone' if photos else 'nothing matches'}.")

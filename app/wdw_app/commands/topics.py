@@ -44,9 +44,12 @@ vocabulary_option = click.option(
 @cluster_options
 def topics(folder: str | None, workspace: Path, **options: Any) -> None:
     """Find the kinds of scene in a FOLDER of photos, or in the workspace's own, with no labels."""
+    from wdw_core.store.bags.outputs import topic_outputs
     from wdw_core.store.workspace import Workspace
 
     source = checked_source(folder, workspace)
+    # The flow checks these too, but only after a server has started.
+    topic_outputs(workspace, source, options["topic_count"], options["output"], options["pictures"])
     with (
         Workspace.writing(workspace, create=source is not None) as store,
         orchestrated(store, options["workers"], options["scheduler"]),

@@ -17,6 +17,8 @@ from wdw_core.store.bags.collection import Collection
 from wdw_core.store.bags.examples import Examples
 from wdw_core.store.bags.words import Words
 from wdw_core.store.columns import numbers
+from wdw_core.store.marks import Kind
+from wdw_core.store.outputs import Output
 from wdw_core.store.parts import Span
 
 
@@ -57,9 +59,12 @@ def label_photos(pool: Pool, words: Words, classifier: Classifier) -> list[int]:
     return np.sum(sizes, axis=0).tolist()
 
 
-def write_labels(collection: Collection, output: Path | None) -> Path:
+def write_labels(collection: Collection, output: Output | None) -> Path:
     """Says where the table is: in `output`, or else in the workspace."""
-    table = output or collection.home / "labels.parquet"
+    if output:
+        collection.export_verdicts(schemas.LABELS, Kind.LABELS, output)
+        return output.path
+    table = collection.home / "labels.parquet"
     collection.write_verdicts(schemas.LABELS, table)
     return table
 

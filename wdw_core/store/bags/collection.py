@@ -12,6 +12,8 @@ import pyarrow.dataset as ds
 from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.store import schemas
+from wdw_core.store.marks import Kind, marked_table
+from wdw_core.store.outputs import Output
 from wdw_core.store.parts import Parts, Span, dataset, write_stream
 from wdw_core.store.sql import connect
 from wdw_core.store.workspace import Workspace
@@ -52,14 +54,28 @@ class Collection:
         return Parts(self.store.scratch / "verdicts", schema.remove(schema.get_field_index("file_name")))
 
     def write_verdicts(self, schema: pa.Schema, path: Path, each_photo_once: bool = False) -> None:
-        """One row for each file, or for each photo under the first of its file names."""
+        """Writes a table of the workspace: a row for each file, or for each photo under its first name."""
+        with self._verdicts_by_file(schema, each_photo_once) as batches:
+            write_stream(batches, schema, path)
+
+    def export_verdicts(self, schema: pa.Schema, kind: Kind, output: Output) -> None:
+        """Writes a user's table, with a row for each file."""
+        with (
+            self._verdicts_by_file(schema, each_photo_once=False) as batches,
+            output.writing() as draft,
+            marked_table(draft, schema, kind) as writer,
+        ):
+            for batch in batches:
+                writer.write_batch(batch.select(schema.names).cast(schema))
+
+    @contextmanager
+    def _verdicts_by_file(self, schema: pa.Schema, each_photo_once: bool) -> Iterator[pa.RecordBatchReader]:
         distinct = "photo_id" if each_photo_once else "photo_id, file_name"
         with self.database(verdicts=self.verdicts(schema).dataset()) as database:
-            rows = database.sql(
+            yield database.sql(
                 f"SELECT DISTINCT ON ({distinct}) verdicts.*, file_name"
                 " FROM verdicts JOIN documents USING (photo_id) ORDER BY file_name, photo_id"
-            )
-            write_stream(rows.to_arrow_reader(_ROWS_A_BATCH), schema, path)
+            ).to_arrow_reader(_ROWS_A_BATCH)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from PIL import Image, ImageDraw, ImageEnhance
+from PIL.PngImagePlugin import PngInfo
 
 from wdw_core.bags import plsa
 from wdw_core.bags.topics import TopicModel
@@ -13,7 +14,9 @@ from wdw_core.bags.words import Bag
 from wdw_core.errors import UnusableError
 from wdw_core.pool import Pool
 from wdw_core.store.bags import schemas
+from wdw_core.store.bags.outputs import Sheets, sheet_names
 from wdw_core.store.bags.words import Words
+from wdw_core.store.marks import Kind
 from wdw_core.store.parts import replacing
 from wdw_core.store.stages import read_known_photo
 from wdw_core.vision.decode import decode
@@ -31,16 +34,15 @@ SELECT photo_id, list_sort(list(DISTINCT location)) FROM documents JOIN (
 """
 
 
-def draw_topics(pool: Pool, words: Words, model: TopicModel, folder: Path | None) -> Path:
-    """Says where the pictures are: in `folder`, or else in the workspace."""
+def draw_topics(pool: Pool, words: Words, model: TopicModel, sheets: Sheets | None) -> Path:
+    """Says where the pictures are: in the folder of `sheets`, or else in the workspace."""
     shutil.rmtree(words.collection.pictures, ignore_errors=True)
-    folder = folder or words.collection.pictures
     with words.collection.database(verdicts=words.collection.verdicts(schemas.TOPICS).dataset()) as database:
         chosen = [
             dict(database.execute(_LIKELIEST, [topic]).fetchall()) for topic in range(len(model.topics))
         ]
-    pool.gather([pool.submit(_draw_topic, words, model, *each, folder) for each in enumerate(chosen)])
-    return folder
+    pool.gather([pool.submit(_draw_topic, words, model, *each, sheets) for each in enumerate(chosen)])
+    return sheets.folder if sheets else words.collection.pictures
 
 
 def overlay(image: Image.Image, bag: Bag, model: TopicModel, topic: int) -> Image.Image:
@@ -56,7 +58,7 @@ def overlay(image: Image.Image, bag: Bag, model: TopicModel, topic: int) -> Imag
 
 
 def _draw_topic(
-    words: Words, model: TopicModel, topic: int, locations: dict[str, list[str]], folder: Path
+    words: Words, model: TopicModel, topic: int, locations: dict[str, list[str]], sheets: Sheets | None
 ) -> None:
     bags = words.read(pa.array(list(locations), pa.string()))
     photos, overlays = [], []
@@ -66,8 +68,11 @@ def _draw_topic(
         except UnusableError:  # It has gone since its words were stored.
             continue
         overlays.append(overlay(photos[-1], bags[photo_id], model, topic))
-    for suffix, pictures in (("", photos), ("-words", overlays)) if photos else ():
+    (mark := PngInfo()).add_text("Software", Kind.TOPIC_SHEET.mark)
+    for name, pictures in zip(sheet_names(topic), (photos, overlays), strict=True) if photos else ():
         sheet = contact_sheet(pictures, _COLUMNS)
         sheet.thumbnail((_SHEET_SIDE, _SHEET_SIDE))
-        with replacing(folder / f"topic-{topic}{suffix}.png") as draft:
-            sheet.save(draft, "PNG", compress_level=1)
+        with (
+            sheets.outputs[name].writing() if sheets else replacing(words.collection.pictures / name) as draft
+        ):
+            sheet.save(draft, "PNG", compress_level=1, pnginfo=mark)

@@ -13,6 +13,8 @@ from wdw_core.pool import Pool
 from wdw_core.store.bags import schemas
 from wdw_core.store.bags.collection import Collection
 from wdw_core.store.bags.words import Words
+from wdw_core.store.marks import Kind
+from wdw_core.store.outputs import Output
 from wdw_core.store.parts import Span
 
 _MOST_LEARNED_FROM = 5000
@@ -50,14 +52,14 @@ def assign_topics(pool: Pool, words: Words, model: TopicModel) -> list[int]:
     return np.sum(sizes, axis=0).tolist()
 
 
-def write_topics(collection: Collection, output: Path | None) -> Path:
+def write_topics(collection: Collection, output: Output | None) -> Path:
     """Says where the table is: in `output`, or else in the workspace."""
     table = collection.store.root / "topics.parquet"
     # Readers of the workspace's own table join it on the photo.
     collection.write_verdicts(schemas.TOPICS, table, each_photo_once=collection.source is None)
     if output:
-        collection.write_verdicts(schemas.TOPICS, output)
-    return output or table
+        collection.export_verdicts(schemas.TOPICS, Kind.TOPICS, output)
+    return output.path if output else table
 
 
 def _assign_shard(words: Words, model: TopicModel, span: Span) -> Ints:

@@ -1,27 +1,29 @@
 """A selection in pieces of a bounded size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
+from typing import TypeVar
 
 from wdw_core.errors import WdwError
 from wdw_core.store.parts import Span, spans
 from wdw_core.store.queries.catalog import Row
-from wdw_core.store.queries.photos import Frame, frames, locations
+from wdw_core.store.queries.hits import unlabelled
+from wdw_core.store.queries.photos import Frame, frames
 from wdw_core.store.queries.selection import Selection
 
+Item = TypeVar("Item")
 _PERSONS_A_BATCH = 30_000
 _IN_SPAN = "photo_id >= $start AND photo_id < $stop"
 
 
 @dataclass(frozen=True)
 class PhotoFile:
-    """A photo under one of its file names, with all its persons."""
+    """A photo under one of its file names, with all its persons. Only those that match have labels."""
 
     persons: list[Row]
     frame: Frame
-    places: dict[str, list[str]]
 
     @property
     def first(self) -> Row:
@@ -36,22 +38,29 @@ def annotation_rows(selection: Selection) -> Iterator[Row]:
 
 
 def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFile]:
-    """The photos in which somebody matches. Where a file's captions disagree, the surest name wins."""
+    """The photos in which somebody matches. Of a face's matching rows, the surest name wins."""
     for span in _spans(selection):
         rows = selection.rows(
-            f"""SELECT DISTINCT ON (photo_id, file_name, person) * FROM annotations
+            f"""SELECT DISTINCT ON (photo_id, file_name, person) *,
+                    coalesce({selection.condition}, false) AS is_hit
+                FROM annotations seen
                 WHERE {_IN_SPAN} AND document_id IN (SELECT document_id FROM hits WHERE {_IN_SPAN})
                 ORDER BY photo_id, file_name, person,
-                    labelled_by = 'model', name IS NULL, confidence DESC, document_id""",
+                    is_hit DESC, labelled_by = 'model', name IS NULL, confidence DESC, document_id""",
             **vars(span),
         )
         photo_ids = {row["photo_id"] for row in rows}
         found = frames(selection.catalog, photo_ids, with_skeletons)
         if len(found) < len(photo_ids):
             raise WdwError("A run is looking at the photos anew. Export when it has finished.")
-        places = locations(selection.catalog, photo_ids)
         for (photo_id, _), persons in groupby(rows, itemgetter("photo_id", "file_name")):
-            yield PhotoFile(list(persons), found[photo_id], places)
+            yield PhotoFile([row if row["is_hit"] else unlabelled(row) for row in persons], found[photo_id])
+
+
+def in_batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def _spans(selection: Selection) -> list[Span]:

@@ -1,103 +1,207 @@
-"""XMP sidecars: IPTC's PersonInImage, and face regions as the Metadata Working Group defines them."""
+"""One XMP packet: IPTC's PersonInImage, and face regions as the Metadata Working Group defines them.
 
-import io
-import re
-import warnings
-from collections.abc import Iterable
-from pathlib import Path
+What an export adds is listed in the `wdw` namespace, and only that is ever changed or removed. The list is a
+property of its own, because a program that edits faces may write every region anew without its extensions.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from lxml import etree
-from lxml.builder import ElementMaker
-from PIL import Image
 
-from wdw_core.errors import UnusableError
-from wdw_core.store.exports.batches import PhotoFile
-from wdw_core.store.exports.text import one_line
-from wdw_core.store.queries.catalog import Row
-from wdw_core.store.queries.photos import Frame, photo_bytes
-from wdw_core.vision.decode import FORMATS, orientation_of
+from wdw_core.captions.spellings import fold
+from wdw_core.store.exports import rdf
+from wdw_core.store.exports.rdf import Element
+from wdw_core.store.exports.regions import Area, Layout, Numbers, is_same_place
 
-_NAMESPACES = {
-    "x": "adobe:ns:meta/",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "tiff": "http://ns.adobe.com/tiff/1.0/",
-    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
-    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
-    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
-    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
-}
-_X, _RDF, _TIFF, _IPTC, _MWG, _AREA, _SIZE = (
-    ElementMaker(namespace=namespace, nsmap=_NAMESPACES) for namespace in _NAMESPACES.values()
-)
-_STRUCT = {f"{{{_NAMESPACES['rdf']}}}parseType": "Resource"}
-_LONGEST_PART_BYTES = 200
-_DEEPEST = 12
+_TOOLKIT = "whos-doing-what"
+_EMPTY = f"""<?xml version="1.0" encoding="UTF-8"?>
+<x:xmpmeta xmlns:x="{rdf.NAMESPACES["x"]}" x:xmptk="{_TOOLKIT}">
+ <rdf:RDF xmlns:rdf="{rdf.NAMESPACES["rdf"]}"/>
+</x:xmpmeta>""".encode()
+_PEOPLE, _REGIONS, _REGION_LIST = "Iptc4xmpExt:PersonInImage", "mwg-rs:Regions", "mwg-rs:RegionList"
+_PHOTO, _FACES, _NAMES = "wdw:ExportedPhoto", "wdw:ExportedFaces", "wdw:ExportedNames"
+_SIZE = "mwg-rs:AppliedToDimensions"
 
 
-def write_sidecars(folder: Path, photos: Iterable[PhotoFile]) -> int:
-    """Returns how many got no regions, as their photo has gone and its orientation with it."""
-    folder.mkdir()
-    gone = 0
-    for photo in photos:
-        orientation = _stored_orientation(photo)
-        gone += orientation is None
-        with _new_sidecar(folder, photo.first).open("xb") as file:
-            file.write(_packet(photo, orientation))
-    return gone
+@dataclass(frozen=True)
+class Face:
+    name: str
+    verb: str | None
+    box: Numbers
+    """In pixels of the upright photo, as in the annotations."""
+    area: Area | None
+    """Where its region lies. None if the export wrote no region for it."""
 
 
-def _new_sidecar(folder: Path, row: Row) -> Path:
-    """The file name with `.xmp` added, kept inside the folder and apart from the other sidecars."""
-    parts = [
-        one_line(part).replace(":", "_").encode()[:_LONGEST_PART_BYTES].decode(errors="ignore")
-        for part in re.split(r"[/\\]", row["file_name"])
-    ]
-    *folders, name = [part for part in parts if part.strip(".")][-_DEEPEST:] or [row["photo_id"]]
-    # No folder may take the name of a sidecar.
-    parent = folder.joinpath(*(re.sub(r"(?i)\.xmp$", "_xmp", part) for part in folders))
-    parent.mkdir(parents=True, exist_ok=True)
-    path = parent / f"{name}.xmp"
-    return parent / f"{name}.{row['document_id']}.xmp" if path.exists() else path
+class Packet:
+    """Raises ValueError for anything that cannot be edited without loss."""
+
+    def __init__(self, data: bytes = _EMPTY) -> None:
+        try:
+            self._root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+        except etree.XMLSyntaxError as error:
+            raise ValueError(f"it is not well-formed XML: {error.msg}") from error
+        found = list(self._root.iter(rdf.tag("rdf:RDF")))
+        if len(found) != 1 or self._root.getroottree().docinfo.doctype:
+            raise ValueError("it is not an XMP packet")
+        self._rdf, self._is_declared = found[0], data.startswith(b"<?xml")
+
+    def __bytes__(self) -> bytes:
+        tree = self._root.getroottree()
+        return etree.tostring(tree, encoding="utf-8", xml_declaration=self._is_declared) + b"\n"
+
+    @property
+    def photo_id(self) -> str | None:
+        """The photo whose names an export added, if one did."""
+        return rdf.value(self._rdf, _PHOTO)
+
+    @property
+    def exported_faces(self) -> list[Face]:
+        return [_read_face(item) for item in rdf.items(rdf.child(self._rdf, _FACES))]
+
+    @property
+    def exported_names(self) -> list[str]:
+        """The items of PersonInImage that an export added."""
+        return [rdf.text_of(item) for item in rdf.items(rdf.child(self._rdf, _NAMES))]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether an export made the packet, and it has nothing left to say."""
+        return self._is_ours and rdf.fields(self._rdf) <= {rdf.tag("tiff:Orientation")}
+
+    def set_faces(self, photo_id: str, faces: Sequence[Face], layout: Layout | None = None) -> list[Face]:
+        """Makes these the exported faces. Returns those left out, as the packet has another name for them.
+
+        Without a `layout`, a region is written only if an earlier export's region is still there.
+        """
+        earlier = self.photo_id, self.exported_faces, self.exported_names
+        placed = self._set_regions(faces, layout)
+        kept = sorted(placed.values(), key=lambda face: face.box)
+        names = self._set_people([face.name for face in kept])
+        if (photo_id if kept else None, kept, names) != earlier:
+            self._set_record(photo_id, kept, names)
+            self._remove_emptied()
+        return [face for face in faces if face not in placed]
+
+    @property
+    def _is_ours(self) -> bool:
+        return self._root.get(rdf.tag("x:xmptk")) == _TOOLKIT
+
+    def _regions(self) -> list[Element]:
+        regions = rdf.child(self._rdf, _REGIONS)
+        return [] if regions is None else rdf.items(rdf.child(regions, _REGION_LIST))
+
+    def _set_regions(self, faces: Sequence[Face], layout: Layout | None) -> dict[Face, Face]:
+        """Maps each face that is not left out to its record, which has no area unless the region is ours."""
+        theirs, ours = self._regions(), {}
+        for face in self.exported_faces:
+            # A region that somebody has renamed or moved away is theirs from then on.
+            for region in theirs:
+                if _name_of(region) == face.name and is_same_place(_area_of(region), face.area):
+                    ours[face] = region
+                    theirs.remove(region)
+                    break
+        rdf.remove(region for face, region in ours.items() if face not in faces)
+        named = [(fold(name), _area_of(region)) for region in theirs if (name := _name_of(region))]
+        placed = {}
+        for face in faces:
+            names_there = {name for name, area in named if is_same_place(area, face.area)}
+            if names_there and fold(face.name) not in names_there:
+                rdf.remove([ours.get(face)])
+            elif face in ours:
+                placed[face] = face
+            elif face.area and (layout or ours) and all(name != fold(face.name) for name, _ in named):
+                self._add_region(face, face.area, layout)
+                placed[face] = face
+            else:
+                placed[face] = replace(face, area=None)
+        return placed
+
+    def _add_region(self, face: Face, area: Area, layout: Layout | None) -> None:
+        if layout and self._is_ours and rdf.value(self._rdf, "tiff:Orientation") != str(layout.orientation):
+            rdf.remove([rdf.child(self._rdf, "tiff:Orientation")])
+            self._add(rdf.text("tiff:Orientation", layout.orientation))
+        if (regions := rdf.child(self._rdf, _REGIONS)) is None:
+            regions = self._add(rdf.structure(_REGIONS))
+        if layout and rdf.child(regions, _SIZE) is None:
+            size = {"w": layout.width, "h": layout.height, "unit": "pixel"}
+            rdf.add_field(regions, _structure(_SIZE, "stDim", size))
+        if (listed := rdf.child(regions, _REGION_LIST)) is None:
+            listed = rdf.add_field(regions, rdf.element(_REGION_LIST))
+        sides = {side: f"{share:.6f}" for side, share in zip("xywh", area, strict=True)}
+        region = _structure("rdf:li", "mwg-rs", {"Type": "Face", "Name": face.name, "Description": face.verb})
+        region.insert(0, _structure("mwg-rs:Area", "stArea", sides | {"unit": "normalized"}))
+        rdf.add_item(listed, region)
+
+    def _set_people(self, names: list[str]) -> list[str]:
+        """Returns the names that are in PersonInImage only because of an export."""
+        people, earlier = rdf.child(self._rdf, _PEOPLE), self.exported_names
+        rdf.remove(item for item in rdf.items(people) if rdf.text_of(item) in set(earlier) - set(names))
+        listed = [rdf.text_of(item) for item in rdf.items(people)]
+        theirs = {fold(name) for name in listed if name not in earlier}
+        ours = [name for name in dict.fromkeys(names) if fold(name) not in theirs or name in earlier]
+        for name in ours:
+            if name not in listed:
+                people = self._add(rdf.element(_PEOPLE)) if people is None else people
+                rdf.add_item(people, rdf.text("rdf:li", name))
+        return ours
+
+    def _set_record(self, photo_id: str, faces: list[Face], names: list[str]) -> None:
+        rdf.remove(rdf.child(self._rdf, name) for name in (_PHOTO, _FACES, _NAMES))
+        for description in self._descriptions():
+            description.attrib.pop(rdf.tag(_PHOTO), None)
+        if faces:
+            self._add(rdf.text(_PHOTO, photo_id))
+            self._add(rdf.element(_FACES, rdf.element("rdf:Bag", *map(_face_item, faces))))
+        if names:
+            self._add(rdf.element(_NAMES, rdf.element("rdf:Bag", *(rdf.text("rdf:li", n) for n in names))))
+
+    def _remove_emptied(self) -> None:
+        people, regions = rdf.child(self._rdf, _PEOPLE), rdf.child(self._rdf, _REGIONS)
+        if people is not None and not rdf.items(people) and not "".join(people.itertext()).strip():
+            rdf.remove([people])
+        is_plain = regions is not None and rdf.fields(regions) <= {rdf.tag(_SIZE), rdf.tag(_REGION_LIST)}
+        if is_plain and not self._regions():
+            rdf.remove([regions])
+
+    def _descriptions(self) -> list[Element]:
+        return list(self._rdf.iterchildren(rdf.tag("rdf:Description")))
+
+    def _add(self, new: Element) -> Element:
+        if not self._descriptions():
+            etree.SubElement(self._rdf, rdf.tag("rdf:Description"), {rdf.tag("rdf:about"): ""})
+        return rdf.add_field(self._rdf, new)
 
 
-def _stored_orientation(photo: PhotoFile) -> int | None:
+def _structure(name: str, prefix: str, fields: Mapping[str, object]) -> Element:
+    return rdf.structure(name, *(rdf.text(f"{prefix}:{key}", text) for key, text in fields.items() if text))
+
+
+def _face_item(face: Face) -> Element:
+    box, area = (" ".join(map(str, numbers or ())) for numbers in (face.box, face.area))
+    return _structure("rdf:li", "wdw", {"Name": face.name, "Verb": face.verb, "Box": box, "Area": area})
+
+
+def _read_face(item: Element) -> Face:
+    name, verb, box, area = (rdf.value(item, f"wdw:{key}") for key in ("Name", "Verb", "Box", "Area"))
+    if not name or not (corners := _numbers((box or "").split())):
+        raise ValueError("its list of exported faces is damaged")
+    return Face(name, verb, corners, _numbers((area or "").split()))
+
+
+def _name_of(region: Element) -> str | None:
+    return rdf.value(region, "mwg-rs:Name") if rdf.value(region, "mwg-rs:Type") in (None, "Face") else None
+
+
+def _area_of(region: Element) -> Area | None:
+    area = rdf.child(region, "mwg-rs:Area")
+    return _numbers([rdf.value(area, f"stArea:{side}") or "" for side in "xywh"])
+
+
+def _numbers(texts: list[str]) -> Numbers | None:
     try:
-        data = photo_bytes(photo.first["photo_id"], photo.places)
-    except UnusableError:
+        a, b, c, d = map(float, texts)
+    except ValueError:
         return None
-    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
-        return orientation if (orientation := orientation_of(image)) in range(1, 9) else 1
-
-
-def _packet(photo: PhotoFile, orientation: int | None) -> bytes:
-    description = _RDF.Description({f"{{{_NAMESPACES['rdf']}}}about": ""})
-    if names := dict.fromkeys(one_line(row["name"]) for row in photo.persons if row["name"]):
-        description.append(_IPTC.PersonInImage(_RDF.Bag(*map(_RDF.li, names))))
-    if orientation:
-        size = (photo.frame.width, photo.frame.height)
-        width, height = reversed(size) if orientation > 4 else size
-        regions = _MWG.Regions(
-            _STRUCT,
-            _MWG.AppliedToDimensions(_STRUCT, _SIZE.w(str(width)), _SIZE.h(str(height)), _SIZE.unit("pixel")),
-            _MWG.RegionList(_RDF.Bag(*(_region(row, photo.frame, orientation) for row in photo.persons))),
-        )
-        description.extend([_TIFF.Orientation(str(int(orientation))), regions])
-    packet = _X.xmpmeta(_RDF.RDF(description))
-    return etree.tostring(packet, encoding="utf-8", xml_declaration=True, pretty_print=True)
-
-
-def _region(row: Row, frame: Frame, orientation: int) -> etree._Element:
-    """Its centre and size are shares of the pixels as they are stored, before EXIF turns them upright."""
-    x, y = (row["x0"] + row["x1"]) / 2 / frame.width, (row["y0"] + row["y1"]) / 2 / frame.height
-    w, h = (row["x1"] - row["x0"]) / frame.width, (row["y1"] - row["y0"]) / frame.height
-    if orientation in (2, 3, 6, 7):
-        x = 1 - x
-    if orientation in (3, 4, 7, 8):
-        y = 1 - y
-    if orientation > 4:
-        x, y, w, h = y, x, h, w
-    sides = [_AREA(side, f"{value:.6f}") for side, value in zip("xywh", (x, y, w, h), strict=True)]
-    texts = [
-        _MWG(tag, one_line(row[key])) for tag, key in (("Name", "name"), ("Description", "verb")) if row[key]
-    ]
-    return _RDF.li(_STRUCT, _MWG.Area(_STRUCT, *sides, _AREA.unit("normalized")), _MWG.Type("Face"), *texts)
+    return a, b, c, d

@@ -18,6 +18,7 @@ ORDERS = {
 }
 _TIES = "photo_id, person, document_id"
 _FACE = "photo_id, document_id, person, x0, y0, x1, y1, name, verb, verb_class, confidence, labelled_by"
+_LABELS = ("mention", "name", "name_id", "verb", "verb_class", "confidence", "labelled_by")
 
 
 def search(catalog: Catalog, text: Texts = None, **filters: Any) -> pa.Table:
@@ -52,6 +53,11 @@ def best_photos(selection: Selection, order: str, count: int, skip: int = 0) -> 
         if not persons or persons[0]["document_id"] == row["document_id"]:
             persons.append(row)
     return list(photos.values())
+
+
+def unlabelled(row: Row) -> Row:
+    """The person without anything that says who they are or what they do."""
+    return row | dict.fromkeys(_LABELS)
 
 
 def surest_faces(selection: Selection, count: int) -> list[Row]:

@@ -1,7 +1,7 @@
 """A filter as SQL. What people typed and what captions say is only ever passed as a parameter."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -42,6 +42,10 @@ class Selection:
 
     def size(self) -> int:
         return self.rows("SELECT count(*) AS persons FROM hits")[0]["persons"]
+
+    def at_confidence(self, least: float | None) -> "Selection":
+        """The same selection with another `min_confidence`."""
+        return select(self.catalog, replace(self.filter, min_confidence=least))
 
     def _with_hits(self, query: str) -> str:
         return f"WITH hits AS NOT MATERIALIZED (FROM annotations seen WHERE {self.condition}) {query}"

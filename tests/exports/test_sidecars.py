@@ -1,0 +1,265 @@
+"""XMP exports into folders that hold photos and other programs' sidecars."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.results import (
+    MERKEL,
+    OBAMA,
+    PUTIN,
+    Face,
+    Page,
+    box_of_person,
+    invoke,
+    photo_id_of,
+    photo_of,
+    published,
+)
+from wdw_core.store.correcting import correct
+from wdw_core.store.corrections import Action, Change
+from wdw_core.store.exports import xmp
+from wdw_core.store.exports.regions import Layout
+
+PAIR = Page("a.jpg", [Face(OBAMA, "wave", 0.99), Face(PUTIN, "listen", 0.95)])
+HEAD = """<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="XMP Core 4.4.0-Exiv2">
+ <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+  xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" xmlns:digiKam="http://www.digikam.org/ns/1.0/"
+  xmlns:rs="http://www.metadataworkinggroup.com/schemas/regions/" xmlns:darktable="http://darktable.sf.net/"
+  xmlns:a="http://ns.adobe.com/xmp/sType/Area#" xmlns:d="http://ns.adobe.com/xap/1.0/sType/Dimensions#">"""
+TAIL = "</rdf:RDF></x:xmpmeta>"
+REGIONS = """<rs:AppliedToDimensions d:w="400" d:h="300" d:unit="pixel"/>
+ <rs:RegionList><rdf:Bag><rdf:li><rdf:Description rs:Name="Zoë" rs:Type="Face" rs:Rotation="0.1">
+  <rs:Area a:x="0.8" a:y="0.8" a:w="0.1" a:h="0.2" a:unit="normalized"/>
+ </rdf:Description></rdf:li></rdf:Bag></rs:RegionList>"""
+THEIRS = {
+    "attributes": f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>{HEAD}
+        <rdf:Description rdf:about="" xmp:Rating="4"><!-- a comment -->
+        <digiKam:TagsList><rdf:Seq><rdf:li>People/Zoë</rdf:li></rdf:Seq></digiKam:TagsList>
+        <rs:Regions rdf:parseType="Resource">{REGIONS}</rs:Regions></rdf:Description>
+        {TAIL}<?xpacket end="w"?>""",
+    "several descriptions": f"""{HEAD}
+        <rdf:Description rdf:about=""><rs:Regions><rdf:Description>{REGIONS}</rdf:Description></rs:Regions>
+        </rdf:Description><rdf:Description rdf:about="">
+        <ext:PersonInImage><rdf:Bag><rdf:li>Zoë</rdf:li></rdf:Bag></ext:PersonInImage></rdf:Description>
+        <rdf:Description rdf:about=""><xmp:Rating>4</xmp:Rating></rdf:Description>{TAIL}""",
+    "no faces": f"""<?xml version="1.0" encoding="UTF-8"?>{HEAD}<rdf:Description rdf:about="" xmp:Rating="4">
+        <darktable:history><rdf:Seq><rdf:li darktable:operation="flip" darktable:params="ffff"/></rdf:Seq>
+        </darktable:history></rdf:Description>{TAIL}""",
+}
+
+
+def exiftool(*arguments):
+    if not shutil.which("exiftool"):
+        pytest.skip("exiftool is not installed")
+    return subprocess.run(["exiftool", *arguments], capture_output=True, check=True).stdout
+
+
+def tags_of(sidecar):
+    [tags] = json.loads(exiftool("-j", "-n", "-struct", "-XMP:all", "-Warning", sidecar))
+    assert "Warning" not in tags
+    return tags
+
+
+def names_in(sidecar):
+    """Those of the regions, and those of PersonInImage."""
+    tags = tags_of(sidecar)
+    regions = tags.get("RegionInfo", {}).get("RegionList", [])
+    return sorted(region["Name"] for region in regions), sorted(tags.get("PersonInImage", []))
+
+
+def files_in(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def export(workspace, folder, *filters):
+    return invoke(workspace, "export", "--format", "xmp", "--output", folder, *filters).stderr
+
+
+def change(workspace, action, person, **what):
+    correct(workspace, [Change(action, photo_id_of(PAIR), box_of_person(person), **what)], "Tester")
+
+
+@pytest.fixture
+def photos(tmp_path):
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos" / "a.jpg").write_bytes(photo_of(PAIR))
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return published(tmp_path, [PAIR])
+
+
+def test_only_sure_and_corrected_names_are_written_by_default(tmp_path):
+    faces = [Face(OBAMA, confidence=0.9), Face(PUTIN, confidence=0.89), Face("Tim Cook", confidence=0.2)]
+    workspace = published(tmp_path, [replace(PAIR, faces=faces), Page("b.jpg", [faces[1], Face()])])
+    change(workspace, Action.VERB, 1, verb="wave")  # Nobody has checked his name.
+    change(workspace, Action.NAME, 2, name=MERKEL)
+    assert "(--min-confidence is 0.9): 2." in export(workspace, tmp_path / "sure")
+    assert list(files_in(tmp_path / "sure")) == ["a.jpg.xmp"]
+    assert names_in(tmp_path / "sure/a.jpg.xmp") == ([MERKEL, OBAMA],) * 2
+    assert "held back" not in export(workspace, tmp_path / "all", "--min-confidence", 0)
+    assert names_in(tmp_path / "all/a.jpg.xmp") == ([MERKEL, OBAMA, PUTIN],) * 2
+
+
+@pytest.mark.parametrize(("name", "form"), [*zip(["a.jpg.xmp", "a.xmp", "a.XMP"], THEIRS, strict=True)])
+def test_a_merge_keeps_everything_and_can_be_withdrawn(workspace, photos, name, form):
+    (sidecar := photos / name).write_text(THEIRS[form], encoding="utf-8")
+    sidecar.chmod(0o640)
+    before, (regions, people) = tags_of(sidecar), names_in(sidecar)
+    export(workspace, photos)
+    assert names_in(sidecar) == ([OBAMA, PUTIN, *regions], [OBAMA, PUTIN, *people])
+    assert (files_in(photos).keys(), sidecar.stat().st_mode & 0o777) == ({"a.jpg", name}, 0o640)
+
+    merged = files_in(photos)
+    assert "written or changed: 0" in export(workspace, photos)
+    assert files_in(photos) == merged
+
+    for person in (0, 1):
+        change(workspace, Action.NOBODY, person)
+    export(workspace, photos)
+    assert tags_of(sidecar) == before
+
+
+def test_corrections_reach_a_sidecar_that_another_program_has_rewritten(workspace, photos):
+    export(workspace, photos)
+    exiftool("-overwrite_original", "-Rating=5", photos / "a.jpg.xmp")
+    change(workspace, Action.NAME, 1, name=MERKEL)
+    change(workspace, Action.VERB, 0, verb="speak")
+    export(workspace, photos)
+    tags = tags_of(photos / "a.jpg.xmp")
+    verbs = {region["Name"]: region.get("Description") for region in tags["RegionInfo"]["RegionList"]}
+    assert (verbs, tags["PersonInImage"], tags["Rating"]) == (
+        {OBAMA: "speak", MERKEL: None},
+        [OBAMA, MERKEL],
+        5,
+    )
+
+
+def test_a_name_given_in_another_program_wins_and_is_never_withdrawn(workspace, photos):
+    export(workspace, photos)
+    sidecar = photos / "a.jpg.xmp"
+    sidecar.write_text(sidecar.read_text().replace(f"<mwg-rs:Name>{PUTIN}", "<mwg-rs:Name>Uncle"))
+    assert "another name for the face: 1" in export(workspace, photos)
+    assert names_in(sidecar) == ([OBAMA, "Uncle"], [OBAMA])
+
+    sidecar.write_text(THEIRS["several descriptions"].replace("Zoë", OBAMA))
+    export(workspace, photos)
+    assert names_in(sidecar) == ([OBAMA, PUTIN],) * 2
+    change(workspace, Action.NOBODY, 0)
+    export(workspace, photos)
+    assert names_in(sidecar) == ([OBAMA, PUTIN],) * 2
+
+
+def test_filtered_exports_add_up_and_a_higher_limit_withdraws(workspace, photos):
+    export(workspace, photos, "--name", "putin")
+    export(workspace, photos, "--name", "obama", "--min-confidence", 0.98)
+    assert names_in(photos / "a.jpg.xmp") == ([OBAMA, PUTIN],) * 2
+    export(workspace, photos, "--min-confidence", 0.98)
+    assert names_in(photos / "a.jpg.xmp") == ([OBAMA],) * 2
+    export(workspace, photos, "--min-confidence", 1)
+    assert list(files_in(photos)) == ["a.jpg"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        THEIRS["no faces"][:-30],
+        "<html/>",
+        f'<!DOCTYPE x [<!ENTITY e "text">]>{HEAD}{TAIL}',
+        f'{HEAD}<rdf:Description ext:PersonInImage="Zoë"/>{TAIL}',
+    ],
+    ids=["empty", "cut", "html", "doctype", "no list"],
+)
+def test_a_sidecar_that_cannot_be_read_is_left_alone_and_not_shadowed(workspace, photos, content):
+    (photos / "a.xmp").write_text(content)
+    before = files_in(photos)
+    assert f"Left {photos / 'a.xmp'} alone" in export(workspace, photos)
+    assert files_in(photos) == before
+
+
+def test_a_short_sidecar_may_be_a_raw_files(workspace, photos):
+    (photos / "a.cr2").write_text("another picture")
+    (photos / "a.xmp").write_text(THEIRS["no faces"])
+    export(workspace, photos)
+    assert (photos / "a.xmp").read_text() == THEIRS["no faces"]
+    assert names_in(photos / "a.jpg.xmp") == ([OBAMA, PUTIN],) * 2
+
+
+def test_links_lead_no_write_out_of_the_folder(tmp_path, photos):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "b.jpg").write_bytes(photo_of(PAIR))
+    (outside / "mine.xmp").write_text(THEIRS["no faces"])
+    (photos / "linked").symlink_to(outside)
+    (photos / "a.jpg.xmp").symlink_to(outside / "mine.xmp")
+    names = ["a.jpg", "linked/b.jpg", "../outside/b.jpg", str(outside / "b.jpg")]
+    workspace = published(tmp_path, [replace(PAIR, file_name=name, photo="a.jpg") for name in names])
+    before = files_in(outside)
+    assert "left alone: 2" in export(workspace, photos)
+    assert files_in(outside) == before
+    assert (photos / "a.jpg.xmp").is_symlink()
+
+
+def test_a_write_that_fails_keeps_the_sidecar(workspace, photos, monkeypatch):
+    def half_written(path, data):
+        path.write_text("<x:")
+        raise OSError(28, "No space left on device")
+
+    (photos / "a.xmp").write_text(THEIRS["no faces"])
+    before = files_in(photos)
+    monkeypatch.setattr(Path, "write_bytes", half_written)
+    with pytest.raises(OSError, match="No space"):
+        export(workspace, photos)
+    assert files_in(photos) == before
+
+
+@pytest.mark.parametrize("todays", [Face(MERKEL), Face()], ids=["named", "unnamed"])
+@pytest.mark.parametrize("output", ["photos", "sidecars"])
+def test_yesterdays_names_leave_the_sidecar_of_a_reused_file_name(tmp_path, photos, output, todays):
+    place = {"location": str(photos / "a.jpg")}
+    yesterday, today = replace(PAIR, details=place), Page("a.jpg", [todays], details=place, photo="today")
+    export(published(tmp_path / "first", [yesterday]), folder := tmp_path / output)
+    assert OBAMA in (folder / "a.jpg.xmp").read_text()
+    (photos / "a.jpg").write_bytes(photo_of(today))
+    export(published(tmp_path / "second", [yesterday, today]), folder)
+    if todays.name:
+        assert names_in(folder / "a.jpg.xmp") == ([MERKEL],) * 2
+    else:
+        assert not (folder / "a.jpg.xmp").exists()
+    assert len(list(folder.glob("a.jpg.*.xmp"))) == (output == "sidecars")
+
+
+def test_no_sidecar_goes_beside_another_photo_or_beside_none(tmp_path, photos):
+    workspace = published(tmp_path, [replace(PAIR, photo="another"), replace(PAIR, file_name="b.jpg")])
+    assert "changed since the run: 2" in export(workspace, photos)
+    assert list(files_in(photos)) == ["a.jpg"]
+
+
+@given(
+    st.sampled_from(list(THEIRS.values())),
+    st.lists(st.lists(st.sampled_from([OBAMA, "Zoë", "<&>", None]), max_size=3)),
+)
+def test_a_packet_names_only_the_last_faces_and_its_own(theirs, exports):
+    data, layout = theirs.encode(), Layout(400, 300, 1)
+    for names in exports:
+        boxes = [box_of_person(person) for person in range(len(names))]
+        faces = [
+            xmp.Face(n, None, box, layout.area_of(box)) for n, box in zip(names, boxes, strict=True) if n
+        ]
+        written = []
+        for _ in range(2):
+            (packet := xmp.Packet(data)).set_faces("photo", faces, layout)
+            written.append(data := bytes(packet))
+        assert written[0] == written[1]
+        assert [face.name for face in packet.exported_faces] == [face.name for face in faces]
+        assert (OBAMA in data.decode()) == (OBAMA in names)
+        assert data.decode().count("Zoë") >= theirs.count("Zoë")

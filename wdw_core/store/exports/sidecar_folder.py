@@ -1,0 +1,101 @@
+"""A folder that sidecars go into: which sidecar belongs to which file, and what may be touched."""
+
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from wdw_core.store.exports.text import one_line
+from wdw_core.store.exports.xmp import Packet
+from wdw_core.store.parts import replacing
+
+_SUFFIXES = (".xmp", ".XMP")
+# Files that are named after a photo and are no picture. Any other file may be one, such as a raw file.
+_COMPANIONS = {".xmp", ".txt", ".json", ".xml", ".aae", ".dop", ".pp3"}
+_LONGEST_PART_BYTES = 200
+_DEEPEST = 12
+_MOST_SIDECAR_BYTES = 64_000_000
+
+
+class SidecarFolder:
+    def __init__(self, root: Path, workspace: Path) -> None:
+        self._is_draft = not root.exists()
+        root.mkdir(exist_ok=True)
+        self.root, self._workspace = root.resolve(), workspace
+        self._pictures_by_stem: dict[Path, dict[str, list[Path]]] = {}
+
+    def files(self, paths: Iterable[str]) -> list[Path]:
+        """Those of the paths, absolute or relative to the folder, that name a file in it."""
+        places = (Path(os.path.normpath(self.root / path)) for path in paths)
+        # Unlike Path.is_file, this accepts any text as a path.
+        is_file = os.path.isfile
+        return [path for path in dict.fromkeys(places) if path.is_relative_to(self.root) and is_file(path)]
+
+    def all_sidecars(self) -> Iterator[Path]:
+        """Links to folders are not followed."""
+        for parent, folders, names in os.walk(self.root):
+            folders[:] = [name for name in folders if Path(parent, name) != self._workspace]
+            yield from (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES))
+
+    def place_of(self, file_name: str) -> Path:
+        """Where a file of this name would lie, kept inside the folder and apart from the sidecars."""
+        parts = [
+            one_line(part).replace(":", "_").encode()[:_LONGEST_PART_BYTES].decode(errors="ignore")
+            for part in re.split(r"[/\\]", file_name)
+        ]
+        *folders, name = [part for part in parts if part.strip(".")][-_DEEPEST:] or ["photo"]
+        return self.root.joinpath(*(re.sub(r"(?i)\.xmp$", "_xmp", part) for part in folders), name)
+
+    def sidecars_of(self, photo: Path) -> list[Path]:
+        """The photo's sidecars: `a.jpg.xmp`, and `a.xmp` unless that may be another picture's."""
+        long, short = (
+            [path for suffix in _SUFFIXES if os.path.lexists(path := photo.with_name(name + suffix))]
+            for name in (photo.name, photo.stem)
+        )
+        return list(dict.fromkeys(long + [path for path in short if set(self.pictures_of(path)) <= {photo}]))
+
+    def pictures_of(self, sidecar: Path) -> list[Path]:
+        """The files that other programs would read this sidecar for."""
+        if (named := sidecar.with_suffix("")).is_file():
+            return [named]
+        if sidecar.parent not in self._pictures_by_stem:
+            by_stem = self._pictures_by_stem[sidecar.parent] = defaultdict(list)
+            for path in sidecar.parent.iterdir():
+                if path.suffix.lower() not in _COMPANIONS and path.is_file():
+                    by_stem[path.stem].append(path)
+        return self._pictures_by_stem[sidecar.parent].get(sidecar.stem, [])
+
+    def read(self, sidecar: Path) -> Packet:
+        """A new packet if there is no file. Raises ValueError if the path must be left alone."""
+        parent = Path(os.path.realpath(sidecar.parent))
+        if not parent.is_relative_to(self.root) or parent.is_relative_to(self._workspace):
+            raise ValueError("its path leads out of the folder, or into the workspace")
+        if not os.path.lexists(sidecar):
+            return Packet()
+        if sidecar.is_symlink() or not sidecar.is_file():
+            raise ValueError("it is a link, or no ordinary file")
+        if sidecar.stat().st_size > _MOST_SIDECAR_BYTES:
+            raise ValueError(f"it has more than {_MOST_SIDECAR_BYTES:,} bytes")
+        return Packet(sidecar.read_bytes())
+
+    def write(self, sidecar: Path, packet: Packet) -> None:
+        """Replaces the file in one step, and keeps its permissions. An empty packet removes it."""
+        earlier = sidecar.stat() if sidecar.exists() else None
+        if earlier and not (earlier.st_mode & 0o222 and os.access(sidecar, os.W_OK)):
+            raise ValueError("it is read-only")
+        if packet.is_empty:
+            sidecar.unlink(missing_ok=True)
+        elif self._is_draft:  # The whole folder appears in one step, which spares a sync for each file.
+            sidecar.parent.mkdir(parents=True, exist_ok=True)
+            sidecar.write_bytes(bytes(packet))
+        else:
+            with replacing(sidecar) as draft:
+                draft.write_bytes(bytes(packet))
+                if earlier:
+                    shutil.copymode(sidecar, draft)
+                    for owner, group in ((-1, earlier.st_gid), (earlier.st_uid, -1)):
+                        with suppress(PermissionError):  # Only root may give a file away.
+                            os.chown(draft, owner, group)
