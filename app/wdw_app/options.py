@@ -77,7 +77,11 @@ _LEARNING_OPTIONS = (
     subset_option,
 )
 _CLUSTER_OPTIONS = (
-    click.option("--workers", type=click.IntRange(min=1), help="Local Dask workers.  [default: one a core]"),
+    click.option(
+        "--workers",
+        type=click.IntRange(min=1),
+        help="Local Dask workers, as far as memory allows.  [default: one a core]",
+    ),
     click.option(
         "--scheduler", metavar="ADDRESS", help="Use this Dask scheduler instead of a local cluster."
     ),

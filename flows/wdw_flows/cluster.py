@@ -12,6 +12,7 @@ from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
 from distributed.utils import get_mp_context
 
+from wdw_core.capacity import memory_limit, most_workers
 from wdw_core.errors import WdwError
 from wdw_tasks.cluster import Cluster
 
@@ -22,6 +23,8 @@ _LOCAL_SETTINGS = {
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.admin.system-monitor.interval": "5s",
     "distributed.worker.memory.monitor-interval": "1s",
+    # A worker's networks cannot be spilled to disk, so a paused worker would never resume.
+    "distributed.worker.memory.pause": False,
     # Dask's own setting hands every array of a photo back to the system. Much higher, and shards fragment.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 8 << 20,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 20,
@@ -42,6 +45,7 @@ def dask_cluster(workers: int | None = None, scheduler: str | None = None) -> It
     with ExitStack() as stack:
         client = _connect(scheduler) if scheduler else Client(stack.enter_context(_local(workers)))
         cluster = Cluster(stack.enter_context(client))
+        stack.enter_context(cluster.watched())
         stack.callback(_open_cluster.reset, _open_cluster.set(cluster))
         yield cluster
 
@@ -49,13 +53,16 @@ def dask_cluster(workers: int | None = None, scheduler: str | None = None) -> It
 @contextmanager
 def _local(workers: int | None) -> Iterator[LocalCluster]:
     logging.getLogger("distributed").setLevel(logging.WARNING)
+    memory = memory_limit()
+    workers = _worker_count(workers, memory)
     # Elsewhere, system libraries do not survive a fork.
     method = "forkserver" if sys.platform == "linux" else "spawn"
     with dask.config.set(_LOCAL_SETTINGS | {"distributed.worker.multiprocessing-method": method}):
         get_mp_context()  # Its first call sets Dask's own list of imports.
         multiprocessing.set_forkserver_preload(["wdw_flows.worker_imports"])
         with LocalCluster(
-            n_workers=workers or CPU_COUNT,
+            n_workers=workers,
+            memory_limit=memory // workers,
             threads_per_worker=1,
             host="127.0.0.1",
             # Left alone, the scheduler's web server listens on every interface.
@@ -67,6 +74,13 @@ def _local(workers: int | None) -> Iterator[LocalCluster]:
             silence_logs=logging.CRITICAL,
         ) as cluster:
             yield cluster
+
+
+def _worker_count(asked: int | None, memory: int) -> int:
+    count = min(asked or CPU_COUNT, most_workers(memory))
+    if asked and count < asked:
+        print(f"Workers: {count}, not {asked}, to fit into {memory / 1e9:.1f} GB of memory", file=sys.stderr)
+    return count
 
 
 def _connect(scheduler: str) -> Client:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from distributed import Future, KilledWorker, as_completed
+from distributed import Future, as_completed
 
 from wdw_core.errors import WdwError
 from wdw_core.store.stages import Stage
-from wdw_tasks.cluster import Cluster
+from wdw_tasks.cluster import Cluster, WorkersDiedError
 from wdw_tasks.reporting import progress
 
 _QUEUED_FOR_A_THREAD = 3
@@ -21,7 +21,7 @@ def fan_out(cluster: Cluster, stage: Stage) -> int:
         with progress(stage.title, total) as advance:
             for batch in _run_batches(cluster, stage, _batches(stage, total, cluster.threads)):
                 advance(len(batch))
-        cluster.run(stage.results.compact)
+        cluster.run(stage.compact)
     return total
 
 
@@ -49,11 +49,11 @@ def _run_batches(cluster: Cluster, stage: Stage, batches: Iterator[range]) -> It
     for future in finished:
         batch, attempt = running.pop(future)
         try:
-            future.result()
-        except KilledWorker as error:
+            cluster.gather([future])
+        except WorkersDiedError as error:
             # Dask's own retries see off one deadly photo. A batch may hold several.
             if attempt == _MOST_ATTEMPTS:
-                raise WdwError(f"{stage.title}: the workers keep dying. Is memory short?") from error
+                raise WdwError(f"{stage.title}: {error}") from error
             start(batch, attempt + 1)
             continue
         for waiting in islice(batches, max(0, _QUEUED_FOR_A_THREAD * cluster.threads - len(running))):

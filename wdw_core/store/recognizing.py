@@ -1,6 +1,5 @@
 """Recognises whole sources."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from wdw_core.capacity import default_threads
 from wdw_core.errors import NOTICES, Reason, UnusableError
 from wdw_core.keys import key_of
 from wdw_core.sources.crawls import locate, read_crawl
@@ -41,7 +41,7 @@ def recognize_each(
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[list[Row] | Skip]:
     """One outcome for each photo, in order. The networks release the GIL, so threads are enough."""
-    workers = workers or os.cpu_count() or 1
+    workers = workers or default_threads()
     waiting: deque[Future[list[Row] | Skip]] = deque()
     with ThreadPoolExecutor(workers) as threads:
         for source in [locate(source) for source in sources]:
