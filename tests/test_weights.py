@@ -1,10 +1,13 @@
 import hashlib
+import os
+import tarfile
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from support.proxy import mock_proxy, only_loopback
 from wdw_core import weights
 from wdw_core.downloads import Download
 from wdw_core.errors import WdwError
@@ -57,6 +60,28 @@ def test_a_download_with_the_wrong_checksum_is_refused(model, hub):
     with pytest.raises(WdwError, match=r"net\.onnx could not be fetched.*SHA256"):
         model.fetch()
     assert model.at_hand() is None
+
+
+def test_a_tar_archive_is_unpacked_by_a_python_without_extraction_filters(hub, tmp_path, monkeypatch):
+    (hub / "net.onnx").write_bytes(CONTENT)
+    with tarfile.open(hub / "net.tar.gz", "w:gz") as archive:
+        archive.add(hub / "net.onnx", "inner/net.onnx")
+    digest = hashlib.sha256((hub / "net.tar.gz").read_bytes()).hexdigest()
+    extract = tarfile.TarFile.extractall
+    monkeypatch.setattr(tarfile.TarFile, "extractall", lambda archive, path: extract(archive, path))
+    Download("huggingface", "maker/model", "net.tar.gz", digest).unpack_into(tmp_path / "out")
+    assert (tmp_path / "out" / "inner" / "net.onnx").read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("is_local", [True, False], ids=["mirror on loopback", "outside hub"])
+def test_downloads_use_the_proxy_except_on_loopback(model, monkeypatch, is_local):
+    only_loopback(monkeypatch, {})
+    with mock_proxy(int(os.environ["HF_ENDPOINT"].rpartition(":")[2])) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        if not is_local:
+            monkeypatch.setenv("HF_ENDPOINT", "http://hub.example")
+        assert model.fetch().read_bytes() == CONTENT
+    assert len(proxy.requests) == (0 if is_local else 1)
 
 
 def test_the_users_own_copy_is_used_as_it_is(model, tmp_path, monkeypatch):

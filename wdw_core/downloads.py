@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from wdw_core.proxies import exempt_loopback
+
 
 @dataclass(frozen=True)
 class Download:
@@ -37,6 +39,7 @@ class Download:
         """Downloads, checks the SHA-256 and, if it is an archive, unpacks."""
         import pooch
 
+        exempt_loopback()
         pooch.get_logger().setLevel("WARNING")
         downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=1 << 16, timeout=60)
         print(f"Fetching {self.file_name} ({self.registry})", file=sys.stderr)
@@ -50,7 +53,9 @@ class Download:
             extract(file, folder)
         elif file.suffix in (".gz", ".bz2"):
             with tarfile.open(file) as archive:
-                archive.extractall(folder, filter="data")
+                # Python has the filter from 3.11.4 on. Before that, the checksum vouches for the archive.
+                archive.extraction_filter = getattr(tarfile, "data_filter", None)
+                archive.extractall(folder)
 
 
 def _users_index() -> list[str]:

@@ -2,6 +2,11 @@
 
 import os
 
+from wdw_core.proxies import exempt_loopback
+
+# A proxy cannot reach a local Prefect server, and must not see its password.
+exempt_loopback()
+
 # Nothing leaves the machine unasked. Prefect reads these when it is imported.
 os.environ.setdefault("DO_NOT_TRACK", "1")
 os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")

@@ -9,6 +9,7 @@ import pytest
 
 from support import faults
 from support.commands import history, started, table, wait_for, wdw, who_does_what, write_manifest
+from support.proxy import mock_proxy
 
 FAULTY = {"DASK_DISTRIBUTED__WORKER__PRELOAD": repr([faults.__file__])}
 
@@ -71,6 +72,18 @@ def test_a_dead_worker_costs_a_retry_and_a_deadly_photo_is_named(demo, tmp_path)
     assert skipped == {"crash.jpg": "crashed", "hang.jpg": "crashed"}
 
 
+def with_memory(gigabytes):
+    return ["sh", "-c", f'ulimit -m {int(gigabytes * 1e9 / 1024)} && exec "$@"', "sh"]
+
+
+def test_a_run_takes_only_the_workers_that_fit_into_memory(demo, demo_workspace, tmp_path):
+    run = ("run", crawl_of(demo, tmp_path, ["a"]), "--workers", 4, "--workspace", demo_workspace)
+    refusal = wdw(*run, prefix=with_memory(0.5), succeeds=False).stderr.splitlines()[-1]
+    assert refusal == "Error: A run needs 1.20 GB of memory, and this machine or container allows 0.50 GB."
+    assert "Workers: 1, not 4" in wdw(*run, prefix=with_memory(1.3)).stderr
+    assert who_does_what(demo_workspace)["a.jpg"] == [("Barack Obama", None)]
+
+
 def test_a_disk_that_fills_during_a_run_gives_a_clear_error_and_damages_nothing(
     demo, demo_workspace, tmp_path
 ):
@@ -89,6 +102,17 @@ def test_a_disk_that_fills_during_a_run_gives_a_clear_error_and_damages_nothing(
     assert table(tmp_path / "after") == table(demo_workspace)
     wdw(*run, tmp_path / "after")
     assert "a.jpg" in who_does_what(tmp_path / "after")
+
+
+def test_a_run_sends_nothing_to_the_users_proxy(demo_workspace):
+    with mock_proxy() as proxy:
+        settings = dict.fromkeys(["http_proxy", "HTTP_PROXY", "https_proxy"], proxy.url)
+        settings |= {"ALL_PROXY": proxy.url.replace("http", "socks"), "no_proxy": "intranet.example"}
+        wdw("learn", "--workers", 1, "--workspace", demo_workspace, **settings)
+    assert proxy.requests == []
+    # Task runs reach the server by websocket.
+    newest = "SELECT id FROM flow_run WHERE state_type = 'COMPLETED' ORDER BY created DESC LIMIT 1"
+    assert history(demo_workspace, f"SELECT id FROM task_run WHERE flow_run_id = ({newest})")
 
 
 def test_a_run_listens_only_on_loopback_and_tries_no_outside_connection(demo, demo_workspace, tmp_path):

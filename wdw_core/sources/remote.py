@@ -12,6 +12,7 @@ import fsspec
 
 from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.keys import key_of
+from wdw_core.proxies import exempt_loopback
 from wdw_core.sources.locations import is_url, is_web_url
 from wdw_core.sources.streams import Stream, as_os_errors, cause_of, window
 from wdw_core.sources.trees import File, Tree
@@ -117,6 +118,7 @@ def _size(info: dict[str, Any]) -> int:
 
 
 def _file_system(url: str) -> tuple[Any, str]:
+    exempt_loopback()
     if not is_web_url(url):
         return fsspec.url_to_fs(url)
     return fsspec.filesystem("http", get_client=_web_client, encoded=True), url

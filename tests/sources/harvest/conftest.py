@@ -1,5 +1,8 @@
 import io
 import json
+import shutil
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -119,6 +122,25 @@ def new_site():
 @pytest.fixture
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture
+def certified(tmp_path):
+    """Makes a server's TLS context for a name, and the file of its certificate."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl to make a certificate")
+
+    def make(name):
+        key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+        command = f"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName={name}"
+        subprocess.run(
+            [*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+        )
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate, key)
+        return tls, certificate
+
+    return make
 
 
 @pytest.fixture

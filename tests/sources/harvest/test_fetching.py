@@ -1,9 +1,6 @@
 import gzip
 import json
-import shutil
 import socket
-import ssl
-import subprocess
 import threading
 import time
 from email.utils import formatdate
@@ -80,13 +77,8 @@ def test_a_name_is_looked_up_once_for_a_request(site, monkeypatch):
     assert asked == ["news.example", "127.0.0.1"]
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
-def test_https_needs_a_trusted_certificate(new_site, crawl, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+def test_https_needs_a_trusted_certificate(new_site, crawl, certified, monkeypatch):
+    tls, certificate = certified("IP:127.0.0.1")
     page = new_site(tls).page("/a", "/p.jpg")
     assert crawl.refusal(page) == ["network_error"]
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))

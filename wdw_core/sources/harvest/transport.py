@@ -6,7 +6,7 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
-from http.client import HTTPException
+from http.client import HTTPException, HTTPResponse
 from importlib.metadata import version
 from io import BufferedIOBase
 
@@ -14,10 +14,11 @@ from urllib3 import BaseHTTPResponse
 from urllib3.connection import HTTPConnection
 from urllib3.exceptions import HTTPError
 
-from wdw_core.sources.harvest.addresses import Endpoint, endpoint_of, is_public, split
+from wdw_core.sources.harvest.addresses import Endpoint, endpoint_of, split
 from wdw_core.sources.harvest.findings import Response, UnusedError, Why
 from wdw_core.sources.harvest.options import HarvestOptions
 from wdw_core.sources.harvest.permissions import AGENT
+from wdw_core.sources.harvest.routes import Route, route_to
 
 _LONGEST_CONNECT = 10.0
 
@@ -44,13 +45,19 @@ class Transport:
         headers = {"Host": parts.netloc or host, "User-Agent": self._agent, "Accept-Encoding": "gzip"}
         try:
             with ExitStack() as stack:
-                line = stack.enter_context(self._connect(host, port))
+                route, target = route_to(parts, self._named), parts.request_uri
+                line = stack.enter_context(self._connect(route))
                 stack.enter_context(self._deadline(line))
                 if parts.scheme == "https":
+                    if route.is_proxy:
+                        _open_tunnel(line, f"{parts.host}:{port}", route.proxy_headers)
                     line = stack.enter_context(self._tls.wrap_socket(line, server_hostname=host))
+                elif route.is_proxy:
+                    target = f"http://{parts.netloc}{target}"
+                    headers |= route.proxy_headers
                 connection = stack.enter_context(closing(HTTPConnection(host, port, timeout=None)))
                 connection.sock = line
-                connection.request("GET", parts.request_uri, headers=headers, preload_content=False)
+                connection.request("GET", target, headers=headers, preload_content=False)
                 answer = stack.enter_context(closing(connection.getresponse()))
                 body = b""
                 if answer.status == 200:
@@ -68,19 +75,13 @@ class Transport:
     def _tls(self) -> ssl.SSLContext:
         return ssl.create_default_context()
 
-    def _connect(self, host: str, port: int) -> socket.socket:
-        """Connects to the very address that was checked, so a second DNS answer cannot differ."""
-        addresses = [str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
-        if (host, port) not in self._named and not all(map(is_public, addresses)):
-            raise UnusedError(
-                Why.PRIVATE_ADDRESS, f"{host}:{port} is not public; name it with --allow-host to permit it"
-            )
+    def _connect(self, route: Route) -> socket.socket:
         patience = min(self._timeout, _LONGEST_CONNECT)
-        *others, last = addresses[:4]
-        for address in others:
+        *others, last = route.endpoints
+        for endpoint in others:
             with suppress(OSError):
-                return socket.create_connection((address, port), patience)
-        return socket.create_connection((last, port), patience)
+                return socket.create_connection(endpoint, patience)
+        return socket.create_connection(last, patience)
 
     @contextmanager
     def _deadline(self, line: socket.socket) -> Iterator[None]:
@@ -105,6 +106,15 @@ class Transport:
                 self._open.discard(handle)
                 if expired.is_set():
                     raise UnusedError(Why.TIMED_OUT, f"no whole answer in {self._timeout:g} s")
+
+
+def _open_tunnel(line: socket.socket, target: str, headers: dict[str, str]) -> None:
+    fields = "".join(f"{name}: {value}\r\n" for name, value in ({"Host": target} | headers).items())
+    line.sendall(f"CONNECT {target} HTTP/1.1\r\n{fields}\r\n".encode("ascii"))
+    with HTTPResponse(line, method="CONNECT") as answer:
+        answer.begin()
+        if answer.status != 200:
+            raise OSError(f"the proxy answers HTTP {answer.status}")
 
 
 def _cut(line: socket.socket) -> None:
