@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from wdw_core.errors import WdwError
 
 # A run with one worker peaks just under the first figure, and a worker at four fifths of the second.
@@ -18,7 +20,7 @@ _FURTHER_THREAD = 200_000_000
 
 def memory_limit(root: Path = Path("/")) -> int:
     """The least of physical memory, RLIMIT_RSS and the cgroup limits, in bytes."""
-    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    physical = psutil.virtual_memory().total
     limits = [physical, *resource.getrlimit(resource.RLIMIT_RSS), *_cgroup_limits(root)]
     return min(limit for limit in limits if limit > 0)
 
