@@ -1,5 +1,6 @@
 # For a Prefect server with a process work pool named wdw, whose workers have this package installed.
 # Paths must be absolute: a run starts in a temporary folder. docs/running.md has the steps.
+# There is no concurrency limit, whose slot a killed run would keep. Runs take turns at the workspace's lock.
 name: whos-doing-what
 pull: []
 
@@ -14,7 +15,6 @@ deployments:
     schedules:
       - cron: "0 2 * * *"
         timezone: UTC
-    concurrency_limit: 1
     work_pool:
       name: wdw
 
@@ -24,6 +24,5 @@ deployments:
     parameters:
       workspace: "{{ $WDW_WORKSPACE }}"
       sources: ["{{ $WDW_CRAWL }}"]
-    concurrency_limit: 1
     work_pool:
       name: wdw

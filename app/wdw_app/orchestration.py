@@ -2,7 +2,6 @@
 
 import gc
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
@@ -21,8 +20,7 @@ def orchestrated(workspace: "Workspace", workers: int | None, scheduler: str | N
     with ExitStack() as stack:
         local = None
         if not os.environ.get("PREFECT_API_URL"):
-            # The password keeps out the machine's other users.
-            local = stack.enter_context(local_server(workspace.prefect_home, f"wdw:{secrets.token_hex()}"))
+            local = stack.enter_context(local_server(workspace.prefect_home))
         with _without_collecting():
             from wdw_flows.cluster import dask_cluster
 

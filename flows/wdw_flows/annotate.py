@@ -1,8 +1,9 @@
 """The main job as Prefect flows."""
 
+import os
 from dataclasses import replace
 
-from prefect import flow, get_run_logger
+from prefect import flow, get_run_logger, runtime
 
 from wdw_core.captions import pairs
 from wdw_core.model.options import LearningOptions
@@ -13,6 +14,8 @@ from wdw_core.store.results import Summary
 from wdw_core.store.workspace import Workspace
 from wdw_core.vision import options as vision
 from wdw_flows.cluster import dask_cluster
+from wdw_flows.history import has_run
+from wdw_flows.turns import turn_at
 from wdw_tasks import artifacts, learning, reading
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.reporting import bar
@@ -36,7 +39,7 @@ def run(
     sources = list(dict.fromkeys(map(locate, sources)))
     for source in sources:
         check_usable(source, columns)
-    with Workspace.writing(workspace, create=True) as store, dask_cluster(workers, scheduler) as cluster:
+    with turn_at(workspace) as store, dask_cluster(workers, scheduler) as cluster:
         store = _settled(cluster, store, faces, skip_no_mining)
         if not learn:
             results.reusable(store, results.current_result(store) if results.has_result(store) else None)
@@ -86,5 +89,10 @@ def _label(cluster: Cluster, store: Workspace, options: LearningOptions | None) 
                     learning.iterate(state, len(state.history) + 1)
                     shown.update()
         summary = learning.write_result(cluster, labelling)
-    artifacts.report(cluster, store, summary)
+    artifacts.report(cluster, store, summary, with_sheet=_may_show_faces(store))
     return summary
+
+
+def _may_show_faces(store: Workspace) -> bool:
+    """A sheet of named faces stays in the workspace's own Prefect database, unless the user asks for more."""
+    return os.environ.get("WDW_SEND_SHEETS") == "1" or has_run(store.prefect_home, runtime.flow_run.id)

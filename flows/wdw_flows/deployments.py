@@ -1,9 +1,12 @@
 """The deployments of prefect.yaml, served from one process."""
 
+import os
 from pathlib import Path
 from typing import Any, cast
+from uuid import UUID
 
 import prefect
+from prefect.client.schemas.filters import FlowRunFilterDeploymentId
 from prefect.deployments.runner import RunnerDeployment
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
@@ -11,6 +14,8 @@ from prefect.types.entrypoint import EntrypointType
 from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_flows import annotate, nightly
+from wdw_flows.server import close_killed_runs
+from wdw_flows.turns import RUNNER_PID
 
 
 def deployments(
@@ -21,7 +26,8 @@ def deployments(
         schedule = Cron(cron, timezone=timezone)
         # Several workspaces may share one server.
         label = f"{Path(parameters['workspace']).name}-{key_of(parameters['workspace'])[:6]}"
-        common: dict[str, Any] = {"entrypoint_type": EntrypointType.MODULE_PATH, "concurrency_limit": 1}
+        # Prefect pauses them when `serve` stops. They have no concurrency limit: see turns.py.
+        common: dict[str, Any] = {"entrypoint_type": EntrypointType.MODULE_PATH, "paused": False}
         every_night = parameters | {"feeds": feeds, "crawl": crawl}
         on_demand = parameters | {"sources": parameters["sources"] + [crawl] * bool(feeds)}
         return cast(
@@ -38,4 +44,8 @@ def deployments(
 
 
 def serve(deployments: list[RunnerDeployment]) -> None:
+    """Starts the deployments' runs, one at a time, until Ctrl-C or SIGTERM."""
+    ids = [cast(UUID, deployment.apply()) for deployment in deployments]
+    close_killed_runs(FlowRunFilterDeploymentId(any_=ids))
+    os.environ[RUNNER_PID] = str(os.getpid())
     prefect.serve(*deployments, limit=1, print_starting_message=False)

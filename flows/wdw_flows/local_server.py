@@ -15,8 +15,10 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
+from wdw_core.access import new_secret
 from wdw_core.errors import WdwError
 from wdw_core.weights import cache_folder
+from wdw_flows.history import trimming
 
 _MOST_SECONDS_TO_START = 300
 
@@ -25,7 +27,8 @@ _MOST_SECONDS_TO_START = 300
 class LocalServer:
     home: Path
     port: int
-    password: str | None
+    secret: str
+    """Keeps out the machine's other users."""
     is_first: bool
     """Whether it had to make its database from nothing."""
     starting: BaseFileLock
@@ -52,8 +55,14 @@ class LocalServer:
 
 
 @contextmanager
-def local_server(home: Path, password: str | None, ui_port: int | None = None) -> Iterator[LocalServer]:
-    """Yields at once. With `ui_port`, it also serves the UI and runs schedules."""
+def local_server(
+    home: Path, ui_port: int | None = None, password: str | None = None
+) -> Iterator[LocalServer]:
+    """Yields at once. With `ui_port`, it also serves the UI and runs schedules.
+
+    Prefect's clients get in with the server's random secret as their auth string, or with `password`.
+    """
+    secret = new_secret()
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / ".starting") as starting:  # Two servers must not migrate one database at once.
         is_first = not (home / "prefect.db").exists() and not _copy_blank_database(home)
@@ -62,15 +71,15 @@ def local_server(home: Path, password: str | None, ui_port: int | None = None) -
             process = subprocess.Popen(
                 [sys.executable, "-m", "wdw_flows.server_process", str(listener.fileno())],
                 cwd=home,
-                env=_environment(home, password, with_ui=ui_port is not None),
+                env=_environment(home, secret, password, with_ui=ui_port is not None),
                 pass_fds=[listener.fileno()],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # Ctrl-C must leave it alive to record the interruption.
             )
-        with process:
-            yield LocalServer(home, port, password, is_first, starting)
+        with trimming(home), process:
+            yield LocalServer(home, port, secret, is_first, starting)
 
 
 def _listener(port: int | None) -> socket.socket:
@@ -82,7 +91,7 @@ def _listener(port: int | None) -> socket.socket:
         ) from error
 
 
-def _environment(home: Path, password: str | None, with_ui: bool) -> dict[str, str]:
+def _environment(home: Path, secret: str, password: str | None, with_ui: bool) -> dict[str, str]:
     # The user's own settings could point this server at their database.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")} | {
         "PREFECT_HOME": str(home),
@@ -92,9 +101,10 @@ def _environment(home: Path, password: str | None, with_ui: bool) -> dict[str, s
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(cache_folder() / "prefect-ui"),
+        # Other users can read a process's arguments, but not its environment.
+        "WDW_SERVER_SECRET": secret,
+        "WDW_SERVER_PASSWORD": password or "",
     }
-    if password:
-        environment["PREFECT_SERVER_API_AUTH_STRING"] = password
     if not with_ui:
         environment |= {"PREFECT_SERVER_UI_ENABLED": "false", "PREFECT__SERVER_EPHEMERAL": "1"}
         environment["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED"] = "false"

@@ -1,10 +1,12 @@
 """The flow that runs unattended."""
 
-from prefect import flow
+from prefect import State, flow
+from prefect.states import Completed
 
 from wdw_core.errors import WdwError
 from wdw_core.store.results import Summary
 from wdw_flows import annotate
+from wdw_flows.turns import AlreadyWaitingError, turn_at
 from wdw_tasks.harvesting import harvest_into
 
 
@@ -19,16 +21,20 @@ def nightly(
     columns: dict[str, str] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> Summary:
+) -> Summary | State:
     """Harvests the feeds into the folder `crawl`, then runs on it and on any other sources."""
-    sources = list(sources or ())
-    if feeds:
-        if not crawl:
-            raise WdwError("Feeds need a `crawl` folder to be harvested into.")
-        harvest_into(feeds, crawl)
-        sources.append(crawl)
-    if not sources:
+    if feeds and not crawl:
+        raise WdwError("Feeds need a `crawl` folder to be harvested into.")
+    if not feeds and not sources:
         raise WdwError("Give feeds or sources.")
-    return annotate.run.fn(
-        sources, workspace, faces, learn=learn, columns=columns, workers=workers, scheduler=scheduler
-    )
+    sources = list(sources or ())
+    try:
+        with turn_at(workspace, merge_scheduled=True):
+            if feeds and crawl:
+                harvest_into(feeds, crawl)
+                sources.append(crawl)
+            return annotate.run.fn(
+                sources, workspace, faces, learn=learn, columns=columns, workers=workers, scheduler=scheduler
+            )
+    except AlreadyWaitingError as reason:
+        return Completed(name="Skipped", message=str(reason))

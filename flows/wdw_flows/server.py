@@ -1,5 +1,7 @@
 """The user's Prefect server, or a local one for as long as it is needed."""
 
+import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +20,7 @@ from prefect.settings import (
 )
 from prefect.states import Crashed
 
+from wdw_core.access import with_secret
 from wdw_core.errors import WdwError
 from wdw_flows.local_server import LocalServer, local_server
 from wdw_tasks.reporting import last_task_run
@@ -33,8 +36,9 @@ def using_server(local: LocalServer | None) -> Iterator[None]:
         yield
         return
     local.wait()
-    with temporary_settings({PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.password}):
-        _close_killed_runs()
+    with temporary_settings({PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.secret}):
+        # The caller holds the workspace, so no other command's run can be going on.
+        close_killed_runs(FlowRunFilterDeploymentId(is_null_=True))
         try:
             yield
         finally:
@@ -43,16 +47,20 @@ def using_server(local: LocalServer | None) -> Iterator[None]:
 
 @contextmanager
 def server_with_ui(home: Path, port: int) -> Iterator[str]:
-    """Yields the address of the UI."""
+    """Yields the address of the UI. SIGTERM ends the block, and then the process with status 0."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = get_current_settings()
     if settings.api.url:
         _check_users_server()
         yield settings.ui_url or settings.api.url
         return
     password = settings.api.auth_string.get_secret_value() if settings.api.auth_string else None
-    with local_server(home, password, port) as server, temporary_settings({PREFECT_API_URL: server.api_url}):
+    with (
+        local_server(home, port, password) as server,
+        temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: server.secret}),
+    ):
         server.wait()
-        yield server.api_url.removesuffix("/api")
+        yield with_secret(server.api_url.removesuffix("api"), server.secret)
 
 
 def _check_users_server() -> None:
@@ -61,11 +69,11 @@ def _check_users_server() -> None:
             raise WdwError(f"The Prefect server at {client.api_url} does not answer ({error}).")
 
 
-def _close_killed_runs() -> None:
-    """The caller holds the workspace, so a command's run that still shows as running was killed."""
+def close_killed_runs(deployments: FlowRunFilterDeploymentId) -> None:
+    """Marks the unfinished runs of these deployments as crashed. The caller knows that none is alive."""
     running = FlowRunFilter(
-        state=FlowRunFilterState.model_validate({"type": {"any_": ["RUNNING", "PENDING"]}}),
-        deployment_id=FlowRunFilterDeploymentId(is_null_=True),
+        state=FlowRunFilterState.model_validate({"type": {"any_": ["RUNNING", "PENDING", "CANCELLING"]}}),
+        deployment_id=deployments,
     )
     with get_client(sync_client=True) as client:
         for run in client.read_flow_runs(flow_run_filter=running):

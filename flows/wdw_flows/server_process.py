@@ -2,12 +2,17 @@
 
 import gc
 import os
+import signal
 import socket
 import sys
 import threading
+from base64 import b64encode
+from secrets import compare_digest
 
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from wdw_core.access import SecretRequired
 
 
 def _exit_with_parent() -> None:
@@ -27,7 +32,21 @@ def _same_origin_only(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
+def _owner_only(app: ASGIApp, secret: str, password: str) -> ASGIApp:
+    """Requires the secret, or the user's own Prefect auth string if they have one."""
+    by_secret, by_password = SecretRequired(app, secret), SecretRequired(app, password or secret)
+    authorization = b"Basic " + b64encode(password.encode())
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        offered = dict(scope.get("headers", ())).get(b"authorization", b"")
+        await (by_password if compare_digest(offered, authorization) else by_secret)(scope, receive, send)
+
+    return guarded
+
+
 if __name__ == "__main__":
+    # systemd sends SIGTERM to every process of a service. The parent still needs the server while it stops.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     gc.disable()  # Starting makes millions of objects and frees none.
 
@@ -35,8 +54,13 @@ if __name__ == "__main__":
     from prefect.server.api.server import create_app
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    app = TrustedHostMiddleware(_same_origin_only(create_app()), allowed_hosts=["127.0.0.1", "localhost"])
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: object) -> None:
+            """Ignores the signals that uvicorn would stop for."""
+
+    app = _owner_only(create_app(), os.environ["WDW_SERVER_SECRET"], os.environ["WDW_SERVER_PASSWORD"])
+    app = TrustedHostMiddleware(_same_origin_only(app), allowed_hosts=["127.0.0.1", "localhost"])
     gc.freeze()
     gc.enable()
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on"))
+    server = Server(uvicorn.Config(app, log_level="error", lifespan="on"))
     server.run([socket.socket(fileno=int(sys.argv[1]))])

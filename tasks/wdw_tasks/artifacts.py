@@ -12,8 +12,8 @@ from wdw_tasks.reporting import step
 
 
 @step("report")
-def report(cluster: Cluster, workspace: Workspace, summary: Summary) -> None:
-    sheet = cluster.submit(sample_sheet, workspace)
+def report(cluster: Cluster, workspace: Workspace, summary: Summary, with_sheet: bool) -> None:
+    sheet = cluster.submit(sample_sheet, workspace) if with_sheet else None
     counts = {name: getattr(summary, name) for name in ("photos", "documents", "people", "named", "names")}
     create_table_artifact([counts], "summary", f"The result in {workspace.root}")
     if iterations := summary.learning["iterations"]:
@@ -25,7 +25,7 @@ def report(cluster: Cluster, workspace: Workspace, summary: Summary) -> None:
     if summary.skipped:
         rows = [{"reason": reason, "rows": count} for reason, count in summary.skipped.items()]
         create_table_artifact(rows, "skipped", "What was not used; skipped.parquet names each file")
-    if address := sheet.result():
+    if sheet is not None and (address := sheet.result()):
         create_image_artifact(address, workspace.sheet_key, "A sample of the result")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import sqlite3
 import subprocess
@@ -58,7 +59,7 @@ def score(task, output, truth):
 
 
 @contextmanager
-def started(*command, **extra):
+def started(*command, output=None, **extra):
     """A program in the background. Yields it, and a function that lists whatever it has left running."""
     mark = uuid.uuid4().hex
 
@@ -71,7 +72,11 @@ def started(*command, **extra):
 
     arguments = [BIN / command[0], *map(str, command[1:])]
     with subprocess.Popen(
-        arguments, env=environment(TEST_MARK=mark, **extra), start_new_session=True
+        arguments,
+        env=environment(TEST_MARK=mark, **extra),
+        start_new_session=True,
+        stdout=output,
+        stderr=output,
     ) as process:
         try:
             yield process, survivors
@@ -79,6 +84,15 @@ def started(*command, **extra):
             for survivor in survivors():
                 with suppress(psutil.NoSuchProcess):
                     survivor.kill()
+
+
+@contextmanager
+def serving(log, *arguments, **extra):
+    """Starts `wdw ui` or `wdw schedule`. Yields what `started` does, and the address that it printed."""
+    with log.open("w") as output, started("wdw", *arguments, output=output, **extra) as (process, survivors):
+        wait_for(lambda: "Ctrl-C" in log.read_text() or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        yield process, survivors, re.search(r"http://\S+", log.read_text())[0]
 
 
 def wait_for(condition, seconds=180):
@@ -96,5 +110,7 @@ def free_port():
 
 def history(workspace, query):
     """Rows from the workspace's Prefect database."""
-    with closing(sqlite3.connect(workspace / "prefect" / "prefect.db")) as database:
+    with closing(
+        sqlite3.connect(workspace / "prefect" / "prefect.db", timeout=60, isolation_level=None)
+    ) as database:
         return database.execute(query).fetchall()

@@ -1,8 +1,6 @@
 """Forgetting a person. The tombstones are written first, and any later learning finishes the job."""
 
-import sqlite3
 from collections import defaultdict
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -45,17 +43,6 @@ def publish_unless_forgotten(workspace: Workspace, draft: Path, learning: dict[s
         drop_earlier_results(workspace)
         workspace.erasure_mark.unlink()
     return summary
-
-
-def erase_sheets(workspace: Workspace) -> None:
-    """Deletes the contact sheets from the local Prefect database: anyone may be in their background."""
-    if (path := workspace.prefect_home / "prefect.db").exists():
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
-            for table in ("artifact", "artifact_collection"):
-                database.execute(f"DELETE FROM {table} WHERE type = 'image'")
-            # Deleted rows linger in free pages and in the log.
-            database.execute("VACUUM")
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _new_tombstones(workspace: Workspace, draft: Path, rulings: Rulings) -> list[Tombstone]:

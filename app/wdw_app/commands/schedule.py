@@ -56,5 +56,5 @@ def schedule(
     parameters = settings | {"workspace": str(workspace.resolve()), "sources": [*map(locate, sources)]}
     served = deployments(parameters, inputs, str(crawl.resolve()), cron, timezone)
     with server_with_ui(Workspace.open_or_create(workspace).prefect_home, port) as address:
-        click.echo(f"Runs at '{cron}' ({timezone}). Watch or start them at {address}. Ctrl-C stops.")
+        click.echo(f"Runs at '{cron}' ({timezone}). Watch or start them at {address}\nCtrl-C stops.")
         serve(served)

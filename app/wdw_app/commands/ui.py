@@ -17,5 +17,5 @@ def ui(workspace: Path, port: int) -> None:
     from wdw_flows.server import server_with_ui
 
     with server_with_ui(Workspace.open(workspace).prefect_home, port) as address:
-        click.echo(f"Prefect's UI is at {address}. Ctrl-C stops it.")
+        click.echo(f"Prefect's UI is at {address}\nCtrl-C stops it.")
         threading.Event().wait()

@@ -1,0 +1,90 @@
+"""Reads and trims the Prefect database in a workspace.
+
+Prefect's own vacuum service goes by age alone, leaves the file at its size, and does not delete runs in the
+short-lived server of a single command. So this module uses SQL.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+KEPT_RUNS = 30
+_SECONDS_BETWEEN_TRIMS = 60
+
+_BEGAN = "coalesce(start_time, created)"
+# The start of the oldest run to keep. It is null, and so selects nothing, while there are fewer runs.
+_CUTOFF = f"""(
+    SELECT {_BEGAN} FROM flow_run WHERE state_type != 'SCHEDULED' ORDER BY 1 DESC LIMIT 1 OFFSET :kept - 1
+)"""
+_OLD_AND_RUNLESS = f"created < {_CUTOFF} AND coalesce(flow_run_id, '') NOT IN (SELECT id FROM flow_run)"
+_OUTDATED = [
+    # Foreign keys take a run's task runs and states with it.
+    ("flow_run", f"{_BEGAN} < {_CUTOFF} AND state_type IN ('COMPLETED', 'FAILED', 'CRASHED', 'CANCELLED')"),
+    ("log", _OLD_AND_RUNLESS),
+    ("artifact", _OLD_AND_RUNLESS),
+    ("artifact", "type = 'image' AND created < (SELECT max(created) FROM artifact WHERE type = 'image')"),
+    ("artifact_collection", "latest_id NOT IN (SELECT id FROM artifact)"),
+    ("events", f"occurred < {_CUTOFF}"),
+    ("event_resources", f"occurred < {_CUTOFF}"),
+]
+
+
+def has_run(home: Path, flow_run_id: str) -> bool:
+    """Tells whether the database in `home` is the one that records this flow run."""
+    with suppress(sqlite3.Error), _opened(home) as database:
+        return bool(database.execute("SELECT 1 FROM flow_run WHERE id = ?", [flow_run_id]).fetchall())
+    return False
+
+
+def trim(home: Path, kept_runs: int = KEPT_RUNS) -> None:
+    """Deletes all but the latest runs and the latest contact sheet."""
+    # A busy database or a full disk must not fail a finished run. The next trim catches up.
+    with suppress(sqlite3.OperationalError), _opened(home) as database:
+        for table, condition in _OUTDATED:
+            database.execute(f"DELETE FROM {table} WHERE {condition}", {"kept": kept_runs})
+        # Later runs reuse free pages, so the file is only rewritten when much of it is empty.
+        [(free, pages)] = database.execute("SELECT * FROM pragma_freelist_count, pragma_page_count")
+        if free > pages / 3:
+            _compact(database)
+
+
+@contextmanager
+def trimming(home: Path) -> Iterator[None]:
+    """Trims the database every minute during the block, and once after it."""
+    ended = threading.Event()
+
+    def trim_until_ended() -> None:
+        while not ended.wait(_SECONDS_BETWEEN_TRIMS):
+            trim(home)
+
+    threading.Thread(target=trim_until_ended, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+        trim(home)
+
+
+def erase_sheets(home: Path) -> None:
+    """Deletes every contact sheet beyond recovery, since anyone may be in the background of one."""
+    if (home / "prefect.db").exists():
+        with _opened(home) as database:
+            for table in ("artifact", "artifact_collection"):
+                database.execute(f"DELETE FROM {table} WHERE type = 'image'")
+            _compact(database)
+
+
+@contextmanager
+def _opened(home: Path) -> Iterator[sqlite3.Connection]:
+    existing = f"{(home / 'prefect.db').absolute().as_uri()}?mode=rw"
+    with closing(sqlite3.connect(existing, uri=True, timeout=60, isolation_level=None)) as database:
+        database.execute("PRAGMA foreign_keys = ON")
+        yield database
+
+
+def _compact(database: sqlite3.Connection) -> None:
+    """Drops the free pages and the write-ahead log, where deleted rows linger."""
+    database.execute("VACUUM")
+    database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
