@@ -23,7 +23,7 @@ def test_the_tightest_cgroup_limit_counts(tmp_path, membership, files):
     assert capacity.memory_limit(tmp_path) == 7000
 
 
-@given(st.integers(1_200_000_000, 10**13))
+@given(st.integers(1_250_000_000, 10**13))
 def test_each_worker_gets_more_memory_than_its_networks_take(memory):
     assert memory / capacity.most_workers(memory) > 850e6
 

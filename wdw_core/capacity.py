@@ -11,7 +11,7 @@ import psutil
 from wdw_core.errors import WdwError
 
 # A run with one worker peaks just under the first figure, and a worker at four fifths of the second.
-_RUN_WITH_ONE_WORKER = 1_200_000_000
+_RUN_WITH_ONE_WORKER = 1_250_000_000
 _FURTHER_WORKER = 900_000_000
 # The threads of one process share its libraries.
 _PROCESS_WITH_ONE_THREAD = 500_000_000

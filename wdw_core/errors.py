@@ -7,6 +7,10 @@ class WdwError(Exception):
     """Stops the command. The message names the file and the cause, and is shown with no traceback."""
 
 
+class WorkspaceBusyError(WdwError):
+    """Another run holds the workspace."""
+
+
 class Reason(StrEnum):
     """The stable codes of `skipped.parquet`."""
 

@@ -57,7 +57,12 @@ def _local(workers: int | None) -> Iterator[LocalCluster]:
     workers = _worker_count(workers, memory)
     # Elsewhere, system libraries do not survive a fork.
     method = "forkserver" if sys.platform == "linux" else "spawn"
-    with dask.config.set(_LOCAL_SETTINGS | {"distributed.worker.multiprocessing-method": method}):
+    # A worker may outgrow its share while the others are small. It is restarted only near the whole limit.
+    own = {
+        "distributed.worker.multiprocessing-method": method,
+        "distributed.worker.memory.terminate": 0.9 * workers,
+    }
+    with dask.config.set(_LOCAL_SETTINGS | own):
         get_mp_context()  # Its first call sets Dask's own list of imports.
         multiprocessing.set_forkserver_preload(["wdw_flows.worker_imports"])
         with LocalCluster(

@@ -18,7 +18,7 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.context import FlowRunContext
 from prefect.exceptions import ObjectNotFound
 
-from wdw_core.errors import WdwError
+from wdw_core.errors import WorkspaceBusyError
 from wdw_core.keys import key_of
 from wdw_core.store.workspace import Workspace
 
@@ -59,10 +59,8 @@ def turn_at(workspace: str, merge_scheduled: bool = False) -> Iterator[Workspace
 def _hold_if_free(held: ExitStack, workspace: str) -> Workspace | None:
     try:
         return held.enter_context(Workspace.writing(workspace, create=True))
-    except WdwError as error:
-        if isinstance(error.__context__, Timeout):
-            return None
-        raise
+    except WorkspaceBusyError:
+        return None
 
 
 def _place_in_line(workspace: str, run: FlowRun) -> AbstractContextManager[object]:

@@ -25,7 +25,8 @@ def report(cluster: Cluster, workspace: Workspace, summary: Summary, with_sheet:
     if summary.skipped:
         rows = [{"reason": reason, "rows": count} for reason, count in summary.skipped.items()]
         create_table_artifact(rows, "skipped", "What was not used; skipped.parquet names each file")
-    if sheet is not None and (address := sheet.result()):
+    if sheet is not None and (address := cluster.gather([sheet])[0]):
+        delete_sheets(workspace)
         create_image_artifact(address, workspace.sheet_key, "A sample of the result")
 
 

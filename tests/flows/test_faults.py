@@ -79,7 +79,7 @@ def with_memory(gigabytes):
 def test_a_run_takes_only_the_workers_that_fit_into_memory(demo, demo_workspace, tmp_path):
     run = ("run", crawl_of(demo, tmp_path, ["a"]), "--workers", 4, "--workspace", demo_workspace)
     refusal = wdw(*run, prefix=with_memory(0.5), succeeds=False).stderr.splitlines()[-1]
-    assert refusal == "Error: A run needs 1.20 GB of memory, and this machine or container allows 0.50 GB."
+    assert refusal == "Error: A run needs 1.25 GB of memory, and this machine or container allows 0.50 GB."
     assert "Workers: 1, not 4" in wdw(*run, prefix=with_memory(1.3)).stderr
     assert who_does_what(demo_workspace)["a.jpg"] == [("Barack Obama", None)]
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from wdw_core.errors import WdwError
+from wdw_core.errors import WdwError, WorkspaceBusyError
 from wdw_core.keys import key_of
 from wdw_core.store import schemas
 from wdw_core.store.parts import Parts, dataset, replacing
@@ -93,7 +93,9 @@ class Workspace:
         try:
             lock.acquire()
         except Timeout:
-            raise WdwError(f"Another run is using {root}. Try again when it has finished.") from None
+            raise WorkspaceBusyError(
+                f"Another run is using {root}. Try again when it has finished."
+            ) from None
         try:
             workspace = cls.open(root)
             shutil.rmtree(workspace.scratch, ignore_errors=True)
