@@ -7,11 +7,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from scoring import Bench, print_table, with_interval
+from scoring import Bench, learn_here, print_table, with_interval
 
 from wdw_core.model.metrics import share
 from wdw_core.model.options import LearningOptions
-from wdw_core.store import locally
 
 PEOPLE = {
     "faces": ["found", "other_detections"],
@@ -53,8 +52,7 @@ def measure(bench: Bench, faces: str) -> dict[tuple[str, str], str]:
 
 
 def relearned(bench: Bench, source: Path, faces: str, options: LearningOptions | None = None) -> Path:
-    locally.learn(root := bench.workspace(source, faces), options or LearningOptions())
-    return root
+    return learn_here(bench.workspace(source, faces), options or LearningOptions())
 
 
 def gain_from_pose(bench: Bench, faces: str) -> str:

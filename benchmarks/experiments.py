@@ -12,10 +12,9 @@ import numpy as np
 import pyarrow.parquet as pq
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scoring import Bench, print_table
+from scoring import Bench, learn_here, print_table
 
 from wdw_core.model.options import LearningOptions
-from wdw_core.store import locally
 from wdw_core.store.evaluation import Evaluation, evaluate
 
 BOTH = ("face", "pose")
@@ -49,7 +48,7 @@ def learning(bench: Bench) -> Results:
     for model, (method, cues, faces) in MODELS.items():
         for setup, (stem, subset) in SETUPS.items():
             root = bench.workspace(bench.news / f"{stem}.jsonl", faces)
-            locally.learn(root, LearningOptions(method, cues, subset=subset))
+            learn_here(root, LearningOptions(method, cues, subset=subset))
             results[model, setup] = judged(root, bench.news / "actions.truth.jsonl", subset)
     return results
 
@@ -67,7 +66,7 @@ def recognition(bench: Bench) -> Results:
         method, cues, faces = MODELS[model]
         learned = bench.workspace(bench.news / "recognize-learn.jsonl", faces)
         shutil.rmtree(root := bench.folder / "later", ignore_errors=True)
-        locally.learn(shutil.copytree(learned, root, symlinks=True), LearningOptions(method, cues))
+        learn_here(shutil.copytree(learned, root, symlinks=True), LearningOptions(method, cues))
         if model.endswith("both"):
             bench.wdw("recognize", bench.news / "recognize.jsonl", "--workspace", root, "--output", output)
             results[model, "without captions"] = evaluate(truth, pq.read_table(output), None)

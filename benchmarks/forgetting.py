@@ -9,9 +9,10 @@ from pathlib import Path
 
 from scoring import Bench, print_table
 
-from wdw_core.store.person_search import Finding, find_person
-from wdw_core.store.rows import box_of
-from wdw_core.store.workspace import Workspace
+from wdw_core.corrections.forgetting.search import Finding
+from wdw_core.store.review.forget import find_to_forget
+from wdw_core.workspace.opening import open_workspace
+from wdw_core.workspace.rows import box_of
 
 
 def measure(bench: Bench, faces: str, ranks: slice) -> list[str]:
@@ -24,7 +25,7 @@ def measure(bench: Bench, faces: str, ranks: slice) -> list[str]:
         if not names:
             continue
         name = names.most_common(1)[0][0]
-        person = find_person(Workspace.open(root), name)
+        person = find_to_forget(open_workspace(root), name)
         erased = {
             (face.photo_id, face.box) for face, found in person.faces.items() if found >= Finding.PROBABLY
         }

@@ -16,12 +16,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
-from scoring import Bench, print_table
+from scoring import Bench, learn_here, print_table
 
+from wdw_core.ingest.stages import vision_for
 from wdw_core.model.options import LearningOptions
-from wdw_core.store import locally, schemas
 from wdw_core.store.recognizer import Recognizer
-from wdw_core.store.stages import vision_for
+from wdw_core.workspace import schemas
 
 PEOPLE = {
     "George_W_Bush": {"George W. Bush", "Bush"},
@@ -96,7 +96,7 @@ class Crawls:
         documents, wanted = pq.read_table(self.source / "documents.parquet"), set(photos)
         kept = [Path(name).name in wanted for name in documents["file_name"].to_pylist()]
         pq.write_table(documents.filter(kept), self.root / "documents.parquet")
-        locally.learn(self.root, LearningOptions())
+        learn_here(self.root, LearningOptions())
         return self.root / "annotations.parquet"
 
     def accuracy(self, photos: list[str], added: Iterable[str] = ()) -> list[float]:
@@ -121,8 +121,8 @@ class Crawls:
         recognizer, scorer = Recognizer(self.root), self.bench.scorer
         rows = [
             row | {"file_name": name}
-            for name, sight in self.sights.items()
-            for row in recognizer.label(name, sight)
+            for name, seen in self.sights.items()
+            for row in recognizer.label(name, seen)
         ]
         pq.write_table(
             pa.Table.from_pylist(rows, schemas.ANNOTATIONS), path := self.bench.folder / "scored.parquet"

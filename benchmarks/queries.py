@@ -24,13 +24,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from PIL import Image
 
-from wdw_core.captions.verbs import verb_classes
-from wdw_core.store import schemas
-from wdw_core.store.drafts import new_draft, uncorrected
-from wdw_core.store.parts import ROW_GROUP, spans, write_table
-from wdw_core.store.publishing import publish
-from wdw_core.store.sql import connect
-from wdw_core.store.workspace import Settings, Workspace
+from wdw_core.learning.publishing import publish
+from wdw_core.text.verb_classes import verb_classes
+from wdw_core.workspace import schemas
+from wdw_core.workspace.layout import Settings
+from wdw_core.workspace.opening import open_or_create
+from wdw_core.workspace.sql import connect
+from wdw_core.workspace.switch import new_draft
+from wdw_core.workspace.tables import ROW_GROUP, key_ranges, write_table
 
 WDW = Path(sys.executable).with_name("wdw")
 PERSONS_A_PHOTO, PHOTOS_A_SHARD, PHOTOS_A_PART = 2.4, 40_000, 17_000
@@ -81,7 +82,7 @@ def phrases(vocabulary: pa.Array, count: int, length: int) -> pa.Array:
 
 
 def generate(root: Path, annotations: int) -> None:
-    workspace = Workspace.open_or_create(root).save(Settings(1, "sface", "f32", 1, 1))
+    workspace = open_or_create(root).save(Settings(1, "sface", "f32", 1, 1))
     Image.effect_noise((800, 600), 40).save(root / "photo.jpg")
     count, classes = int(annotations / PERSONS_A_PHOTO), verb_classes()
     vocabulary = words(annotations // 10)
@@ -124,24 +125,28 @@ def generate(root: Path, annotations: int) -> None:
         ]
         write_table(pa.table(columns, schema.names).cast(schema), path, row_group)
 
-    write("FROM documents", schemas.DOCUMENTS, workspace.documents, 4096)
+    write("FROM documents", schemas.DOCUMENTS, workspace.documents.path, 4096)
     draft = new_draft(workspace)
-    (draft / "model").mkdir(parents=True)
-    for span in spans(-(-count // PHOTOS_A_SHARD)):
+    draft.model_folder.mkdir(parents=True)
+    for span in key_ranges(-(-count // PHOTOS_A_SHARD)):
         rows = f"""FROM persons JOIN documents USING (photo_id, photo)
             WHERE photo_id >= '{span.start}' AND photo_id < '{span.stop}' ORDER BY photo_id, person"""
         for table, query, schema in (
             ("annotations", rows, schemas.ANNOTATIONS),
             ("pairs", f"SELECT * REPLACE (listed AS name, listed AS mention) {rows}", schemas.PAIRS),
-            ("bound", f"{rows} LIMIT 0", schemas.BOUND),
+            ("bound", f"{rows} LIMIT 0", schemas.CONSTRAINED),
         ):
-            write(query, schema, uncorrected(draft, table) / f"{span.start}-{draft.name}.parquet")
+            write(
+                query,
+                schema,
+                draft.uncorrected.folder / f"{table}.parquet" / f"{span.start}-{draft.folder.name}.parquet",
+            )
     # Photos are looked at in the crawl's order, so each of these parts spans all ids.
     for start in range(0, count, PHOTOS_A_PART):
         query = f"""SELECT photo_id, 800 AS width, 600 AS height, list(struct_pack(x0, y0, x1, y1,
                 skeleton := [random()::FLOAT FOR joint IN range(75)])) AS persons
             FROM persons WHERE photo // {PHOTOS_A_PART} = {start // PHOTOS_A_PART} GROUP BY 1 ORDER BY 1"""
-        write(query, schemas.PHOTOS, workspace.photos.folder / f"{start}.parquet", ROW_GROUP)
+        write(query, schemas.PHOTOS, workspace.photos.path / f"{start}.parquet", ROW_GROUP)
     publish(workspace, draft, {})
 
 

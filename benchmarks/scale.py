@@ -14,13 +14,13 @@ import pyarrow.parquet as pq
 from measuring import WDW, measure
 
 from wdw_core.model.arrays import owners_of, ranks_of, unit
-from wdw_core.store import schemas
-from wdw_core.store.columns import vectors
-from wdw_core.store.results import current_result, read_summary
-from wdw_core.store.workspace import Settings, Workspace
 from wdw_core.vision.options import VERSION
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.sizes import POSE_SIZE
+from wdw_core.workspace import schemas
+from wdw_core.workspace.columns import vectors
+from wdw_core.workspace.layout import Settings
+from wdw_core.workspace.opening import open_or_create, open_workspace
 
 BATCH = 25_000
 # Over half of the names have no verb, and the commonest verbs show in no pose.
@@ -30,10 +30,10 @@ SYLLABLES = np.array([a + b for a in "bdfklmnprstv" for b in "aeiou"], object)
 
 
 def generate(root: Path, count: int) -> None:
-    workspace = Workspace.open_or_create(root).save(Settings(1, "sface", "f32", VERSION, 0))
+    workspace = open_or_create(root).save(Settings(1, "sface", "f32", VERSION, 0))
     chance = np.random.default_rng(0)
     ids = sorted(chance.bytes(16).hex() for _ in range(count))
-    with pq.ParquetWriter(workspace.documents, schemas.DOCUMENTS, compression="zstd") as writer:
+    with pq.ParquetWriter(workspace.documents.path, schemas.DOCUMENTS, compression="zstd") as writer:
         for start in range(0, count, BATCH):
             documents, photos = batch(chance, ids[start : start + BATCH], count)
             writer.write_table(documents, 4096)
@@ -117,7 +117,7 @@ def main(folder: Path, counts: list[int]) -> None:
             generate(draft := root.with_suffix(".draft"), count)
             shutil.move(draft, root)
         measured = measure(WDW, "learn", "--workspace", root, "--workers", 2)
-        summary = read_summary(current_result(Workspace.open(root)))
+        summary = open_workspace(root).result.summary
         names = pc.value_counts(pq.read_table(root / "pairs.parquet", columns=["mention"])["mention"]).field(
             "counts"
         )

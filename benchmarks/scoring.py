@@ -12,6 +12,10 @@ from unittest.mock import patch
 import numpy as np
 from measuring import WDW
 
+from wdw_core.learning.loop import learn
+from wdw_core.model.options import LearningOptions
+from wdw_core.workspace.opening import writing
+
 RESAMPLES = 200
 
 
@@ -77,3 +81,10 @@ def share_photos(source: Path, target: Path, faces: str) -> None:
 def print_table(header: list[str], rows: list[list[str]]) -> None:
     for row in (header, ["---"] * len(header), *rows):
         print(f"| {' | '.join(row)} |", flush=True)
+
+
+def learn_here(root: Path, options: LearningOptions) -> Path:
+    """Learns in this process, with no server or cluster."""
+    with writing(root) as workspace:
+        learn(workspace, options)
+    return root

@@ -11,7 +11,7 @@ from support.proxy import mock_proxy, only_loopback
 from wdw_core import weights
 from wdw_core.downloads import Download
 from wdw_core.errors import WdwError
-from wdw_core.store.choices import choose_faces
+from wdw_core.ingest.checks import choose_faces
 
 CONTENT = b"weights" * 1000
 

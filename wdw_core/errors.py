@@ -38,6 +38,13 @@ class Reason(StrEnum):
     UNFINISHED = "unfinished"
 
 
+DETAILS = {
+    Reason.NO_FACE: "no face was found",
+    Reason.NOT_ENGLISH: "the caption is not in English; a manifest with ready-made pairs can name its people",
+    Reason.CAPTION_TOO_LONG: "the caption is too long to be one",
+    Reason.UNFINISHED: "a run stopped before it came to this; run the source again",
+}
+"""The explanations of the reasons that have no particulars."""
 NOTICES = frozenset({Reason.UNREAD_VALUE, Reason.SHRUNK_PHOTOS})
 """The reasons that cost no photo."""
 

@@ -8,7 +8,7 @@ Handle = Any
 """A result that stays where it was computed. As an argument, alone or in a list, it stands for its value."""
 
 
-class Weighed:
+class ArrayRecord:
     """A record of arrays that tells its true size, so that a scheduler brings the work to it."""
 
     def __sizeof__(self) -> int:

@@ -7,15 +7,16 @@ from pathlib import Path
 from prefect import flow
 
 from wdw_core.bags.options import DEFAULT_TOPICS
+from wdw_core.bags.storage.classifier import Classified
+from wdw_core.bags.storage.collection import collection_of
+from wdw_core.bags.storage.examples import classes_of
+from wdw_core.bags.storage.outputs import label_output, topic_outputs
+from wdw_core.bags.storage.topics import FoundTopics
+from wdw_core.bags.storage.vocabulary import Vocabulary
+from wdw_core.bags.storage.words import StoredWords
 from wdw_core.sources.crawls import locate
-from wdw_core.store.bags.classifier import Classified
-from wdw_core.store.bags.collection import collection_of
-from wdw_core.store.bags.examples import classes_of
-from wdw_core.store.bags.outputs import label_output, topic_outputs
-from wdw_core.store.bags.topics import FoundTopics
-from wdw_core.store.bags.vocabulary import Vocabulary
-from wdw_core.store.bags.words import Words
-from wdw_core.store.workspace import Workspace
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.opening import writing
 from wdw_flows.cluster import dask_cluster
 from wdw_tasks import bags, reading
 from wdw_tasks.cluster import Cluster
@@ -37,7 +38,7 @@ def topics(
     folder = folder and locate(folder)
     table, sheets = topic_outputs(Path(workspace), folder, topic_count, output, pictures)
     with (
-        Workspace.writing(workspace, create=folder is not None) as store,
+        writing(workspace, create=folder is not None) as store,
         dask_cluster(workers, scheduler) as cluster,
         _words(cluster, store, folder, afresh=new_vocabulary) as words,
     ):
@@ -60,7 +61,7 @@ def classify(
     labels = label_output(Path(workspace), folder, output)
     classes = classes_of(Path(workspace), train)
     with (
-        Workspace.writing(workspace, create=folder is not None) as store,
+        writing(workspace, create=folder is not None) as store,
         dask_cluster(workers, scheduler) as cluster,
         _words(cluster, store, train, afresh=new_vocabulary) as taught,
         nullcontext(taught)
@@ -80,7 +81,7 @@ def _words(
     source: str | None,
     vocabulary: Vocabulary | None = None,
     afresh: bool = False,
-) -> Iterator[Words]:
+) -> Iterator[StoredWords]:
     """The photos in the words of the vocabulary, or of their own."""
     with collection_of(store, source) as collection:
         if source:

@@ -4,7 +4,7 @@ from prefect import State, flow
 from prefect.states import Completed
 
 from wdw_core.errors import WdwError
-from wdw_core.store.results import Summary
+from wdw_core.workspace.results import Summary
 from wdw_flows import annotate
 from wdw_flows.turns import AlreadyWaitingError, turn_at
 from wdw_tasks.harvesting import harvest_into

@@ -20,7 +20,8 @@ from prefect.exceptions import ObjectNotFound
 
 from wdw_core.errors import WorkspaceBusyError
 from wdw_core.keys import key_of
-from wdw_core.store.workspace import Workspace
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.opening import open_or_create, writing
 
 RUNNER_PID = "WDW_RUNNER_PID"
 """The environment variable in which `wdw schedule` gives its process id to the runs that it starts."""
@@ -41,7 +42,7 @@ def turn_at(workspace: str, merge_scheduled: bool = False) -> Iterator[Workspace
     run = context.flow_run if context else None
     with ExitStack() as held:
         if not run or not run.deployment_id:
-            yield held.enter_context(Workspace.writing(workspace, create=True))
+            yield held.enter_context(writing(workspace, create=True))
             return
         _exit_with_runner()
         merges = merge_scheduled and run.auto_scheduled
@@ -58,7 +59,7 @@ def turn_at(workspace: str, merge_scheduled: bool = False) -> Iterator[Workspace
 
 def _hold_if_free(held: ExitStack, workspace: str) -> Workspace | None:
     try:
-        return held.enter_context(Workspace.writing(workspace, create=True))
+        return held.enter_context(writing(workspace, create=True))
     except WorkspaceBusyError:
         return None
 
@@ -67,7 +68,7 @@ def _place_in_line(workspace: str, run: FlowRun) -> AbstractContextManager[objec
     """Takes the lock that lets one run of a schedule wait at a time."""
     job = key_of(str(run.deployment_id), run.parameters)[:8]
     try:
-        return FileLock(Workspace.open_or_create(workspace).root / f".waiting-{job}").acquire(timeout=0)
+        return FileLock(open_or_create(workspace).root / f".waiting-{job}").acquire(timeout=0)
     except Timeout:
         raise AlreadyWaitingError("Another run is waiting to do the same work.") from None
 

@@ -10,7 +10,8 @@ gc.disable()  # Imports make millions of objects and free none.
 import distributed  # noqa: E402, F401
 import scipy.optimize  # noqa: E402, F401
 
-from wdw_core.store import forgetting, labelling, pictures  # noqa: E402, F401
+from wdw_core.learning import loop  # noqa: E402, F401
+from wdw_core.store import drawing  # noqa: E402, F401
 
 gc.freeze()
 gc.set_threshold(20_000)

@@ -4,9 +4,9 @@ from prefect import get_client
 from prefect.artifacts import create_image_artifact, create_table_artifact
 from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
 
-from wdw_core.store.pictures import sample_sheet
-from wdw_core.store.results import Summary
-from wdw_core.store.workspace import Workspace
+from wdw_core.store.drawing import sample_sheet
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.results import Summary
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.reporting import step
 

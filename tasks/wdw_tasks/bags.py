@@ -5,12 +5,12 @@ from pathlib import Path
 from prefect import get_run_logger
 from prefect.artifacts import create_table_artifact
 
+from wdw_core.bags.storage import classifier, examples, pictures, topics, vocabulary
+from wdw_core.bags.storage.collection import Collection
+from wdw_core.bags.storage.outputs import Sheets
+from wdw_core.bags.storage.words import StoredWords
 from wdw_core.bags.topics import TopicModel
-from wdw_core.store.bags import classifier, examples, pictures, topics, vocabulary
-from wdw_core.store.bags.collection import Collection
-from wdw_core.store.bags.outputs import Sheets
-from wdw_core.store.bags.words import Words
-from wdw_core.store.outputs import Output
+from wdw_core.workspace.outputs import Output
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.fan_out import fan_out
 from wdw_tasks.reporting import step
@@ -25,15 +25,15 @@ def find_vocabulary(cluster: Cluster, collection: Collection, afresh: bool) -> v
 
 
 @step("find visual words")
-def find_words(cluster: Cluster, collection: Collection, known: vocabulary.Vocabulary) -> Words:
-    words = Words(collection, known)
+def find_words(cluster: Cluster, collection: Collection, known: vocabulary.Vocabulary) -> StoredWords:
+    words = StoredWords(collection, known)
     get_run_logger().info("Looked at %d new photos", fan_out(cluster, words.stage))
     cluster.run(words.write_skipped)
     return words
 
 
 @step("learn topics")
-def learn_topics(cluster: Cluster, words: Words, topic_count: int, doublets: bool) -> TopicModel:
+def learn_topics(cluster: Cluster, words: StoredWords, topic_count: int, doublets: bool) -> TopicModel:
     model = topics.learn_topics(cluster, words, topic_count, doublets)
     get_run_logger().info("Log-likelihood %.4f a word", model.log_likelihood)
     return model
@@ -41,7 +41,7 @@ def learn_topics(cluster: Cluster, words: Words, topic_count: int, doublets: boo
 
 @step("write topics")
 def write_topics(
-    cluster: Cluster, words: Words, model: TopicModel, output: Output | None, sheets: Sheets | None
+    cluster: Cluster, words: StoredWords, model: TopicModel, output: Output | None, sheets: Sheets | None
 ) -> topics.FoundTopics:
     sizes = topics.assign_topics(cluster, words, model)
     table = topics.write_topics(words.collection, output)
@@ -52,7 +52,7 @@ def write_topics(
 
 
 @step("train naive Bayes")
-def train(cluster: Cluster, words: Words, classes: list[str]) -> classifier.Classifier:
+def train(cluster: Cluster, words: StoredWords, classes: list[str]) -> classifier.Classifier:
     trained = classifier.train(cluster, cluster.run(examples.list_examples, words, classes))
     rows = [
         {"true/predicted": name, **dict(zip(classes, row, strict=True))}
@@ -64,7 +64,7 @@ def train(cluster: Cluster, words: Words, classes: list[str]) -> classifier.Clas
 
 @step("write labels")
 def write_labels(
-    cluster: Cluster, words: Words, trained: classifier.Classifier, output: Output | None
+    cluster: Cluster, words: StoredWords, trained: classifier.Classifier, output: Output | None
 ) -> tuple[list[int], Path]:
     """The number of photos with each label, and where the table is."""
     return classifier.label_photos(cluster, words, trained), classifier.write_labels(words.collection, output)

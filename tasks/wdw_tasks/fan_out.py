@@ -6,7 +6,7 @@ from itertools import islice
 from distributed import Future, as_completed
 
 from wdw_core.errors import WdwError
-from wdw_core.store.stages import Stage
+from wdw_core.ingest.stages import Stage
 from wdw_tasks.cluster import Cluster, WorkersDiedError
 from wdw_tasks.reporting import progress
 

@@ -1,32 +1,32 @@
-"""From stored persons and pairs to a published result."""
+"""Runs the learning loop with a Prefect task for each of its steps."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
 
 from prefect import get_run_logger
 
-from wdw_core.model.em import Learning
+from wdw_core.learning.loop import learn
+from wdw_core.model.em import Iteration
 from wdw_core.model.options import LearningOptions
-from wdw_core.store import forgetting
-from wdw_core.store.erasing import erase
-from wdw_core.store.labelling import Labelling
-from wdw_core.store.results import Summary
-from wdw_core.store.workspace import Workspace
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.results import Summary
 from wdw_tasks.cluster import Cluster
-from wdw_tasks.reporting import step
+from wdw_tasks.reporting import bar, step
 
 
-@step("load shards")
-def start(cluster: Cluster, workspace: Workspace, options: LearningOptions | None) -> Labelling:
-    cluster.run(erase, workspace)
-    return Labelling(cluster, workspace, options)
+def learn_in_tasks(cluster: Cluster, workspace: Workspace, options: LearningOptions | None) -> Summary:
+    with bar("Learning", None, unit=" iterations") if options else nullcontext() as shown:
 
+        def as_task(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+            @step(name.rstrip("0123456789 "), run_name=name)
+            def run() -> Any:
+                if isinstance(done := function(*arguments), Iteration):
+                    get_run_logger().info("Objective %.1f; %d links changed", done.objective, done.changed)
+                    if shown is not None:
+                        shown.update()
+                return done
 
-@step("EM iteration", run_name="EM iteration {number}")
-def iterate(learning: Learning, number: int) -> None:
-    iteration = learning.iterate()
-    get_run_logger().info("Objective %.1f; %d links changed", iteration.objective, iteration.changed)
+            return run()
 
-
-@step("write result")
-def write_result(cluster: Cluster, labelling: Labelling) -> Summary | None:
-    """None if the result would name a forgotten person, whose new faces are then buried instead."""
-    draft, record = labelling.write()
-    return cluster.run(forgetting.publish_unless_forgotten, labelling.workspace, draft, record)
+        return learn(workspace, options, cluster, as_task)

@@ -2,11 +2,11 @@
 
 from prefect import get_run_logger
 
-from wdw_core.store.document_versions import drop_replaced
-from wdw_core.store.documents import list_source, merge_documents
-from wdw_core.store.stages import Identify, Look, Parse
-from wdw_core.store.verdicts import Rulings
-from wdw_core.store.workspace import Workspace
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.ingest.document_versions import drop_replaced
+from wdw_core.ingest.documents import list_source, merge_documents
+from wdw_core.ingest.stages import Identify, Look, Parse
+from wdw_core.workspace.layout import Workspace
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.fan_out import fan_out
 from wdw_tasks.reporting import step
@@ -23,9 +23,11 @@ def read_crawls(
 
 @step("find faces and poses")
 def look_at_photos(cluster: Cluster, workspace: Workspace) -> None:
-    rulings = cluster.run(Rulings.read, workspace)
-    get_run_logger().info("Looked at %d new photos", fan_out(cluster, Look(workspace, rulings.tombstones)))
-    cluster.run(drop_replaced, workspace, list(rulings.by_photo))
+    decisions = cluster.run(Decisions.read, workspace)
+    get_run_logger().info(
+        "Looked at %d new photos", fan_out(cluster, Look(workspace, decisions.tombstones.without_forgotten))
+    )
+    cluster.run(drop_replaced, workspace, list(decisions.by_photo))
 
 
 @step("parse captions")

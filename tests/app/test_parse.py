@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from wdw_app.commands.parse import parse
+from wdw.commands.parse import parse
 
 
 def printed(*arguments):

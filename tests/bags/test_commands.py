@@ -2,8 +2,8 @@ import pyarrow.parquet as pq
 from PIL import Image
 
 from support.commands import wdw
-from wdw_core.store.marks import Kind
-from wdw_core.store.outputs import Output
+from wdw_core.workspace.marks import Kind
+from wdw_core.workspace.outputs import Output
 
 
 def rows(path):

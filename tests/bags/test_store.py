@@ -8,18 +8,18 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
+from wdw_core.bags.storage import classifier, examples, pictures, topics, vocabulary
+from wdw_core.bags.storage import words as stored_words
+from wdw_core.bags.storage.collection import collection_of
+from wdw_core.bags.storage.outputs import topic_outputs
+from wdw_core.bags.storage.words import StoredWords
 from wdw_core.errors import WdwError
+from wdw_core.ingest.documents import list_source, merge_documents
+from wdw_core.ingest.stages import Identify
 from wdw_core.pool import ThisProcess
-from wdw_core.store import schemas
-from wdw_core.store.bags import classifier, examples, pictures, topics, vocabulary
-from wdw_core.store.bags import words as stored_words
-from wdw_core.store.bags.collection import collection_of
-from wdw_core.store.bags.outputs import topic_outputs
-from wdw_core.store.bags.words import Words
-from wdw_core.store.documents import list_source, merge_documents
-from wdw_core.store.parts import write_table
-from wdw_core.store.stages import Identify
-from wdw_core.store.workspace import Workspace
+from wdw_core.workspace import schemas
+from wdw_core.workspace.opening import writing
+from wdw_core.workspace.tables import write_table
 
 POOL = ThisProcess()
 
@@ -41,7 +41,7 @@ def read(store, folder):
 def counted(root, folder, batch=1000):
     """Yields the words, and how many photos had to be looked at."""
     with (
-        Workspace.writing(root, create=True) as store,
+        writing(root, create=True) as store,
         collection_of(store, folder and str(folder)) as photos,
     ):
         if folder:
@@ -49,7 +49,7 @@ def counted(root, folder, batch=1000):
         if not (known := vocabulary.kept_vocabulary(photos)):
             run(vocabulary.SamplePatches(photos.store), batch)
             known = vocabulary.learn_vocabulary(photos)
-        words = Words(photos, known)
+        words = StoredWords(photos, known)
         looked_at = run(words.stage, batch)
         words.write_skipped()
         yield words, looked_at
@@ -62,7 +62,7 @@ def find_topics(root, folder, count=3, batch=1000):
 
 
 def crawl(root, folder):
-    with Workspace.writing(root, create=True) as store:
+    with writing(root, create=True) as store:
         read(store, folder)
     return store
 
@@ -167,7 +167,7 @@ def test_verbs_teach_by_each_photos_surest_person(tmp_path, draw, monkeypatch):
     verbs = {"across": "lie", "down": "stand", "slanted": "lean"}
     rows = [
         {"photo_id": document["photo_id"], "verb_class": verb, "confidence": confidence}
-        for document in pq.read_table(store.documents).to_pylist()
+        for document in store.documents.read().to_pylist()
         for verb, confidence in (("look", 0.4), (verbs[document["file_name"].split("/")[0]], 0.9), (None, 1))
     ]
     write_table(

@@ -26,7 +26,7 @@ from support.results import (
     published,
 )
 from wdw_core.store.exports import batches
-from wdw_core.store.exports.text import write_csv
+from wdw_core.text.safe import write_csv
 
 
 def exported(folder, pages, format, *filters):

@@ -8,12 +8,12 @@ from PIL import Image
 
 from support.commands import table, write_manifest
 from support.results import NEWS, box_of_person, invoke, photo_of, published
+from wdw_core.bags.storage import schemas as bag_schemas
 from wdw_core.errors import WdwError
-from wdw_core.store import schemas
-from wdw_core.store.bags import schemas as bag_schemas
-from wdw_core.store.marks import Kind
-from wdw_core.store.outputs import Output
 from wdw_core.store.recognizing import annotations_file
+from wdw_core.workspace import schemas
+from wdw_core.workspace.marks import Kind
+from wdw_core.workspace.outputs import Output
 
 MANIFEST = pa.table({"file_name": ["a.jpg"], "caption": ["Somebody waves."]})
 

@@ -22,10 +22,10 @@ from support.results import (
     photo_of,
     published,
 )
-from wdw_core.store.correcting import correct
-from wdw_core.store.corrections import Action, Change
+from wdw_core.corrections.log import Action, Correction
 from wdw_core.store.exports import xmp
-from wdw_core.store.exports.regions import Layout
+from wdw_core.store.exports.regions import StoredShape
+from wdw_core.store.review.apply import correct
 
 PAIR = Page("a.jpg", [Face(OBAMA, "wave", 0.99), Face(PUTIN, "listen", 0.95)])
 HEAD = """<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="XMP Core 4.4.0-Exiv2">
@@ -83,7 +83,7 @@ def export(workspace, folder, *filters):
 
 
 def change(workspace, action, person, **what):
-    correct(workspace, [Change(action, photo_id_of(PAIR), box_of_person(person), **what)], "Tester")
+    correct(workspace, [Correction(action, photo_id_of(PAIR), box_of_person(person), **what)], "Tester")
 
 
 @pytest.fixture
@@ -249,11 +249,13 @@ def test_no_sidecar_goes_beside_another_photo_or_beside_none(tmp_path, photos):
     st.lists(st.lists(st.sampled_from([OBAMA, "Zoë", "<&>", None]), max_size=3)),
 )
 def test_a_packet_names_only_the_last_faces_and_its_own(theirs, exports):
-    data, layout = theirs.encode(), Layout(400, 300, 1)
+    data, layout = theirs.encode(), StoredShape(400, 300, 1)
     for names in exports:
         boxes = [box_of_person(person) for person in range(len(names))]
         faces = [
-            xmp.Face(n, None, box, layout.area_of(box)) for n, box in zip(names, boxes, strict=True) if n
+            xmp.NamedRegion(n, None, box, layout.area_of(box))
+            for n, box in zip(names, boxes, strict=True)
+            if n
         ]
         written = []
         for _ in range(2):

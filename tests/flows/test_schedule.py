@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from support import faults
 from support.commands import free_port, history, serving, started, wait_for, wdw, who_does_what
-from wdw_core.store.workspace import Workspace
+from wdw_core.workspace.opening import writing
 
 QUICK = {"PREFECT_RUNNER_POLL_FREQUENCY": 1}
 WAITING = "SELECT id FROM log WHERE message LIKE 'Waiting for another run%'"
@@ -139,7 +139,7 @@ def test_a_scheduled_run_harvests_and_annotates_and_the_server_takes_other_runs(
         wdw(*learn, PREFECT_API_URL=api, PREFECT_API_AUTH_STRING=secret, WDW_SEND_SHEETS=1)
         [requested] = sheets(workspace)
 
-        with Workspace.writing(workspace):
+        with writing(workspace):
             late = make_due(workspace, 3)
             wait_for(lambda: history(workspace, WAITING))
             # A work pool would start a second run meanwhile.

@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import score, wdw, write_manifest
 from support.shards import Photo, accuracy, crawl, learn, names_given, shard_of
-from support.workspaces import Shot, learned, sight_of
+from support.workspaces import Shot, learned, seen_in
 from wdw_core.model.default import Default
 from wdw_core.model.face_space import fit_face_space, one_face_a_name
 from wdw_core.store.recognizer import Recognizer
@@ -83,7 +83,7 @@ def test_a_workspace_about_one_person_recognises_that_person_and_no_stranger(tmp
 
     def names_of(faces):
         later = [Shot(f"later-{n}.jpg", [face], []) for n, face in enumerate(faces)]
-        return {recognizer.label(shot.photo_id, sight_of(shot))[0]["name"] for shot in later}
+        return {recognizer.label(shot.photo_id, seen_in(shot))[0]["name"] for shot in later}
 
     assert names_of([SUBJECT] * 20) == {"Ann Lee"}
     assert names_of(range(100, 150)) == {None}

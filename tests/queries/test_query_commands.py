@@ -9,7 +9,7 @@ from PIL import Image
 from support.commands import wdw
 from support.results import HOSTILE, NEWS, OBAMA, STRANGE, Face, Page, invoke, published
 from wdw_core.errors import WdwError
-from wdw_core.store import schemas
+from wdw_core.workspace import schemas
 
 
 def test_search_prints_only_annotation_rows_as_json(news):

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from starlette.datastructures import QueryParams
 
 from support.results import MERKEL, NEWS, OBAMA, PUTIN, invoke, published, write_topics
-from wdw_app.cli import wdw
+from wdw.cli import wdw
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Filter, count, search, select
 

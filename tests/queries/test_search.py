@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from support.results import ERDOGAN, HOSTILE, MERKEL, NEWS, OBAMA, PUTIN, STRANGE, published, write_topics
 from wdw_core.errors import WdwError
-from wdw_core.store import schemas
 from wdw_core.store.queries import Catalog, Filter, search, select
 from wdw_core.store.queries.hits import best_photos, hits
+from wdw_core.workspace import schemas
 
 BUSHES = {"George W. Bush", "George H. W. Bush"}
 

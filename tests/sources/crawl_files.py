@@ -11,7 +11,7 @@ from PIL import Image
 
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.photos import read_photo
+from wdw_core.sources.files.photos import read_photo
 
 
 def photo(number=0, **options):

@@ -11,8 +11,8 @@ import pytest
 
 from sources.crawl_files import lines, parquet, photo, read, reasons, tar, write, zipped
 from wdw_core.errors import UnusableError, WdwError
-from wdw_core.sources import limits
-from wdw_core.sources.photos import read_photo
+from wdw_core.sources.files import limits
+from wdw_core.sources.files.photos import read_photo
 
 UNDER_A_CAP = """
 import json, resource, sys

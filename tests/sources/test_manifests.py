@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from sources.crawl_files import lines, parquet, photo, read, write
 from wdw_core.captions.pairs import Pair
 from wdw_core.errors import WdwError
-from wdw_core.sources import json_items
-from wdw_core.sources.manifests import read_rows
+from wdw_core.sources.manifests import json_items
+from wdw_core.sources.manifests.rows import read_rows
 
 
 @pytest.fixture

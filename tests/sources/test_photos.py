@@ -8,7 +8,7 @@ import pytest
 
 from sources.crawl_files import parquet, read, tar, write, zipped
 from wdw_core.errors import UnusableError
-from wdw_core.sources.photos import read_photo
+from wdw_core.sources.files.photos import read_photo
 
 # Named against their order in the container.
 FILES = {f"{999 - number}.jpg": random.Random(number).randbytes(30_000) for number in range(150)}

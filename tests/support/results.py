@@ -10,17 +10,18 @@ from click.testing import CliRunner
 from PIL import Image
 
 from support.orientations import STORED_AS
-from wdw_app.cli import wdw
-from wdw_core.captions.names import new_label
-from wdw_core.captions.verbs import verb_classes
+from wdw.cli import wdw
 from wdw_core.keys import key_of, key_of_bytes
-from wdw_core.store import schemas
-from wdw_core.store.drafts import new_draft, uncorrected
-from wdw_core.store.parts import spans, write_table
-from wdw_core.store.publishing import publish
-from wdw_core.store.rows import BOX, sight_row
-from wdw_core.store.workspace import Settings, Workspace
-from wdw_core.vision.persons import JOINTS, Person, Sight
+from wdw_core.learning.publishing import publish
+from wdw_core.model.identities import new_label
+from wdw_core.text.verb_classes import verb_classes
+from wdw_core.vision.persons import JOINTS, Person, SeenPhoto
+from wdw_core.workspace import schemas
+from wdw_core.workspace.layout import Settings
+from wdw_core.workspace.opening import open_or_create
+from wdw_core.workspace.rows import BOX, photo_row
+from wdw_core.workspace.switch import new_draft
+from wdw_core.workspace.tables import key_ranges, write_table
 
 WIDTH, HEIGHT = 400, 300
 OBAMA, MERKEL, PUTIN, ERDOGAN = "Barack Obama", "Angela Merkel", "Vladimir Putin", "Recep Tayyip Erdoğan"
@@ -115,7 +116,7 @@ def _label(face, classes):
 
 def published(folder, pages, skipped=()):
     """The workspace is `folder`/workspace, and its photos are in `folder`/crawl, named by their ids."""
-    workspace = Workspace.open_or_create(folder / "workspace").save(
+    workspace = open_or_create(folder / "workspace").save(
         Settings(schemas.FORMAT_VERSION, "sface", "f32", 1, 1)
     )
     (folder / "crawl").mkdir(exist_ok=True)
@@ -127,8 +128,8 @@ def published(folder, pages, skipped=()):
         keys = {"photo_id": photo_id, "copy_group": photo_id, "document_id": key_of(page.file_name, photo_id)}
         document = keys | {"file_name": page.file_name, "source": "crawl", "location": str(location)}
         documents.append(document := document | page.details)
-        sight = Sight(WIDTH, HEIGHT, b"", [_person(*placed) for placed in enumerate(page.faces)])
-        photos[photo_id] = sight_row(sight) | keys
+        seen = SeenPhoto(WIDTH, HEIGHT, b"", [_person(*placed) for placed in enumerate(page.faces)])
+        photos[photo_id] = photo_row(seen) | keys
         for person, face in enumerate(page.faces):
             seen = {"person": person, "confidence": face.confidence, "labelled_by": "model"}
             box = dict(zip(BOX, box_of_person(person), strict=True))
@@ -139,17 +140,17 @@ def published(folder, pages, skipped=()):
             for pair, (person, face) in enumerate(listed)
             if face.name
         ]
-    write_table(pa.Table.from_pylist(documents, schemas.DOCUMENTS), workspace.documents)
-    write_table(pa.Table.from_pylist(list(skipped), schemas.SKIPPED), workspace.unread)
+    write_table(pa.Table.from_pylist(documents, schemas.DOCUMENTS), workspace.documents.path)
+    write_table(pa.Table.from_pylist(list(skipped), schemas.SKIPPED), workspace.unread.path)
     # Tiny row groups, so that a photo is seldom in the first.
     table = pa.Table.from_pylist([*photos.values()], schemas.PHOTOS).sort_by("photo_id")
-    write_table(table, workspace.photos.folder / "photos.parquet", 3)
+    write_table(table, workspace.photos.path / "photos.parquet", 3)
     draft = new_draft(workspace)
-    (draft / "model").mkdir(parents=True)
-    for name, schema in zip(rows, (schemas.ANNOTATIONS, schemas.PAIRS, schemas.BOUND), strict=True):
+    draft.model_folder.mkdir(parents=True)
+    for name, schema in zip(rows, (schemas.ANNOTATIONS, schemas.PAIRS, schemas.CONSTRAINED), strict=True):
         table = pa.Table.from_pylist(rows[name], schema).sort_by("photo_id")
-        for span in spans(2):
-            part = uncorrected(draft, name) / f"{span.start}-{draft.name}.parquet"
+        for span in key_ranges(2):
+            part = draft.uncorrected.folder / f"{name}.parquet" / f"{span.start}-{draft.folder.name}.parquet"
             write_table(table.filter(span.holds("photo_id")), part)
     publish(workspace, draft, {"method": "default"})
     return workspace

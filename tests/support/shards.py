@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wdw_core.captions.spellings import WORD_BITS
 from wdw_core.model.arrays import unit
 from wdw_core.model.em import Learning
 from wdw_core.model.shard import Documents, Pairs, Persons, Shard
 from wdw_core.pool import ThisProcess
+from wdw_core.text.spellings import WORD_BITS
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.sizes import POSE_SIZE
 

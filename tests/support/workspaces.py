@@ -9,16 +9,18 @@ from support.commands import table
 from support.shards import POSE_SIZE, STAND, face_of, skeleton_of
 from wdw_core.captions.pairs import Pair
 from wdw_core.keys import key_of
+from wdw_core.learning.labelling import Labelling
+from wdw_core.learning.loop import learn
 from wdw_core.model.options import LearningOptions
 from wdw_core.pool import ThisProcess
 from wdw_core.sources.entries import Entry
-from wdw_core.store import locally, schemas
-from wdw_core.store.labelling import Labelling
-from wdw_core.store.parts import dataset, write_table
-from wdw_core.store.rows import entry_row, sight_row
-from wdw_core.store.workspace import Settings, Workspace
 from wdw_core.vision.options import VERSION
-from wdw_core.vision.persons import Person, Sight
+from wdw_core.vision.persons import Person, SeenPhoto
+from wdw_core.workspace import schemas
+from wdw_core.workspace.layout import Settings
+from wdw_core.workspace.opening import open_or_create, writing
+from wdw_core.workspace.rows import entry_row, photo_row
+from wdw_core.workspace.tables import write_table
 
 DEFAULT = LearningOptions()
 
@@ -43,34 +45,28 @@ def portraits(face, mention, count):
     return [Shot(f"{mention}-{face}-{number}.jpg", [face], [mention]) for number in range(count)]
 
 
-def sight_of(shot, shift=0):
+def seen_in(shot, shift=0):
     seed, persons = int(key_of(shot.picture or shot.photo or shot.file_name)[:8], 16), []
     for rank, face in enumerate(shot.faces):
         x = (rank + 0.5) * 1000 / len(shot.faces) - 50 + shift
         skeleton = skeleton_of(STAND).astype(np.float32) * [100, 100, 1] + [x + 50, 150, 0]
         pose = np.random.default_rng([seed, rank]).normal(size=POSE_SIZE)
         persons.append(Person((x, 100, x + 100, 200), 0.9, -1, 0, face_of(face, seed), skeleton, pose))
-    return Sight(1000, 600, np.random.default_rng(seed).bytes(32), persons)
+    return SeenPhoto(1000, 600, np.random.default_rng(seed).bytes(32), persons)
 
 
 def add(root, shots, faces="sface", shift=0):
-    workspace = Workspace.open_or_create(root).save(
-        Settings(schemas.FORMAT_VERSION, faces, "f32", VERSION, 1)
-    )
-    rows = {
-        row["file_name"]: row
-        for row in dataset(workspace.documents, schemas.DOCUMENTS).to_table().to_pylist()
-    }
+    workspace = open_or_create(root).save(Settings(schemas.FORMAT_VERSION, faces, "f32", VERSION, 1))
+    rows = {row["file_name"]: row for row in workspace.documents.dataset().to_table().to_pylist()}
     for shot in shots:
         pairs = tuple(map(Pair, shot.mentions, shot.verbs or [None] * len(shot.mentions)))
         keys = {"photo_id": shot.photo_id, "document_id": key_of(shot.file_name, shot.mentions)}
         rows[shot.file_name] = entry_row(Entry(shot.file_name, "nowhere", "", pairs=pairs), "made up") | keys
     write_table(
-        pa.Table.from_pylist([*rows.values()], schemas.DOCUMENTS).sort_by("photo_id"), workspace.documents
+        pa.Table.from_pylist([*rows.values()], schemas.DOCUMENTS).sort_by("photo_id"),
+        workspace.documents.path,
     )
-    workspace.photos.append(
-        [sight_row(sight_of(shot, shift)) | {"photo_id": shot.photo_id} for shot in shots]
-    )
+    workspace.photos.append([photo_row(seen_in(shot, shift)) | {"photo_id": shot.photo_id} for shot in shots])
     return workspace
 
 
@@ -81,7 +77,8 @@ def draft(workspace):
 
 
 def label(workspace, options=DEFAULT):
-    locally.learn(workspace.root, options)
+    with writing(workspace.root) as held:
+        learn(held, options)
     return workspace
 
 

@@ -85,11 +85,11 @@ def test_places_are_in_the_upright_full_size_photo(vision, portraits, encode):
     portrait, exif = portraits["biden"], Image.Exif()
     exif[Base.Orientation] = 6
     turned = ImageOps.scale(portrait, 4).transpose(Image.Transpose.ROTATE_90)
-    sight = vision.look(encode(turned, exif=exif))
-    assert (sight.width, sight.height) == (4 * portrait.width, 4 * portrait.height)
+    seen = vision.look(encode(turned, exif=exif))
+    assert (seen.width, seen.height) == (4 * portrait.width, 4 * portrait.height)
     small = only_person(vision, encode(portrait))
-    np.testing.assert_allclose(np.divide(sight.persons[0].box, 4), small.box, atol=8)
-    np.testing.assert_allclose(sight.persons[0].skeleton[0, :2] / 4, small.skeleton[0, :2], atol=8)
+    np.testing.assert_allclose(np.divide(seen.persons[0].box, 4), small.box, atol=8)
+    np.testing.assert_allclose(seen.persons[0].skeleton[0, :2] / 4, small.skeleton[0, :2], atol=8)
 
 
 def test_blur_lowers_sharpness_and_a_mirror_reverses_yaw(vision, portraits, encode):
@@ -130,8 +130,8 @@ def test_int8_agrees_with_f32(vision_of, portraits, encode, faces):
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 2), (30_000, 2), (1, 20_000), (640, 480)])
 def test_empty_pictures_of_any_shape_have_nobody(vision, encode, size):
-    sight = vision.look(encode(Image.new("RGB", size, "tan"), "PNG"))
-    assert (sight.width, sight.height, sight.persons) == (*size, [])
+    seen = vision.look(encode(Image.new("RGB", size, "tan"), "PNG"))
+    assert (seen.width, seen.height, seen.persons) == (*size, [])
 
 
 def test_the_result_depends_on_the_bytes_alone(vision, portraits, encode):

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
 from support.results import HOSTILE, NEWS, STRANGE, published
-from wdw_app.web.app import gallery
+from wdw.web.app import gallery
 from wdw_core.access import SecretRequired, new_secret, with_secret
 
 SECRET = new_secret()

@@ -15,9 +15,9 @@ from support.results import (
     write_topics,
 )
 from support.workspaces import column
-from wdw_app.web.rendering import address as with_query
-from wdw_app.web.site import Edition
-from wdw_core.store.rows import BOX
+from wdw.web.rendering import address as with_query
+from wdw.web.site import Edition
+from wdw_core.workspace.rows import BOX
 
 
 def test_a_search_by_keyboard_leads_to_the_marked_photo(tab):

@@ -2,7 +2,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from bs4 import BeautifulSoup
 
-from wdw_app.web import browsing
+from wdw.web import browsing
 
 
 def test_links_and_the_form_keep_repeated_filters(client, monkeypatch):

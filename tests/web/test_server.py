@@ -10,8 +10,8 @@ from PIL import Image
 
 from support.commands import BIN
 from support.results import MERKEL, NEWS, OBAMA, Face, Page, photo_id_of, published
-from wdw_app.web.photos import MOST_UPLOAD_BYTES
-from wdw_core.store.corrections import history
+from wdw.web.photos import MOST_UPLOAD_BYTES
+from wdw_core.corrections.log import history
 
 SPEECH = photo_id_of(NEWS[3])
 CONFIRMATION = {"action": "name", "name": MERKEL, "photo_id": SPEECH, "box": "40.0,30.0,80.0,90.0"}

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from support.browser import press
 from support.results import HOSTILE, MERKEL, NEWS, OBAMA, STRANGE, Face, invoke, photo_id_of, published
 from support.workspaces import column
-from wdw_app.web.rendering import address as with_query
-from wdw_core.store.corrections import history, in_force
+from wdw.web.rendering import address as with_query
+from wdw_core.corrections.log import history, in_force
 
 SPEECH = f"/photo/{photo_id_of(NEWS[3])}"
 

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+from wdw_core.text.verb_forms import Verbs
+
 FOLDER = Path(__file__).parent / "words"
 
 
@@ -11,3 +13,7 @@ FOLDER = Path(__file__).parent / "words"
 def listed(name: str) -> frozenset[str]:
     text = re.sub(r"#.*", "", (FOLDER / f"{name}.txt").read_text(encoding="utf-8"))
     return frozenset(filter(None, map(str.strip, re.split(r"[,\n]", text))))
+
+
+def known_verbs(classes: dict[str, str]) -> Verbs:
+    return Verbs({verb: verb for verb in listed("scene-verbs")} | classes)

@@ -11,7 +11,7 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, starts_of
 from wdw_core.model.shard import Shard
-from wdw_core.pool import Weighed
+from wdw_core.pool import ArrayRecord
 
 MOST_EXACT = 10
 """Sums over assignments are exact while persons or pairs number no more than this."""
@@ -22,7 +22,7 @@ _MOST_MESSAGES = 200
 
 
 @dataclass(frozen=True)
-class Assignments(Weighed):
+class Assignments(ArrayRecord):
     best: Ints
     """The links of each document's best assignment."""
     marginals: Floats

@@ -12,11 +12,11 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, run_numbers, scrambled
 from wdw_core.model.shard import Shard, last_word
-from wdw_core.pool import Handle, Pool, Weighed
+from wdw_core.pool import ArrayRecord, Handle, Pool
 
 
 @dataclass(frozen=True)
-class Candidates(Weighed):
+class Candidates(ArrayRecord):
     """Persons who may belong to a class, one for each link."""
 
     key: Ints
@@ -49,7 +49,7 @@ class Candidates(Weighed):
 
 
 @dataclass(frozen=True)
-class Scores(Weighed):
+class Scores(ArrayRecord):
     """A partition's answers on their way back to the shards."""
 
     shard: Ints

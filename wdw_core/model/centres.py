@@ -7,7 +7,7 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, paired_dots, row_dots, sums_by, unit
 from wdw_core.model.candidates import Candidates
-from wdw_core.pool import Weighed
+from wdw_core.pool import ArrayRecord
 
 MOST_CENTRES = 8
 _NOTHING = 0.01
@@ -16,7 +16,7 @@ MOST_SAMPLED = 256
 
 
 @dataclass(frozen=True)
-class Centres(Weighed):
+class Centres(ArrayRecord):
     """Sorted by class."""
 
     key: Ints
@@ -42,7 +42,7 @@ class Centres(Weighed):
 
 
 @dataclass(frozen=True)
-class Fit(Weighed):
+class Fit(ArrayRecord):
     """One partition's centres, and what each candidate put into them."""
 
     centres: Centres

@@ -9,7 +9,7 @@ from wdw_core.model.assignments import assign
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.faces import FaceEvidence
 from wdw_core.model.lookalikes import best_known, heaviest, lookalike_evidence
-from wdw_core.model.method import Arrays, Belief, Cue, Digest, Method
+from wdw_core.model.method import Arrays, Belief, Cue, GlobalModel, Method
 from wdw_core.model.poses import Examples, examples_of, fit_verbs
 from wdw_core.model.prior import FIRST_WEIGHTS, link_features, next_prior, prior_sums
 from wdw_core.model.shard import Shard
@@ -25,7 +25,7 @@ class Default(Method):
     first_prior = FIRST_WEIGHTS
     fewest_iterations = 4
     most_iterations = 8
-    digests_after = (2,)
+    fits_global_model_after = (2,)
     # The cues are not independent, as their sum pretends, and captions themselves err.
     temperature = 1.75
 
@@ -60,7 +60,7 @@ class Default(Method):
     def next_prior(self, prior: Floats, sums: Arrays) -> Floats:
         return next_prior(prior, sums)
 
-    def digest(
+    def global_model(
         self, pool: Pool, shards: list[Handle], beliefs: list[Handle], fits: dict[str, list[Handle]]
     ) -> Handle:
         known = verbs = None
@@ -70,12 +70,12 @@ class Default(Method):
             verbs = pool.submit(
                 fit_verbs, [pool.submit(_examples, *pair) for pair in zip(shards, beliefs, strict=True)]
             )
-        return pool.submit(Digest, known, verbs)
+        return pool.submit(GlobalModel, known, verbs)
 
-    def consult(self, shard: Shard, digest: Digest, space: FaceSpace) -> Arrays:
-        scores = {"pose": digest.verbs.evidence(shard)} if digest.verbs else {}
-        if digest.known:
-            scores["kindred"], scores["rival"] = lookalike_evidence(shard, digest.known, space)
+    def global_scores(self, shard: Shard, global_model: GlobalModel, space: FaceSpace) -> Arrays:
+        scores = {"pose": global_model.verbs.evidence(shard)} if global_model.verbs else {}
+        if global_model.known:
+            scores["kindred"], scores["rival"] = lookalike_evidence(shard, global_model.known, space)
         return {name: values.astype(np.float32) for name, values in scores.items()}
 
 

@@ -9,7 +9,7 @@ from wdw_core.model.arrays import Floats
 from wdw_core.model.candidates import Candidates, Scores, candidates_of, regroup, returned
 from wdw_core.model.centres import Centres, Fit
 from wdw_core.model.face_space import FaceSpace, fit_face_space, one_face_a_name
-from wdw_core.model.method import Arrays, Belief, Cue, Digest, Method
+from wdw_core.model.method import Arrays, Belief, Cue, GlobalModel, Method
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
 
@@ -33,13 +33,15 @@ class Inference:
     ) -> None:
         self.pool, self.method, self.shards, self.space, self.prior = pool, method, shards, space, prior
         self.partitions = {
-            cue.name: regroup(pool, [pool.submit(_offer, cue, *shard, space) for shard in enumerate(shards)])
+            cue.name: regroup(
+                pool, [pool.submit(_candidates, cue, *shard, space) for shard in enumerate(shards)]
+            )
             for cue in method.cues
         }
         self.fits: dict[str, list[Handle]] = {cue.name: [None] * len(shards) for cue in method.cues}
         self.beliefs: list[Handle] = [None] * len(shards)
-        self.digest: Handle = pool.submit(Digest)
-        self._consulted: list[Handle] = [{}] * len(shards)
+        self.global_model: Handle = pool.submit(GlobalModel)
+        self._global_scores: list[Handle] = [{}] * len(shards)
 
     def use_centres(self, cue: str, centres: list[Handle]) -> None:
         """Each partition's centres from a stored model, which the shards had no part in."""
@@ -47,15 +49,16 @@ class Inference:
             self.pool.submit(_unfitted, *pair) for pair in zip(self.partitions[cue], centres, strict=True)
         ]
 
-    def use_digest(self, digest: Handle) -> None:
-        self.digest = digest
-        self._consulted = [
-            self.pool.submit(self.method.consult, shard, digest, self.space) for shard in self.shards
+    def use_global_model(self, global_model: Handle) -> None:
+        self.global_model = global_model
+        self._global_scores = [
+            self.pool.submit(self.method.global_scores, shard, global_model, self.space)
+            for shard in self.shards
         ]
 
     def release_centres(self) -> None:
         """Makes room on the workers. No E-step can follow."""
-        self.partitions, self.fits, self._consulted = {}, {}, []
+        self.partitions, self.fits, self._global_scores = {}, {}, []
 
     def expect(self) -> tuple[Iteration, Arrays]:
         """Maps the E-step over the shards, and adds up what they report in a fixed order."""
@@ -68,7 +71,7 @@ class Inference:
             for cue in self.method.cues
         ]
         self.beliefs = [
-            submit(_expect, self.method, number, shard, scores, self._consulted[number], self.prior)
+            submit(_expect, self.method, number, shard, scores, self._global_scores[number], self.prior)
             for number, shard in enumerate(self.shards)
         ]
         reports = self.pool.gather(
@@ -90,8 +93,8 @@ class Learning(Inference):
             self._reduce(cue, [pool.submit(method.start, cue, shard) for shard in shards])
 
     def iterate(self) -> Iteration:
-        if len(self.history) in self.method.digests_after:
-            self.use_digest(self.method.digest(self.pool, self.shards, self.beliefs, self.fits))
+        if len(self.history) in self.method.fits_global_model_after:
+            self.use_global_model(self.method.global_model(self.pool, self.shards, self.beliefs, self.fits))
         iteration, sums = self.expect()
         self.history.append(iteration)
         self.prior = self.method.next_prior(self.prior, sums)
@@ -120,8 +123,8 @@ class Learning(Inference):
         ]
 
 
-def _offer(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Candidates:
-    return candidates_of(shard, number, *cue.offer(shard, space))
+def _candidates(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Candidates:
+    return candidates_of(shard, number, *cue.vectors(shard, space))
 
 
 def _fit(
@@ -139,13 +142,18 @@ def _score(cue: Cue, candidates: Candidates, fit: Fit, space: FaceSpace) -> Scor
 
 
 def _expect(
-    method: Method, number: int, shard: Shard, scores: list[list[Scores]], consulted: Arrays, prior: Floats
+    method: Method,
+    number: int,
+    shard: Shard,
+    scores: list[list[Scores]],
+    global_scores: Arrays,
+    prior: Floats,
 ) -> Belief:
     by_cue = {
         cue.name: returned(np.full(shard.link_count, np.nan), number, parts)
         for cue, parts in zip(method.cues, scores, strict=True)
     }
-    return method.expect(shard, by_cue | consulted, prior)
+    return method.expect(shard, by_cue | global_scores, prior)
 
 
 def _report(belief: Belief, previous: Belief | None) -> tuple[Iteration, Arrays]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, best_rows, unit
+from wdw_core.model.sampling import chosen_rows
 from wdw_core.model.shard import Shard
-from wdw_core.model.survey import chosen_rows
 
 # With this many people, the crawl's own covariance, and its own spread, count for half.
 _PEOPLE_FOR_AXES, _PEOPLE_FOR_SPREAD = 300, 30

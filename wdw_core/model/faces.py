@@ -7,7 +7,7 @@ from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, run_numbers
 from wdw_core.model.candidates import Candidates
 from wdw_core.model.centres import MOST_CENTRES, Fit, cosines_without_own, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.method import Cue, Offer, faces_by_mention
+from wdw_core.model.method import ClassVectors, Cue, faces_by_mention
 from wdw_core.model.shard import Shard
 
 MIXED_SLOT = MOST_CENTRES - 1
@@ -29,7 +29,7 @@ class FaceEvidence(Cue):
 
     name = "face"
 
-    def offer(self, shard: Shard, space: FaceSpace) -> Offer:
+    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors:
         links, keys, faces = faces_by_mention(shard)
         return links, keys, space.place(faces)
 

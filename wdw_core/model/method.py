@@ -12,9 +12,9 @@ from wdw_core.model.centres import Centres, Fit
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.poses import VerbModel
 from wdw_core.model.shard import Shard
-from wdw_core.pool import Handle, Pool, Weighed
+from wdw_core.pool import ArrayRecord, Handle, Pool
 
-Offer = tuple[Ints, Ints, Floats]
+ClassVectors = tuple[Ints, Ints, Floats]
 """Links, each with its class's key and its person's descriptor."""
 Arrays = dict[str, Floats]
 
@@ -25,7 +25,7 @@ class Cue(ABC):
     name: str
 
     @abstractmethod
-    def offer(self, shard: Shard, space: FaceSpace) -> Offer: ...
+    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors: ...
 
     @abstractmethod
     def fit(self, candidates: Candidates, weights: Floats, space: FaceSpace, previous: Fit | None) -> Fit:
@@ -37,7 +37,7 @@ class Cue(ABC):
 
 
 @dataclass(frozen=True)
-class Belief(Weighed):
+class Belief(ArrayRecord):
     """What an E-step makes of one shard."""
 
     scores: Floats
@@ -52,7 +52,7 @@ class Belief(Weighed):
 
 
 @dataclass(frozen=True)
-class Digest(Weighed):
+class GlobalModel(ArrayRecord):
     """The part of a model, bounded in size, that every shard is held against once."""
 
     known: Centres | None = None
@@ -64,7 +64,7 @@ class Method(ABC):
     first_prior: Floats = np.zeros(0)
     fewest_iterations = 2
     most_iterations = 30
-    digests_after: tuple[int, ...] = ()
+    fits_global_model_after: tuple[int, ...] = ()
     temperature = 1.0
 
     @abstractmethod
@@ -78,12 +78,12 @@ class Method(ABC):
     def next_prior(self, prior: Floats, sums: Arrays) -> Floats:
         return prior
 
-    def digest(
+    def global_model(
         self, pool: Pool, shards: list[Handle], beliefs: list[Handle], fits: dict[str, list[Handle]]
     ) -> Handle:
-        return pool.submit(Digest)
+        return pool.submit(GlobalModel)
 
-    def consult(self, shard: Shard, digest: Digest, space: FaceSpace) -> Arrays:
+    def global_scores(self, shard: Shard, global_model: GlobalModel, space: FaceSpace) -> Arrays:
         return {}
 
     def conclude(self, shard: Shard, belief: Belief) -> Assignments:
@@ -91,6 +91,6 @@ class Method(ABC):
         return assign(shard, belief.scores / self.temperature)
 
 
-def faces_by_mention(shard: Shard) -> Offer:
+def faces_by_mention(shard: Shard) -> ClassVectors:
     links = np.flatnonzero(shard.persons.has_face[shard.links.person])
     return links, shard.pairs.mention[shard.links.pair[links]], shard.persons.face[shard.links.person[links]]

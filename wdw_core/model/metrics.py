@@ -12,7 +12,7 @@ _RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
-class Figure:
+class Estimate:
     """A share with its 95% bootstrap interval."""
 
     value: float
@@ -31,7 +31,7 @@ class PersonScore:
     recall: float
 
 
-def share(right: Floats, photo: Ints) -> Figure | None:
+def share(right: Floats, photo: Ints) -> Estimate | None:
     """Resamples whole photos, since the people in one are right or wrong together."""
     if not len(right):
         return None
@@ -40,7 +40,7 @@ def share(right: Floats, photo: Ints) -> Figure | None:
     chance = np.random.default_rng(0)
     draws = (chance.integers(len(hits), size=len(hits)) for _ in range(_RESAMPLES))
     low, high = np.percentile([hits[draw].sum() / counts[draw].sum() for draw in draws], [2.5, 97.5])
-    return Figure(float(np.mean(right)), float(low), float(high))
+    return Estimate(float(np.mean(right)), float(low), float(high))
 
 
 def by_person(true: Sequence[str | None], given: Sequence[str | None]) -> list[PersonScore]:

@@ -13,9 +13,9 @@ from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.method import (
     Arrays,
     Belief,
+    ClassVectors,
     Cue,
     Method,
-    Offer,
     faces_by_mention,
 )
 from wdw_core.model.pose_descriptors import describe_poses
@@ -62,7 +62,7 @@ class Faces(Exemplars):
     name = "face"
     null_distance = 0.9
 
-    def offer(self, shard: Shard, space: FaceSpace) -> Offer:
+    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors:
         return faces_by_mention(shard)
 
 
@@ -70,7 +70,7 @@ class Poses(Exemplars):
     name = "pose"
     null_distance = 0.5
 
-    def offer(self, shard: Shard, space: FaceSpace) -> Offer:
+    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors:
         person, verb = shard.links.person, shard.pairs.verb[shard.links.pair]
         links = np.flatnonzero(shard.persons.has_skeleton[person] & (verb != NO_VERB))
         return links, verb[links], describe_poses(shard.persons.skeleton[person[links]])

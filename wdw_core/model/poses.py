@@ -9,9 +9,9 @@ import numpy as np
 
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, row_dots, scrambled
 from wdw_core.model.pose_features import feature_scales, pose_features
+from wdw_core.model.sampling import chosen_rows
 from wdw_core.model.shard import NO_VERB, Shard
-from wdw_core.model.survey import chosen_rows
-from wdw_core.pool import Weighed
+from wdw_core.pool import ArrayRecord
 
 _FOLDS = 16
 _RIDGE = 0.5
@@ -37,7 +37,7 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class VerbModel(Weighed):
+class VerbModel(ArrayRecord):
     verbs: Ints
     """The keys of those that show in poses, sorted."""
     rate: Floats

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from wdw_core.captions.spellings import WORD_BITS
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, starts_of
-from wdw_core.pool import Weighed
+from wdw_core.pool import ArrayRecord
+from wdw_core.text.spellings import WORD_BITS
 
 NO_VERB = 0
 CENTRE = 1000
@@ -15,7 +15,7 @@ CENTRE = 1000
 
 
 @dataclass(frozen=True)
-class Documents(Weighed):
+class Documents(ArrayRecord):
     key: Ints
     copy_group: Ints
     copies: Ints
@@ -27,7 +27,7 @@ class Documents(Weighed):
 
 
 @dataclass(frozen=True)
-class Persons(Weighed):
+class Persons(ArrayRecord):
     """In document order, and from the left within each. An unknown descriptor is all zeros."""
 
     box: Floats
@@ -59,7 +59,7 @@ class Persons(Weighed):
 
 
 @dataclass(frozen=True)
-class Pairs(Weighed):
+class Pairs(ArrayRecord):
     """In document order, and caption order within each."""
 
     mention: Ints
@@ -73,7 +73,7 @@ class Pairs(Weighed):
 
 
 @dataclass(frozen=True)
-class Links(Weighed):
+class Links(ArrayRecord):
     """Each document's persons x pairs, row by row."""
 
     document: Ints
@@ -82,7 +82,7 @@ class Links(Weighed):
 
 
 @dataclass(frozen=True)
-class Shard(Weighed):
+class Shard(ArrayRecord):
     documents: Documents
     persons: Persons
     pairs: Pairs

@@ -9,17 +9,17 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wdw_core.errors import NOTICES, Reason, UnusableError, WdwError
-from wdw_core.sources.archives import is_archive
-from wdw_core.sources.columns import Columns
 from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.files.archives import is_archive
+from wdw_core.sources.files.locations import is_url, is_web_url
+from wdw_core.sources.files.photos import PHOTO_SUFFIXES, read_photo
+from wdw_core.sources.files.streams import cause_of
+from wdw_core.sources.files.trees import LocalTree, Tree, printable, suffix_of
 from wdw_core.sources.layouts import read_archive, read_tree
 from wdw_core.sources.listed import read_manifest
-from wdw_core.sources.locations import is_url, is_web_url
 from wdw_core.sources.loose import read_loose, sidecar_names
-from wdw_core.sources.photos import PHOTO_SUFFIXES, read_photo
-from wdw_core.sources.records import READERS, is_manifest
-from wdw_core.sources.streams import cause_of
-from wdw_core.sources.trees import LocalTree, Tree, printable, suffix_of
+from wdw_core.sources.manifests.columns import Columns
+from wdw_core.sources.manifests.records import READERS, is_manifest
 
 
 def locate(source: str) -> str:
@@ -27,7 +27,7 @@ def locate(source: str) -> str:
     if source.lower().startswith("file://"):
         source = unquote(source[len("file://") :].removeprefix("localhost"))
     elif "://" in source and not Path(source).exists():
-        from wdw_core.sources.remote import tidy_url
+        from wdw_core.sources.files.remote import tidy_url
 
         url = tidy_url(source)
         _tree_of(url)
@@ -84,7 +84,7 @@ def _tree_of(source: str) -> tuple[Tree, str]:
     if not is_url(source):
         path = Path(source)
         return (LocalTree(path), "") if path.is_dir() else (LocalTree(path.parent), path.name)
-    from wdw_core.sources.remote import RemoteTree, is_folder
+    from wdw_core.sources.files.remote import RemoteTree, is_folder
 
     try:
         if is_folder(source):

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from wdw_core.errors import Reason
 from wdw_core.sources import img2dataset
-from wdw_core.sources.archives import is_archive, without_archive_suffix
 from wdw_core.sources.entries import Skip
-from wdw_core.sources.limits import MOST_FOLDER_DEPTH
+from wdw_core.sources.files.archives import is_archive, without_archive_suffix
+from wdw_core.sources.files.limits import MOST_FOLDER_DEPTH
+from wdw_core.sources.files.photos import PHOTO_SUFFIXES
+from wdw_core.sources.files.streams import cause_of
+from wdw_core.sources.files.trees import Tree, printable, suffix_of
 from wdw_core.sources.loose import sidecar_names
-from wdw_core.sources.photos import PHOTO_SUFFIXES
-from wdw_core.sources.records import is_manifest
-from wdw_core.sources.streams import cause_of
-from wdw_core.sources.trees import Tree, printable, suffix_of
+from wdw_core.sources.manifests.records import is_manifest
 
 _WORKSPACE_MARK = "workspace.json"
 _CLUTTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS", re.I | re.S)

@@ -7,15 +7,15 @@ from dataclasses import replace
 from itertools import islice
 
 from wdw_core.errors import Reason, UnusableError, WdwError
-from wdw_core.sources.archives import open_archive
-from wdw_core.sources.columns import Columns, MissingColumnError
 from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.files.archives import open_archive
+from wdw_core.sources.files.scratch import scratch_database
+from wdw_core.sources.files.trees import Tree, printable, suffix_of
 from wdw_core.sources.folders import Folder, walk
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose
-from wdw_core.sources.manifests import read_rows
-from wdw_core.sources.scratch import scratch_database
-from wdw_core.sources.trees import Tree, printable, suffix_of
+from wdw_core.sources.manifests.columns import Columns, MissingColumnError
+from wdw_core.sources.manifests.rows import read_rows
 
 _ROWS_TO_TELL_A_MANIFEST = 100
 _OTHER_PHOTO_SUFFIXES = {".heic", ".heif", ".jxl", ".jp2", ".psd", ".dng", ".cr2", ".cr3", ".nef", ".arw"}

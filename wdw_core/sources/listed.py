@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources import img2dataset
-from wdw_core.sources.columns import Columns
 from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.json_records import CocoRecord, coco_folders
-from wdw_core.sources.locations import is_url
-from wdw_core.sources.manifests import Row, read_rows
-from wdw_core.sources.photos import checked_photo
-from wdw_core.sources.records import place_in
+from wdw_core.sources.files.locations import is_url
+from wdw_core.sources.files.photos import checked_photo
+from wdw_core.sources.files.trees import File, Tree, printable
+from wdw_core.sources.manifests.columns import Columns
+from wdw_core.sources.manifests.json_records import CocoRecord, coco_folders
+from wdw_core.sources.manifests.records import place_in
+from wdw_core.sources.manifests.rows import ManifestRow, read_rows
 from wdw_core.sources.rights import forbids_mining
-from wdw_core.sources.trees import File, Tree, printable
 
 
 def read_manifest(
@@ -44,7 +44,7 @@ def read_manifest(
             yield from entry_of(name, photo, row, place)
 
 
-def entry_of(file_name: str, photo: File, row: Row, place: str) -> Iterator[Entry | Skip]:
+def entry_of(file_name: str, photo: File, row: ManifestRow, place: str) -> Iterator[Entry | Skip]:
     """The entry, after any notices about it."""
     if notice := img2dataset.size_notice(row.record):
         yield notice
@@ -62,14 +62,14 @@ def entry_of(file_name: str, photo: File, row: Row, place: str) -> Iterator[Entr
     )
 
 
-def _name_in_table(row: Row) -> str:
+def _name_in_table(row: ManifestRow) -> str:
     given = (
         row.file_name or (row.cell and row.cell.path) or row.record.get("key") or row.record.get("__key__")
     )
     return printable(str(given or f"row-{row.number}"))
 
 
-def _photo_of(row: Row, tree: Tree, folder: str, manifest: File) -> File:
+def _photo_of(row: ManifestRow, tree: Tree, folder: str, manifest: File) -> File:
     if row.problem:
         raise UnusableError(Reason.BAD_ROW, row.problem)
     if row.cell:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from wdw_core.errors import Reason, UnusableError
-from wdw_core.sources.columns import Columns
 from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.limits import MOST_CAPTION_BYTES
+from wdw_core.sources.files.limits import MOST_CAPTION_BYTES
+from wdw_core.sources.files.photos import checked_photo
+from wdw_core.sources.files.streams import cause_of
+from wdw_core.sources.files.trees import File, Tree, printable
 from wdw_core.sources.listed import entry_of
-from wdw_core.sources.manifests import Row, rows_of
-from wdw_core.sources.photos import checked_photo
-from wdw_core.sources.streams import cause_of
-from wdw_core.sources.trees import File, Tree, printable
+from wdw_core.sources.manifests.columns import Columns
+from wdw_core.sources.manifests.rows import ManifestRow, rows_of
 
 SIDECAR_SUFFIXES = (".txt", ".json")
 
@@ -34,20 +34,20 @@ def read_loose(
     except UnusableError as error:
         yield Skip(file_name, error.reason, error.detail)
         return
-    rows = _rows_in(tree, sidecars[".json"], columns) if ".json" in sidecars else [Row(1)]
+    rows = _rows_in(tree, sidecars[".json"], columns) if ".json" in sidecars else [ManifestRow(1)]
     if caption and not (rows[0].caption and "caption" in dict(columns.chosen)):
         rows = [replace(rows[0], caption=caption)]
     for row in rows:
         yield from entry_of(file_name, photo, row, printable(sidecars.get(".json", "")))
 
 
-def _rows_in(tree: Tree, path: str, columns: Columns) -> list[Row]:
+def _rows_in(tree: Tree, path: str, columns: Columns) -> list[ManifestRow]:
     try:
         record = json.loads(_text_in(tree.file(path)))
         if not isinstance(record, dict):
             raise ValueError("not a JSON object")
     except (UnusableError, ValueError, RecursionError) as error:
-        return [Row(1, unread=(str(error),))]
+        return [ManifestRow(1, unread=(str(error),))]
     rows = rows_of(1, record, columns, lambda _: columns.date_order)
     absent = [f"no {theirs!r}" for ours, theirs in columns.chosen if ours not in columns.match(record)]
     problems = [rows[0].problem] if rows[0].problem else absent

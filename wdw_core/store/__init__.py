@@ -1,1 +1,1 @@
-"""The workspace: schemas, commits and queries."""
+"""What is had from a finished result: queries, exports, review, recognition and evaluation."""

@@ -7,11 +7,11 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pyarrow as pa
 
-from wdw_core.captions.spellings import fold
 from wdw_core.errors import WdwError
-from wdw_core.model.metrics import Figure, PersonScore, by_person, reliability, share
-from wdw_core.sources.records import read_records
-from wdw_core.store.rows import Row, box_of, overlap
+from wdw_core.model.metrics import Estimate, PersonScore, by_person, reliability, share
+from wdw_core.sources.manifests.records import read_records
+from wdw_core.text.spellings import fold
+from wdw_core.workspace.rows import Row, box_of, overlap
 
 _LEAST_OVERLAP = 0.2
 _SURE = 0.9
@@ -20,7 +20,7 @@ _SURE = 0.9
 @dataclass(frozen=True)
 class Evaluation:
     people: int
-    figures: dict[str, Figure]
+    figures: dict[str, Estimate]
     by_person: list[PersonScore]
     reliability: list[tuple[float, float, int]]
 

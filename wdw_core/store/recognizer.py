@@ -5,26 +5,24 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wdw_core.captions.spellings import mention_key
+from wdw_core.corrections.decisions import Decisions
 from wdw_core.errors import WdwError
+from wdw_core.ingest.stages import vision_for
 from wdw_core.keys import key_of, key_of_bytes
+from wdw_core.learning.shards import person_arrays
+from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.paper import Exemplars, Faces, Poses
 from wdw_core.model.pose_descriptors import describe_poses
 from wdw_core.model.recognition import Gallery, nearest_classes, recognize_verbs
 from wdw_core.model.shard import Documents, Pairs, Shard
-from wdw_core.store import schemas
-from wdw_core.store.models import StoredModel
-from wdw_core.store.overlay import merges_of
-from wdw_core.store.parts import dataset
-from wdw_core.store.results import current_result, read_summary
-from wdw_core.store.rows import Row, sight_row
-from wdw_core.store.shards import person_arrays
-from wdw_core.store.sql import connect
-from wdw_core.store.stages import vision_for
-from wdw_core.store.verdicts import Rulings
-from wdw_core.store.workspace import Settings, Workspace
+from wdw_core.text.spellings import mention_key
 from wdw_core.vision.options import VERSION
-from wdw_core.vision.persons import Sight
+from wdw_core.vision.persons import SeenPhoto
+from wdw_core.workspace import schemas
+from wdw_core.workspace.layout import Settings, Workspace
+from wdw_core.workspace.opening import open_workspace
+from wdw_core.workspace.rows import Row, photo_row
+from wdw_core.workspace.sql import connect
 
 _COMMONEST_SPELLING = """
 SELECT DISTINCT ON (verb_class) verb, verb_class FROM pairs WHERE verb IS NOT NULL
@@ -34,38 +32,38 @@ GROUP BY verb, verb_class ORDER BY count(*) DESC, verb
 
 class Recognizer:
     def __init__(self, workspace: Workspace | Path | str) -> None:
-        workspace = workspace if isinstance(workspace, Workspace) else Workspace.open(workspace)
-        result = current_result(workspace)
-        summary, model = read_summary(result), StoredModel(result)
-        rulings = Rulings.read(workspace, for_faces=False)
-        self._forgotten = rulings.tombstones.spellings
+        workspace = workspace if isinstance(workspace, Workspace) else open_workspace(workspace)
+        result = workspace.result
+        summary, model = result.summary, StoredModel(result.model_folder)
+        decisions = Decisions.read(workspace, for_faces=False)
+        self._forgotten = decisions.tombstones.spellings
         self.settings = Settings(**summary.settings)
         if self.settings.vision_version != VERSION:
             raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
-        names, merged = model.names(), merges_of(rulings, model.labels_of(rulings.names))
+        names, merged = model.names(), decisions.merged_identities(model.identities_of(decisions.names))
         labels = [merged.get(name_id, (name, name_id)) for name, name_id in names.centre_labels]
         self._labels = sorted(set(labels))
         self._number = {label: number for number, label in enumerate(self._labels)}
         self._gallery = Gallery(
             np.array([self._number[label] for label in labels], int), names.centres, model.space()
         )
-        self._verb_model = model.digest().verbs
+        self._verb_model = model.global_model().verbs
         # The paper's methods recognise by their own centres.
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
         self._centres = {cue.name: model.centres(cue.name) for cue in cues}
         usual = (merged.get(name_id, (name, name_id)) for name, name_id in names.usual)
         self._usual = dict(zip(names.key.tolist(), usual, strict=True)) if self._centres else {}
-        with connect(pairs=dataset(result / "pairs.parquet", schemas.PAIRS)) as database:
+        with connect(pairs=result.pairs) as database:
             self._verbs = {mention_key(row[1]): row for row in database.sql(_COMMONEST_SPELLING).fetchall()}
 
     def recognize(self, data: bytes) -> list[Row]:
         """A row of annotations for each person in the photo's bytes, with their `skeleton` in pixels."""
         return self.label(key_of_bytes(data), vision_for(self.settings).look(data))
 
-    def label(self, photo_id: str, sight: Sight) -> list[Row]:
-        if not sight.persons:
+    def label(self, photo_id: str, seen: SeenPhoto) -> list[Row]:
+        if not seen.persons:
             return []
-        shard, rows = _shard_of(sight, str(self.settings.faces)), []
+        shard, rows = _shard_of(seen, str(self.settings.faces)), []
         numbers, confidence = self._gallery.recognize(shard)
         labels = [self._labels[number] if number >= 0 else None for number in numbers]
         if "face" in self._centres:
@@ -75,7 +73,7 @@ class Recognizer:
         # If `wdw forget` was cut short, the model still has their centres.
         labels = [None if label and mention_key(label[0]) in self._forgotten else label for label in labels]
         for rank, (person, label, verb) in enumerate(
-            zip(sight.persons, labels, self._verbs_of(shard), strict=True)
+            zip(seen.persons, labels, self._verbs_of(shard), strict=True)
         ):
             row = dict.fromkeys(schemas.ANNOTATIONS.names)
             row["name"], row["name_id"] = label or (None, None)
@@ -105,8 +103,8 @@ class Recognizer:
         return [0] * len(shard.persons.box)
 
 
-def _shard_of(sight: Sight, faces: str) -> Shard:
-    persons = pa.Table.from_pylist(sight_row(sight)["persons"], pa.schema(schemas.PERSON))
+def _shard_of(seen: SeenPhoto, faces: str) -> Shard:
+    persons = pa.Table.from_pylist(photo_row(seen)["persons"], pa.schema(schemas.PERSON))
     one, none = np.ones(1, int), np.zeros(0, int)
-    documents = Documents(one, one, one, np.array([[sight.width, sight.height]]), one * len(persons), one * 0)
+    documents = Documents(one, one, one, np.array([[seen.width, seen.height]]), one * len(persons), one * 0)
     return Shard(documents, person_arrays(persons, faces), Pairs(*[none] * 5), none, none)

@@ -9,16 +9,16 @@ from pathlib import Path
 import pyarrow as pa
 
 from wdw_core.capacity import default_threads
-from wdw_core.errors import NOTICES, Reason, UnusableError
+from wdw_core.errors import DETAILS, NOTICES, Reason, UnusableError
 from wdw_core.keys import key_of
 from wdw_core.sources.crawls import locate, read_crawl
 from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.photos import read_photo
-from wdw_core.store import schemas
-from wdw_core.store.marks import Kind, marked_table
-from wdw_core.store.outputs import Output
+from wdw_core.sources.files.photos import read_photo
 from wdw_core.store.recognizer import Recognizer
-from wdw_core.store.rows import Row
+from wdw_core.workspace import schemas
+from wdw_core.workspace.marks import Kind, marked_table
+from wdw_core.workspace.outputs import Output
+from wdw_core.workspace.rows import Row
 
 _CARRIED = ("file_name", "caption", "taken", "published", "outlet", "page_url", "credit", "rights")
 
@@ -80,7 +80,7 @@ def _outcome(recognizer: Recognizer, source: str, entry: Entry | Skip) -> list[R
     except UnusableError as error:
         return Skip(entry.file_name, error.reason, error.detail)
     if not rows:
-        return Skip(entry.file_name, Reason.NO_FACE, "no face was found")
+        return Skip(entry.file_name, Reason.NO_FACE, DETAILS[Reason.NO_FACE])
     carried = {name: getattr(entry, name) for name in _CARRIED}
     document_id = key_of(rows[0]["photo_id"], entry.file_name, entry.caption)
     return [row | carried | {"source": source, "document_id": document_id} for row in rows]

@@ -6,7 +6,7 @@ import numpy as np
 
 from wdw_core import weights
 from wdw_core.vision.crops import Floats, Pixels, Pyramid, square_frame, to_photo
-from wdw_core.vision.detection import Candidates, Detector, Face
+from wdw_core.vision.detection import Detector, Face, Proposals
 from wdw_core.vision.networks import Network, read, sigmoid
 
 MESH_SIZE = 192
@@ -47,7 +47,7 @@ class BlazeFace(Detector):
         )
         self._mesh = Network(read(weights.FACE_MESH), precision, layout="NHWC", scale=255)
 
-    def detect(self, image: Pixels) -> Candidates:
+    def detect(self, image: Pixels) -> Proposals:
         shapes, logits = (output[0] for output in self._detector(image))
         scores = sigmoid(logits.ravel())
         cells = np.flatnonzero(scores >= _HINT)

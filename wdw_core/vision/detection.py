@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.vision.crops import Floats, Pixels, Pyramid
-from wdw_core.vision.tiles import OVERLAP, spans
+from wdw_core.vision.tiles import OVERLAP, key_ranges
 
 # The (n,) scores of a detector's candidates, and their (n, 2 + points, 2) corners and points.
-Candidates = tuple[Floats, Floats]
+Proposals = tuple[Floats, Floats]
 
 _CLOSEST, _CLOSEST_BESIDE_A_SUBJECT = 1280, 448
 _FAR, _FAR_MARGIN = 64, 32
@@ -53,7 +53,7 @@ class Detector(ABC):
     sure_score: float
 
     @abstractmethod
-    def detect(self, image: Pixels) -> Candidates:
+    def detect(self, image: Pixels) -> Proposals:
         """Every candidate in one image, down to mere hints below `min_score`."""
 
     def checked(self, photo: Pyramid, face: Face) -> Face | None:
@@ -65,7 +65,7 @@ class Detector(ABC):
         faces = merge(scores[scores >= self.min_score], places[scores >= self.min_score])
         return [found for face in faces if (found := self.checked(photo, face))]
 
-    def _scans(self, photo: Pyramid) -> Iterator[Candidates]:
+    def _scans(self, photo: Pyramid) -> Iterator[Proposals]:
         size: float = self.overview
         yield (found := self.scan(photo, size))
         detail = photo.longest * self.findable / 100
@@ -97,7 +97,7 @@ class Detector(ABC):
 
     def scan(
         self, photo: Pyramid, longest: float, margin: int = 0, around: Floats | None = None
-    ) -> Candidates:
+    ) -> Proposals:
         """The candidates in the photo resized to `longest`, with a black margin around it.
 
         Given (n, 2) places to look `around`, only the part that holds them is scanned.
@@ -114,10 +114,10 @@ class Detector(ABC):
         real = ((centres > 0) & (centres < full) & (places[:, 1] > places[:, 0])).all(axis=1)
         return scores[real], places[real]
 
-    def _detect_in_tiles(self, image: Pixels, around: Floats | None) -> Iterator[Candidates]:
+    def _detect_in_tiles(self, image: Pixels, around: Floats | None) -> Iterator[Proposals]:
         xs, ys = (None, None) if around is None else around.T
         for across, down in itertools.product(
-            spans(image.shape[1], self.tile, xs), spans(image.shape[0], self.tile, ys)
+            key_ranges(image.shape[1], self.tile, xs), key_ranges(image.shape[0], self.tile, ys)
         ):
             if around is not None and not (across.holds(around[:, 0]) & down.holds(around[:, 1])).any():
                 continue
@@ -131,12 +131,12 @@ class Detector(ABC):
             yield scores[own], places[own]
 
 
-def _joined(parts: Iterator[Candidates]) -> Candidates:
+def _joined(parts: Iterator[Proposals]) -> Proposals:
     scores, places = zip(*parts, strict=True)
     return np.concatenate(scores), np.concatenate(places)
 
 
-def _heights(candidates: Candidates, scale: float) -> Floats:
+def _heights(candidates: Proposals, scale: float) -> Floats:
     return np.ptp(candidates[1][:, :2, 1], axis=1) * scale
 
 

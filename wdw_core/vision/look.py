@@ -13,7 +13,7 @@ from wdw_core.vision.decode import decode_at_least
 from wdw_core.vision.descriptors import Dlib, SFace, Sift
 from wdw_core.vision.detection import Face
 from wdw_core.vision.networks import best_precision
-from wdw_core.vision.persons import Person, Sight
+from wdw_core.vision.persons import Person, SeenPhoto
 from wdw_core.vision.pose import Pose, in_background
 from wdw_core.vision.yunet import YuNet
 
@@ -45,7 +45,7 @@ class Vision:
         self._finder, self._describer = finder(precision), describer(precision)
         self._pose = Pose(precision)
 
-    def look(self, data: bytes) -> Sight:
+    def look(self, data: bytes) -> SeenPhoto:
         """Raises UnusableError if the bytes are no photo, or too large a one."""
         photo = Pyramid(decode_at_least(data, _WORKING_SIZE))
         mark = fingerprint(photo.resized(THUMBNAIL, THUMBNAIL))
@@ -54,7 +54,7 @@ class Vision:
         if heights and photo.scale < (needed := min(1, _ENOUGH_FACE / min(heights))):
             photo = Pyramid(decode_at_least(data, math.ceil(needed * photo.longest)))
         persons = [self._person(photo, face, faces) for face in faces]
-        return Sight(photo.width, photo.height, mark, persons)
+        return SeenPhoto(photo.width, photo.height, mark, persons)
 
     def _person(self, photo: Pyramid, face: Face, faces: list[Face]) -> Person:
         skeleton, pose = self._pose.estimate(photo, face, faces) or (None, None)

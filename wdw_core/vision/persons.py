@@ -57,7 +57,7 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Sight:
+class SeenPhoto:
     """One photo: its upright size, the fingerprint that finds its copies, and its persons from the left."""
 
     width: int

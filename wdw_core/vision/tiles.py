@@ -13,7 +13,7 @@ _GRID = 32  # both detectors halve their input five times
 _PART_GRID = 64  # few sizes, since each is slow the first time
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     """A tile's pixels along one side, and those of them that are not too near a cut to judge."""
 
     start: int
@@ -25,7 +25,7 @@ class Span(NamedTuple):
         return (places >= self.low) & (places <= self.high)
 
 
-def spans(side: int, tile: int | None, around: Floats | None = None) -> list[Span]:
+def key_ranges(side: int, tile: int | None, around: Floats | None = None) -> list[Stretch]:
     """Tiles that cover a side of this many pixels, or just the places `around`.
 
     They have the length `tile` and overlap. Without that there is one, as long as needed.
@@ -44,6 +44,6 @@ def spans(side: int, tile: int | None, around: Floats | None = None) -> list[Spa
     return [_span(round(max(0, min(start, side - length))), length, side) for start in starts]
 
 
-def _span(start: int, length: int, side: int) -> Span:
+def _span(start: int, length: int, side: int) -> Stretch:
     end, edge = start + length, OVERLAP / 3  # under half, so that no face falls between two tiles
-    return Span(start, length, start + edge if start else 0, end - edge if end < side else side)
+    return Stretch(start, length, start + edge if start else 0, end - edge if end < side else side)

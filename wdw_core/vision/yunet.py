@@ -7,7 +7,7 @@ import numpy as np
 
 from wdw_core import weights
 from wdw_core.vision.crops import Pixels, Pyramid, square_frame, to_photo
-from wdw_core.vision.detection import Candidates, Detector, Face, merge
+from wdw_core.vision.detection import Detector, Face, Proposals, merge
 from wdw_core.vision.networks import Network, read
 
 _STRIDES = (8, 16, 32)
@@ -30,7 +30,7 @@ class YuNet(Detector):
         model.reshape([1, 3, -1, -1])
         self._network = Network(model, precision, layout="NCHW")
 
-    def detect(self, image: Pixels) -> Candidates:
+    def detect(self, image: Pixels) -> Proposals:
         outputs = self._network(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2BGR)))
         all_scores, all_places = [], []
         for level, stride in enumerate(_STRIDES):

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from warcio import StatusAndHeaders, WARCWriter
 
-from wdw_app.cli import wdw
+from wdw.cli import wdw
 from wdw_core.errors import WdwError
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry
@@ -146,7 +146,7 @@ def test_a_second_harvest_is_refused_and_a_killed_one_loses_nothing(site, crawl)
         killed.wait()
 
     site.routes["/q.jpg"] = stall
-    command = [sys.executable, "-c", "from wdw_app.cli import main; main()", "harvest", page, "--delay=0"]
+    command = [sys.executable, "-c", "from wdw.cli import main; main()", "harvest", page, "--delay=0"]
     with subprocess.Popen([*command, "--output", crawl.root]) as first:
         try:
             assert half_sent.wait(60)

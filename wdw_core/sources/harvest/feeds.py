@@ -7,11 +7,11 @@ from dataclasses import replace
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from wdw_core.sources.files.photos import PHOTO_SUFFIXES
 from wdw_core.sources.harvest.addresses import resolve, site_of
 from wdw_core.sources.harvest.figures import find_photos
 from wdw_core.sources.harvest.findings import Article, Photo, Response, UnusedError, Why
 from wdw_core.sources.harvest.markup import day_of, parse_html, plain
-from wdw_core.sources.photos import PHOTO_SUFFIXES
 
 _FEED_START = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
 _FIRST_TAG = re.compile(rb"<[A-Za-z]")

@@ -43,7 +43,7 @@ def find_photos(root: HtmlElement, base: str) -> tuple[list[Photo], list[Unused]
         unused.append(Unused(base, Why.TOO_LARGE, f"only the first {MOST_IMAGES:,} images were read"))
     shown = {image: largest_rendition(image) for image in images[:MOST_IMAGES]}
     pictures = {image: size for image, size in shown.items() if size and not _is_emblem(image, size)}
-    layout = _Layout(list(pictures), base)
+    layout = _PageLayout(list(pictures), base)
     photos = []
     for image, rendition in shown.items():
         if rendition is None:
@@ -92,7 +92,7 @@ def _is_emblem(image: HtmlElement, rendition: Rendition) -> bool:
     )
 
 
-class _Layout:
+class _PageLayout:
     def __init__(self, pictures: list[HtmlElement], base: str) -> None:
         self._base = base
         self._held = Counter(box for picture in pictures for box in (picture, *picture.iterancestors()))

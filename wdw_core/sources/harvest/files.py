@@ -18,7 +18,7 @@ from wdw_core.errors import WdwError
 from wdw_core.sources.harvest.addresses import resolve
 from wdw_core.sources.harvest.findings import Article, Photo, Response, Unused, UnusedError, Why
 from wdw_core.sources.harvest.transport import read_at_most
-from wdw_core.sources.manifests import read_rows
+from wdw_core.sources.manifests.rows import read_rows
 
 _SAVED_SUFFIXES = {".html", ".htm", ".xhtml", ".xml", ".rss", ".atom", ".warc"}
 _DAMAGE = (OSError, EOFError, zlib.error, ArchiveLoadFailed, StatusAndHeadersParserException)

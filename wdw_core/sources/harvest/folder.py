@@ -9,16 +9,16 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
+from wdw_core.atomic import replacing
 from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.sources.harvest.ledger import Ledger
-from wdw_core.store.parts import replacing
 
 _OWN = ".harvest"
 _MANIFEST = "metadata.jsonl"
 
 
-class Folder:
+class CrawlFolder:
     def __init__(self, root: Path, ledger: Ledger) -> None:
         self.root = root
         self.ledger = ledger

@@ -14,7 +14,7 @@ from wdw_core.sources.harvest.addresses import endpoints_named, resolve
 from wdw_core.sources.harvest.client import Client
 from wdw_core.sources.harvest.feeds import is_feed, read_feed
 from wdw_core.sources.harvest.findings import Response, Unused, UnusedError, Why
-from wdw_core.sources.harvest.folder import Folder
+from wdw_core.sources.harvest.folder import CrawlFolder
 from wdw_core.sources.harvest.ledger import Job, Kind
 from wdw_core.sources.harvest.options import HarvestOptions, HarvestProgress, HarvestSummary
 from wdw_core.sources.harvest.pages import read_page
@@ -36,7 +36,7 @@ def run_harvest(
     paths = [path for source in inputs if not _is_url(source) for path in files.find_files(source)]
     named = {endpoint for host in (*urls, *options.allowed_hosts) for endpoint in endpoints_named(host)}
     with (
-        Folder.writing(output) as folder,
+        CrawlFolder.writing(output) as folder,
         ThreadPoolExecutor(options.connections) as threads,
         closing(Client(named, options)) as client,
     ):
@@ -72,7 +72,7 @@ class _Harvester:
 
     def __init__(
         self,
-        folder: Folder,
+        folder: CrawlFolder,
         client: Client,
         threads: ThreadPoolExecutor,
         urls: list[str],

@@ -7,11 +7,11 @@ from operator import itemgetter
 from typing import TypeVar
 
 from wdw_core.errors import WdwError
-from wdw_core.store.parts import Span, spans
-from wdw_core.store.queries.catalog import Row
+from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries.hits import unlabelled
-from wdw_core.store.queries.photos import Frame, frames
 from wdw_core.store.queries.selection import Selection
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.tables import KeyRange, key_ranges
 
 Item = TypeVar("Item")
 _PERSONS_A_BATCH = 30_000
@@ -50,7 +50,7 @@ def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFil
             **vars(span),
         )
         photo_ids = {row["photo_id"] for row in rows}
-        found = frames(selection.catalog, photo_ids, with_skeletons)
+        found = selection.catalog.photos.frames(photo_ids, with_skeletons)
         if len(found) < len(photo_ids):
             raise WdwError("A run is looking at the photos anew. Export when it has finished.")
         for (photo_id, _), persons in groupby(rows, itemgetter("photo_id", "file_name")):
@@ -63,5 +63,5 @@ def in_batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
         yield batch
 
 
-def _spans(selection: Selection) -> list[Span]:
-    return spans(selection.size() // _PERSONS_A_BATCH + 1)
+def _spans(selection: Selection) -> list[KeyRange]:
+    return key_ranges(selection.size() // _PERSONS_A_BATCH + 1)

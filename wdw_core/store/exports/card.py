@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from wdw_core.store.exports.text import one_line
 from wdw_core.store.queries.catalog import DAY
 from wdw_core.store.queries.selection import Selection
-from wdw_core.store.results import read_summary
+from wdw_core.text.safe import one_line
 
 _MOST_HOLDERS = 15
 _COUNTS = f"""
@@ -21,7 +20,7 @@ FROM hits
 
 
 def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
-    summary = read_summary(selection.catalog.result)
+    summary = selection.catalog.result.summary
     learning = {key: value for key, value in summary.learning.items() if key not in ("iterations", "merges")}
     sections = [
         "# Who is doing what",

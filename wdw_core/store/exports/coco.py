@@ -7,12 +7,11 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from wdw_core.ingest.photos import Frame
 from wdw_core.store.exports.batches import PhotoFile
-from wdw_core.store.queries.catalog import Row
-from wdw_core.store.queries.photos import Frame
 from wdw_core.store.queries.poses import SEEN
-from wdw_core.store.rows import box_of
 from wdw_core.vision.persons import BONES, JOINTS
+from wdw_core.workspace.rows import Row, box_of
 
 KEYPOINTS = [
     "nose",

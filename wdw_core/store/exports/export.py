@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 
 from wdw_core.errors import WdwError
-from wdw_core.store import schemas
 from wdw_core.store.exports.batches import annotation_rows, photo_files
 from wdw_core.store.exports.card import dataset_card
 from wdw_core.store.exports.coco import write_coco
 from wdw_core.store.exports.sidecars import Report, write_sidecars
-from wdw_core.store.exports.text import write_csv, write_jsonl
-from wdw_core.store.marks import Kind
-from wdw_core.store.outputs import Output, check_outside, check_writable, is_empty_folder
 from wdw_core.store.queries.selection import Selection
+from wdw_core.text.safe import write_csv, write_jsonl
+from wdw_core.workspace import schemas
+from wdw_core.workspace.marks import Kind
+from wdw_core.workspace.outputs import Output, check_outside, check_writable, is_empty_folder
 
 SURE = 0.9
 """XMP's default `min_confidence`. A corrected name has a confidence of 1, so it always passes."""

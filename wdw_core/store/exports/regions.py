@@ -7,7 +7,7 @@ from typing import Self
 
 from PIL import Image
 
-from wdw_core.store.queries.photos import Frame
+from wdw_core.ingest.photos import Frame
 from wdw_core.vision.decode import FORMATS, orientation_of
 
 Numbers = tuple[float, float, float, float]
@@ -16,7 +16,7 @@ Area = Numbers
 
 
 @dataclass(frozen=True)
-class Layout:
+class StoredShape:
     """A photo's stored size and its EXIF orientation."""
 
     width: int

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from wdw_core.store.exports.text import one_line
+from wdw_core.atomic import replacing
 from wdw_core.store.exports.xmp import Packet
-from wdw_core.store.parts import replacing
+from wdw_core.text.safe import one_line
 
 _SUFFIXES = (".xmp", ".XMP")
 # Files that are named after a photo and are no picture. Any other file may be one, such as a raw file.

@@ -13,16 +13,16 @@ from pathlib import Path
 
 from wdw_core.errors import UnusableError
 from wdw_core.keys import key_of_bytes
-from wdw_core.sources.photos import read_photo
+from wdw_core.sources.files.photos import read_photo
 from wdw_core.store.exports.batches import PhotoFile, in_batches
-from wdw_core.store.exports.regions import Layout, rounded
+from wdw_core.store.exports.regions import StoredShape, rounded
 from wdw_core.store.exports.sidecar_folder import SidecarFolder
-from wdw_core.store.exports.text import one_line
-from wdw_core.store.exports.xmp import Face, Packet
-from wdw_core.store.queries.catalog import Row, among
+from wdw_core.store.exports.xmp import NamedRegion, Packet
 from wdw_core.store.queries.files import Listing, all_files, listings
 from wdw_core.store.queries.selection import Selection
-from wdw_core.store.rows import box_of, overlapping
+from wdw_core.text.safe import one_line
+from wdw_core.workspace.rows import Row, box_of, overlapping
+from wdw_core.workspace.sql import among
 
 
 @dataclass
@@ -110,7 +110,7 @@ class _Writer:
                 photo_id, [place for each in listed.values() for place in each.locations]
             )
             self.report.gone += not data
-        layout = Layout.of(data, photo.frame) if data else None
+        layout = StoredShape.of(data, photo.frame) if data else None
         faces = [_face(row, layout) for row in photo.persons if row["name"]]
         for path in paths:
             with self._reporting(path), self._editing(path) as packet:
@@ -185,14 +185,14 @@ def _standing_names(selection: Selection, photo_ids: list[str]) -> dict[str, lis
     return by_photo
 
 
-def _still_true(face: Face, rows: Sequence[Row]) -> Face | None:
+def _still_true(face: NamedRegion, rows: Sequence[Row]) -> NamedRegion | None:
     """The face if the result still gives it this name, and without its verb if that has changed."""
     current = [_face(row, None) for row in rows]
     verbs = {each.verb for each in current if each.name == face.name and _is_same_face(each, face)}
     return (face if face.verb in verbs else replace(face, verb=None)) if verbs else None
 
 
-def _updated(earlier: list[Face], faces: list[Face]) -> list[Face]:
+def _updated(earlier: list[NamedRegion], faces: list[NamedRegion]) -> list[NamedRegion]:
     """The new faces, and the earlier ones that they do not replace."""
     updated = []
     for face in faces:
@@ -202,13 +202,13 @@ def _updated(earlier: list[Face], faces: list[Face]) -> list[Face]:
     return updated + [old for old in earlier if not any(_is_same_face(old, face) for face in faces)]
 
 
-def _is_same_face(one: Face, other: Face) -> bool:
+def _is_same_face(one: NamedRegion, other: NamedRegion) -> bool:
     return overlapping(one.box, [other.box]) is not None
 
 
-def _face(row: Row, layout: Layout | None) -> Face:
+def _face(row: Row, layout: StoredShape | None) -> NamedRegion:
     verb, box = one_line(row["verb"] or "") or None, box_of(row)
-    return Face(one_line(row["name"]), verb, rounded(box, 1), layout.area_of(box) if layout else None)
+    return NamedRegion(one_line(row["name"]), verb, rounded(box, 1), layout.area_of(box) if layout else None)
 
 
 def _contents(locations: Iterable[str]) -> Iterator[bytes]:

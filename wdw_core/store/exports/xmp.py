@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 from lxml import etree
 
-from wdw_core.captions.spellings import fold
 from wdw_core.store.exports import rdf
 from wdw_core.store.exports.rdf import Element
-from wdw_core.store.exports.regions import Area, Layout, Numbers, is_same_place
+from wdw_core.store.exports.regions import Area, Numbers, StoredShape, is_same_place
+from wdw_core.text.spellings import fold
 
 _TOOLKIT = "whos-doing-what"
 _EMPTY = f"""<?xml version="1.0" encoding="UTF-8"?>
@@ -25,7 +25,7 @@ _SIZE = "mwg-rs:AppliedToDimensions"
 
 
 @dataclass(frozen=True)
-class Face:
+class NamedRegion:
     name: str
     verb: str | None
     box: Numbers
@@ -57,7 +57,7 @@ class Packet:
         return rdf.value(self._rdf, _PHOTO)
 
     @property
-    def exported_faces(self) -> list[Face]:
+    def exported_faces(self) -> list[NamedRegion]:
         return [_read_face(item) for item in rdf.items(rdf.child(self._rdf, _FACES))]
 
     @property
@@ -70,7 +70,9 @@ class Packet:
         """Whether an export made the packet, and it has nothing left to say."""
         return self._is_ours and rdf.fields(self._rdf) <= {rdf.tag("tiff:Orientation")}
 
-    def set_faces(self, photo_id: str, faces: Sequence[Face], layout: Layout | None = None) -> list[Face]:
+    def set_faces(
+        self, photo_id: str, faces: Sequence[NamedRegion], layout: StoredShape | None = None
+    ) -> list[NamedRegion]:
         """Makes these the exported faces. Returns those left out, as the packet has another name for them.
 
         Without a `layout`, a region is written only if an earlier export's region is still there.
@@ -92,7 +94,9 @@ class Packet:
         regions = rdf.child(self._rdf, _REGIONS)
         return [] if regions is None else rdf.items(rdf.child(regions, _REGION_LIST))
 
-    def _set_regions(self, faces: Sequence[Face], layout: Layout | None) -> dict[Face, Face]:
+    def _set_regions(
+        self, faces: Sequence[NamedRegion], layout: StoredShape | None
+    ) -> dict[NamedRegion, NamedRegion]:
         """Maps each face that is not left out to its record, which has no area unless the region is ours."""
         theirs, ours = self._regions(), {}
         for face in self.exported_faces:
@@ -118,7 +122,7 @@ class Packet:
                 placed[face] = replace(face, area=None)
         return placed
 
-    def _add_region(self, face: Face, area: Area, layout: Layout | None) -> None:
+    def _add_region(self, face: NamedRegion, area: Area, layout: StoredShape | None) -> None:
         if layout and self._is_ours and rdf.value(self._rdf, "tiff:Orientation") != str(layout.orientation):
             rdf.remove([rdf.child(self._rdf, "tiff:Orientation")])
             self._add(rdf.text("tiff:Orientation", layout.orientation))
@@ -147,7 +151,7 @@ class Packet:
                 rdf.add_item(people, rdf.text("rdf:li", name))
         return ours
 
-    def _set_record(self, photo_id: str, faces: list[Face], names: list[str]) -> None:
+    def _set_record(self, photo_id: str, faces: list[NamedRegion], names: list[str]) -> None:
         rdf.remove(rdf.child(self._rdf, name) for name in (_PHOTO, _FACES, _NAMES))
         for description in self._descriptions():
             description.attrib.pop(rdf.tag(_PHOTO), None)
@@ -178,16 +182,16 @@ def _structure(name: str, prefix: str, fields: Mapping[str, object]) -> Element:
     return rdf.structure(name, *(rdf.text(f"{prefix}:{key}", text) for key, text in fields.items() if text))
 
 
-def _face_item(face: Face) -> Element:
+def _face_item(face: NamedRegion) -> Element:
     box, area = (" ".join(map(str, numbers or ())) for numbers in (face.box, face.area))
     return _structure("rdf:li", "wdw", {"Name": face.name, "Verb": face.verb, "Box": box, "Area": area})
 
 
-def _read_face(item: Element) -> Face:
+def _read_face(item: Element) -> NamedRegion:
     name, verb, box, area = (rdf.value(item, f"wdw:{key}") for key in ("Name", "Verb", "Box", "Area"))
     if not name or not (corners := _numbers((box or "").split())):
         raise ValueError("its list of exported faces is damaged")
-    return Face(name, verb, corners, _numbers((area or "").split()))
+    return NamedRegion(name, verb, corners, _numbers((area or "").split()))
 
 
 def _name_of(region: Element) -> str | None:

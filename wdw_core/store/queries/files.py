@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from wdw_core.store.queries.catalog import Catalog, among, parquet
+from wdw_core.store.queries.catalog import Catalog
+from wdw_core.workspace.sql import among, parquet
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Listing:
 
 def listings(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, dict[str, Listing]]:
     """By photo, then by file name."""
-    documents = parquet([catalog.workspace.documents])
+    documents = parquet([catalog.workspace.documents.path])
     shared = catalog.kept(
         "shared_file_names",
         f"SELECT file_name FROM {documents} GROUP BY 1 HAVING min(photo_id) <> max(photo_id)",
@@ -36,5 +37,7 @@ def listings(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, dict[str
 
 def all_files(catalog: Catalog) -> Iterator[tuple[str, str]]:
     """Each document's file name and location."""
-    for row in catalog.stream(f"SELECT file_name, location FROM {parquet([catalog.workspace.documents])}"):
+    for row in catalog.stream(
+        f"SELECT file_name, location FROM {parquet([catalog.workspace.documents.path])}"
+    ):
         yield row["file_name"], row["location"] or ""

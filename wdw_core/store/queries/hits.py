@@ -1,13 +1,16 @@
 """The persons that match, in order."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 
-from wdw_core.store.queries.catalog import DAY, Catalog, Row, among
+from wdw_core.store.queries.catalog import DAY, Catalog
 from wdw_core.store.queries.filter import Filter, Texts
 from wdw_core.store.queries.selection import Selection, select
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.sql import among
 
 # An unnamed person's confidence is that of having no name, which makes no good first hit.
 ORDERS = {
@@ -93,3 +96,17 @@ def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
 
 def _ordered(columns: str, order: str) -> str:
     return f"SELECT {columns} FROM hits ORDER BY {ORDERS[order]}, {_TIES} LIMIT $limit"
+
+
+def documents_of(catalog: Catalog, photo_id: str) -> dict[str, list[Row]]:
+    """The annotations of each document of the photo, from the left."""
+    documents = defaultdict(list)
+    query = "FROM annotations WHERE photo_id = $photo ORDER BY document_id, person"
+    for row in catalog.stream(query, photo=photo_id):
+        documents[row["document_id"]].append(row)
+    return dict(documents)
+
+
+def pairs_of(catalog: Catalog, photo_id: str, document_id: str) -> list[Row]:
+    query = "FROM pairs WHERE photo_id = $photo AND document_id = $document ORDER BY pair"
+    return catalog.rows(query, photo=photo_id, document=document_id)

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from wdw_core.captions.spellings import fold
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.filter import Filter
-from wdw_core.store.queries.names import Matches, Names
-from wdw_core.store.queries.tenses import Verbs
+from wdw_core.store.queries.names import Matches, NameMatcher
+from wdw_core.text.spellings import fold
+from wdw_core.text.verb_forms import Verbs
 
 NAME, VERB, PICTURED_WITH, CAPTIONED_WITH = "name", "verb", "pictured_with", "captioned_with"
 ROLES = (NAME, VERB, PICTURED_WITH, CAPTIONED_WITH)
 _JOINING = ("with", "and")
 _LONGEST_VERB = 4
 
-Words = list[str]
+TypedWordList = list[str]
 
 
 @dataclass(frozen=True)
@@ -47,15 +47,15 @@ class Meaning:
 
 
 def meaning_of(catalog: Catalog, wanted: Filter) -> Meaning:
-    return _Reader(catalog, wanted).read()
+    return _FilterReader(catalog, wanted).read()
 
 
-class _Reader:
+class _FilterReader:
     def __init__(self, catalog: Catalog, wanted: Filter) -> None:
         self._catalog, self._wanted, self._meaning = catalog, wanted, Meaning()
         self._given = wanted.given()
         typed = " ".join(text for key in ("text", NAME, PICTURED_WITH) for text in self._given.get(key, ()))
-        self._names = Names(catalog, "annotations", fold(typed).split())
+        self._names = NameMatcher(catalog, "annotations", fold(typed).split())
 
     @cached_property
     def _verbs(self) -> Verbs:
@@ -74,7 +74,7 @@ class _Reader:
 
     def _read_text(self, text: str) -> Iterator[Term]:
         words = fold(text).split()
-        companion: Words = []
+        companion: TypedWordList = []
         joints = [index for index, word in enumerate(words[1:-1], 1) if word in _JOINING]
         if joints and not self._names.spelt(words).is_whole:
             words, companion = words[: joints[0]], words[joints[0] + 1 :]
@@ -90,7 +90,7 @@ class _Reader:
                     better = " ".join(filter(None, (who, doing, beside and f"with {beside}")))
                     self._suggest("text", text, better)
 
-    def _split(self, words: Words) -> tuple[Words, Words]:
+    def _split(self, words: TypedWordList) -> tuple[TypedWordList, TypedWordList]:
         """The name's words and the verb's. 'Tim Cook' is a name, though 'cook' be a verb."""
         as_name = self._names.spelt(words)
         if as_name.is_whole and len(words) > 1:
@@ -109,7 +109,7 @@ class _Reader:
             return words[:-1], words[-1:]
         return words, []
 
-    def _is_rather_a_name(self, matches: Matches, words: Words) -> bool:
+    def _is_rather_a_name(self, matches: Matches, words: TypedWordList) -> bool:
         if not matches.is_whole:
             return False
         [doers] = self._catalog.rows(
@@ -118,13 +118,13 @@ class _Reader:
         )
         return sum(matches.counts.values()) > doers["persons"]
 
-    def _term(self, role: str, words: Words, typed: str) -> tuple[Term, list[str]]:
+    def _term(self, role: str, words: TypedWordList, typed: str) -> tuple[Term, list[str]]:
         """The term, and what might be typed in its place."""
         if role == VERB:
             values = [typed] if typed in self._catalog.verbs.values() else self._verbs.classes_of(words)
             others = [] if values else self._verbs.near(words)
         else:
-            names = Names(self._catalog, "pairs", words) if role == CAPTIONED_WITH else self._names
+            names = NameMatcher(self._catalog, "pairs", words) if role == CAPTIONED_WITH else self._names
             matches = names.matching(words)
             values = list(matches.counts)
             others = list(matches.longer) if values else names.near(words)
@@ -135,7 +135,7 @@ class _Reader:
         self._meaning.suggestions.append(Suggestion(better, replace(self._wanted, **change)))
 
 
-def _splits(words: Words) -> Iterator[tuple[Words, Words]]:
+def _splits(words: TypedWordList) -> Iterator[tuple[TypedWordList, TypedWordList]]:
     """The verb comes last or first, the longest first."""
     for length in range(min(_LONGEST_VERB, len(words)), 0, -1):
         yield words[:-length], words[-length:]

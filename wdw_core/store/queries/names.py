@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from wdw_core.captions.spellings import fold
 from wdw_core.store.queries.catalog import Catalog
+from wdw_core.text.spellings import fold
 
 _LEAST_LIKENESS = 0.82
 _LONGEST_NAME = 6
 _MOST_SUGGESTIONS = 5
 
-Candidate = tuple[list[str], str, int]
+Spelling = tuple[list[str], str, int]
 """The folded words of a spelling, the name that it means, and its persons."""
 
 
@@ -26,7 +26,7 @@ class Matches:
     """Names that hold the typed one, and were passed over as it is somebody's full name."""
 
 
-class Names:
+class NameMatcher:
     """The names that any of `words` might ask for, fetched once for all ways of reading those words."""
 
     def __init__(self, catalog: Catalog, table: str, words: Sequence[str]) -> None:
@@ -67,11 +67,11 @@ class Names:
         return [row["name"] for row in rows]
 
     @cached_property
-    def _by_name(self) -> list[Candidate]:
+    def _by_name(self) -> list[Spelling]:
         return self._candidates(self._spellings())
 
     @cached_property
-    def _by_mention(self) -> list[Candidate]:
+    def _by_mention(self) -> list[Spelling]:
         return self._candidates(self._spellings("mention", "mention <> name"))
 
     def _spellings(self, column: str = "name", condition: str = "name IS NOT NULL") -> str:
@@ -82,7 +82,7 @@ class Names:
                 FROM {self._table} WHERE {condition} GROUP BY {column}, name""",
         )
 
-    def _candidates(self, spellings: str) -> list[Candidate]:
+    def _candidates(self, spellings: str) -> list[Spelling]:
         # Folding every name in Python is too slow. SQL rules out those that it can reduce to ASCII.
         rows = self._catalog.rows(
             f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name",
@@ -91,7 +91,7 @@ class Names:
         return [(fold(row["spelling"]).split(), row["name"], row["persons"]) for row in rows]
 
 
-def _best(words: Sequence[str], candidates: list[Candidate]) -> Matches:
+def _best(words: Sequence[str], candidates: list[Spelling]) -> Matches:
     full, whole, begun = {}, {}, {}
     for parts, name, persons in candidates:
         if words and all(any(part.startswith(word) for part in parts) for word in words):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wdw_core.store.queries.catalog import Row
-from wdw_core.store.queries.photos import Frame, frames
+from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries.selection import Selection
 from wdw_core.vision.persons import JOINTS
+from wdw_core.workspace.rows import Row
 
 SEEN = 0.5
 """A joint that is less surely seen counts as hidden."""
@@ -37,7 +37,7 @@ def typical_poses(selection: Selection, most: int = 4) -> list[TypicalPose]:
         f"""SELECT photo_id, person, x0, y0, x1, y1, name FROM hits WHERE confidence >= 0.5
             ORDER BY photo_id, person LIMIT {_SAMPLE}"""
     )
-    found = frames(selection.catalog, {row["photo_id"] for row in sample}, with_skeletons=True)
+    found = selection.catalog.photos.frames({row["photo_id"] for row in sample}, with_skeletons=True)
     posed = [
         (row, arms)
         for row in sample

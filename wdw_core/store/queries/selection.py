@@ -6,9 +6,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from wdw_core.store.queries.catalog import DAY, Catalog, Row, among
+from wdw_core.store.queries.catalog import DAY, Catalog
 from wdw_core.store.queries.filter import Filter
 from wdw_core.store.queries.meaning import CAPTIONED_WITH, NAME, ROLES, VERB, Meaning, meaning_of
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.sql import among
 
 # Each parameter is the list of a field's values. The limits have exactly one.
 _CONDITIONS = {

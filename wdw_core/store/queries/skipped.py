@@ -1,6 +1,7 @@
 """What was not used, and why."""
 
-from wdw_core.store.queries.catalog import Catalog, Row
+from wdw_core.store.queries.catalog import Catalog
+from wdw_core.workspace.rows import Row
 
 
 def reasons(catalog: Catalog) -> dict[str, int]:

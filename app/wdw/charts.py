@@ -1,0 +1,63 @@
+"""Counts as a chart: lines over time if they are by month or year, and otherwise bars."""
+
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from wdw_core.store.queries.counts import PERIODS
+from wdw_core.text.safe import one_line
+from wdw_core.workspace.rows import Row
+
+_MOST_BARS, _MOST_LINES, _LONGEST_LABEL = 25, 8, 60
+_STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+
+
+def save_chart(rows: Sequence[Row], by: Sequence[str], unit: str, path: Path) -> None:
+    period = next((key for key in PERIODS if key in by), None)
+    # The font lacks some scripts. Their letters become boxes, which needs no warning for each.
+    with rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
+        height = 5 if period else 1.5 + 0.28 * min(len(rows), _MOST_BARS)
+        figure = Figure(figsize=(9, height), dpi=150, layout="constrained")
+        axes = figure.subplots()
+        axes.set_title(f"{unit.capitalize()} by {', '.join(by).replace('_', ' ')}", loc="left", weight="bold")
+        if period:
+            _lines(axes, rows, [key for key in by if key not in PERIODS], period, unit)
+        else:
+            _bars(axes, rows[:_MOST_BARS], by, unit)
+        figure.savefig(path)
+
+
+def _bars(axes: Axes, rows: Sequence[Row], by: Sequence[str], unit: str) -> None:
+    labels = [_label(row, by) for row in rows]
+    bars = axes.barh(range(len(rows)), [row[unit] for row in rows], tick_label=labels, color="#c2410c")
+    axes.bar_label(bars, fmt="{:,.0f}", padding=3)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _lines(axes: Axes, rows: Sequence[Row], by: Sequence[str], period: str, unit: str) -> None:
+    series: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        series[_label(row, by)][row[period]] += row[unit]
+    dates = np.array([row[period] for row in rows], "datetime64")
+    steps = np.arange(dates.min(), dates.max() + 1)
+    labels = sorted(series, key=lambda label: -series[label].total())[:_MOST_LINES]
+    lines = [axes.plot(steps, [series[label][str(step)] for step in steps], ".-")[0] for label in labels]
+    if by:
+        axes.legend(lines, labels, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _label(row: Row, by: Sequence[str]) -> str:
+    return " · ".join(one_line(row[key] or f"no {key}") for key in by)[:_LONGEST_LABEL]

@@ -1,0 +1,61 @@
+"""`wdw evaluate`"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from wdw.options import subset_option, workspace_option
+from wdw.terminal import printable
+from wdw_core.workspace.opening import open_workspace
+
+_FILE = click.Path(exists=True, path_type=Path)
+
+
+@click.command()
+@click.argument("truth", metavar="TRUTH.jsonl", type=_FILE)
+@workspace_option
+@click.option(
+    "--recognized", type=_FILE, help="Judge this output of `wdw recognize` instead of the workspace."
+)
+@subset_option
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    default="wdw-evaluation.png",
+    show_default=True,
+    help="Draw into this .png, .svg or .pdf file.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print every figure and every person as JSON.")
+def evaluate(
+    truth: Path, workspace: Path, recognized: Path | None, subset: str, plot: Path, as_json: bool
+) -> None:
+    """Measure the annotations against labelled photos."""
+    import pyarrow.parquet as pq
+
+    from wdw.evaluation_plot import SUFFIXES, plot_evaluation
+    from wdw_core.store import evaluation
+    from wdw_core.workspace.marks import Kind
+    from wdw_core.workspace.outputs import Output
+
+    picture = Output(plot, workspace, Kind.PLOT, SUFFIXES)
+    if recognized:
+        annotations, pairs = pq.read_table(recognized), None
+    else:
+        result = open_workspace(workspace).result
+        annotations, pairs = result.annotations.read(), result.pairs.read()
+    measured = evaluation.evaluate(truth, annotations, pairs, only_multiple=subset == "multiple")
+    with picture.writing() as draft:
+        plot_evaluation(measured, draft)
+    if as_json:
+        click.echo(json.dumps(asdict(measured)))
+        return
+    click.echo(f"{measured.people:,} people; 95% bootstrap intervals in brackets\n")
+    for title, figure in measured.figures.items():
+        click.echo(f"{title:<24} {figure}")
+    click.echo(f"\n{'faces':>5}  precision  recall")
+    for score in measured.by_person[:10]:
+        precision = "" if score.precision is None else f"{score.precision:.3f}"
+        click.echo(f"{score.faces:>5}  {precision:>9}  {score.recall:>6.3f}  {printable(score.name)}")
+    click.echo(f"\nPlots are in {plot}")

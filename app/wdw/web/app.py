@@ -1,0 +1,59 @@
+"""Which address leads to which page."""
+
+from http import HTTPStatus
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from wdw.web import browsing, photos, reviewing
+from wdw.web.guard import OwnOriginOnly
+from wdw.web.rendering import page
+from wdw.web.site import Site
+from wdw_core.errors import UnusableError, WdwError
+from wdw_core.workspace.layout import Workspace
+
+_MOST_FORM_BYTES = 32_000
+
+
+def gallery(workspace: Workspace, author: str) -> Starlette:
+    app = Starlette(
+        routes=[
+            Route("/", browsing.search),
+            Route("/people", browsing.people),
+            Route("/person", browsing.person),
+            Route("/verbs", browsing.verbs),
+            Route("/verb", browsing.verb),
+            Route("/topics", browsing.topics),
+            Route("/skipped", browsing.skipped),
+            Route("/photo/{photo_id}", photos.photo),
+            Route("/preview/{size:int}/{photo_id}", photos.preview),
+            Route("/recognize", photos.drop_zone),
+            Route("/recognize", photos.recognize, methods=["POST"], max_body_size=photos.MOST_UPLOAD_BYTES),
+            Route("/review", reviewing.review),
+            Route("/history", reviewing.history),
+            Route("/corrections", reviewing.correct, methods=["POST"], max_body_size=_MOST_FORM_BYTES),
+            Mount("/static", StaticFiles(packages=[("wdw.web", "static")])),
+        ],
+        middleware=[
+            Middleware(OwnOriginOnly),
+            # Another site's name may resolve to this machine, and its scripts could then read these pages.
+            Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
+        ],
+        exception_handlers=dict.fromkeys((HTTPException, WdwError, UnusableError, OSError), _problem),
+    )
+    app.state.site = Site(workspace, author)
+    return app
+
+
+def _problem(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status, message = 500 if isinstance(error, OSError) else 400, str(error)
+    return page(request, "problem", status, title=HTTPStatus(status).phrase, message=message)

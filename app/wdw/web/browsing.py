@@ -1,0 +1,116 @@
+"""The pages that list things."""
+
+from collections.abc import Callable, Sequence
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from wdw.web import figures
+from wdw.web.figures import Figure
+from wdw.web.rendering import Paging, page
+from wdw.web.site import catalog_of
+from wdw.web.timeline import periods
+from wdw_core.errors import WdwError
+from wdw_core.ingest.photos import Frame
+from wdw_core.store.queries import Catalog, Filter, Selection, select
+from wdw_core.store.queries import topics as topic_queries
+from wdw_core.store.queries.counts import commonest, companions, timeline
+from wdw_core.store.queries.hits import ORDERS, best_photos, portraits
+from wdw_core.store.queries.poses import typical_poses
+from wdw_core.store.queries.skipped import reasons, skipped_files
+from wdw_core.workspace.rows import Row
+
+_TILES, _FEW_TILES, _LISTED, _CARDS, _ROWS = 36, 12, 8, 60, 100
+
+
+def selection_of(request: Request) -> Selection:
+    return select(catalog_of(request), Filter.parse(request.query_params))
+
+
+def search(request: Request) -> Response:
+    selection, paging = selection_of(request), Paging(request, _TILES)
+    if (order := request.query_params.get("order") or "confidence") not in ORDERS:
+        raise WdwError(f"order: expected one of {', '.join(ORDERS)}")
+    photos = paging.of(best_photos(selection, order, paging.limit, paging.skip))
+    tiles = _tiles(selection.catalog, photos.items)
+    return page(
+        request, "search", selection=selection, size=selection.size(), photos=photos, tiles=tiles, order=order
+    )
+
+
+def people(request: Request) -> Response:
+    selection, paging = selection_of(request), Paging(request, _CARDS)
+    names = paging.of(commonest(selection, "name", paging.limit, paging.skip))
+    best = portraits(selection.catalog, [name for name, _ in names.items])
+    faces = {row["name"]: face for row, face in drawn(selection.catalog, list(best.values()), figures.face)}
+    return page(request, "people", selection=selection, names=names, faces=faces)
+
+
+def person(request: Request) -> Response:
+    name = request.query_params.get("name", "")
+    selection = select(catalog_of(request), Filter(exact_name=name))
+    if not (size := selection.size()):
+        raise HTTPException(404, f"Nobody in these photos is named “{name}”.")
+    tiles = _tiles(selection.catalog, best_photos(selection, "confidence", _FEW_TILES))
+    return page(
+        request,
+        "person",
+        name=name,
+        size=size,
+        faces=[(row, figures.face(tile.frame, row)) for row, tile in tiles],
+        verbs=commonest(selection, "verb", _LISTED),
+        pictured_with=companions(selection.catalog, name, "with", _LISTED),
+        captioned_with=companions(selection.catalog, name, "captioned_with", _LISTED),
+        periods=periods(timeline(selection)),
+        tiles=tiles,
+    )
+
+
+def verbs(request: Request) -> Response:
+    paging = Paging(request, _ROWS)
+    found = commonest(select(catalog_of(request), Filter()), "verb", paging.limit, paging.skip)
+    return page(request, "verbs", verbs=paging.of(found))
+
+
+def verb(request: Request) -> Response:
+    typed, catalog = request.query_params.get("verb", ""), catalog_of(request)
+    selection = select(catalog, Filter(verb=typed))
+    if not (size := selection.size()):
+        raise HTTPException(404, f"Nobody in these photos is said to “{typed}”.")
+    classes = selection.meaning.terms[0].values
+    return page(
+        request,
+        "verb",
+        verb=typed,
+        size=size,
+        synonyms=sorted(word for word, kind in catalog.verbs.items() if kind in classes and word != typed),
+        poses=[(pose, figures.upper_body(pose.frame, pose.example)) for pose in typical_poses(selection)],
+        names=commonest(selection, "name", _LISTED),
+        tiles=_tiles(catalog, best_photos(selection, "confidence", _FEW_TILES)),
+    )
+
+
+def topics(request: Request) -> Response:
+    catalog = catalog_of(request)
+    found = topic_queries.topics(catalog) if catalog.has_topics else None
+    return page(request, "topics", topics=found, workspace=catalog.workspace.root, size=figures.SMALL)
+
+
+def skipped(request: Request) -> Response:
+    catalog, paging = catalog_of(request), Paging(request, _ROWS)
+    reason = request.query_params.get("reason")
+    files = paging.of(skipped_files(catalog, reason, paging.limit, paging.skip))
+    return page(request, "skipped", reasons=reasons(catalog), reason=reason, files=files)
+
+
+def drawn(
+    catalog: Catalog, rows: Sequence[Row], draw: Callable[[Frame, Row], Figure]
+) -> list[tuple[Row, Figure]]:
+    found = catalog.photos.frames({row["photo_id"] for row in rows})
+    return [(row, draw(found[row["photo_id"]], row)) for row in rows if row["photo_id"] in found]
+
+
+def _tiles(catalog: Catalog, photos: Sequence[list[Row]]) -> list[tuple[Row, Figure]]:
+    firsts = [persons[0] | {"persons": persons} for persons in photos]
+    return drawn(catalog, firsts, figures.tile)

@@ -1,0 +1,106 @@
+"""One photo: its page, its pixels, and the recognition of one that is dropped in."""
+
+import asyncio
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+
+from wdw.web import figures
+from wdw.web.figures import LARGE, SMALL, Figure
+from wdw.web.rendering import number_in, page
+from wdw.web.site import Edition, as_jpeg, site_of
+from wdw.web.staleness import Seen, Staleness, staleness
+from wdw_core.corrections.log import Correction
+from wdw_core.errors import UnusableError, WdwError
+from wdw_core.ingest.photos import Frame
+from wdw_core.store.queries.hits import documents_of, pairs_of
+from wdw_core.vision.decode import decode
+from wdw_core.workspace.rows import Row, box_of
+
+MOST_UPLOAD_BYTES = 40_000_000
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A document, ready for a page."""
+
+    persons: list[Row]
+    """The annotations, each with its `Seen` under "seen"."""
+    pairs: list[Row]
+    figure: Figure
+    faces: dict[int, Figure]
+    others: list[Row]
+    """The first annotation of each other document of the photo."""
+    problem: str | None
+    """Why the photo cannot be shown."""
+
+
+def shown(edition: Edition, log: Sequence[Correction], photo_id: str, document_id: str | None) -> Shown:
+    catalog, problem = edition.catalog, None
+    documents = documents_of(catalog, photo_id)
+    if not (persons := documents.pop(document_id or min(documents, default=""), None)):
+        raise HTTPException(404, "The result has nobody in such a photo.")
+    if (frame := catalog.photos.frames([photo_id], with_skeletons=True).get(photo_id)) is None:
+        raise HTTPException(503, "A run is looking at the photos anew. Come back when it has finished.")
+    try:
+        edition.preview(photo_id, LARGE)
+    except UnusableError as error:
+        problem = error.detail
+    return Shown(
+        [row | {"seen": Seen.of(row, log)} for row in persons],
+        [pair for pair in pairs_of(catalog, photo_id, persons[0]["document_id"]) if pair["name"]],
+        figures.whole(figures.preview_address(photo_id, LARGE), frame, persons),
+        {row["person"]: figures.face(frame, row) for row in persons},
+        [rows[0] for rows in documents.values()],
+        problem,
+    )
+
+
+def notice(request: Request, log: Sequence[Correction], document: Shown) -> Staleness | None:
+    """Returns what to tell a reviewer who was sent here because their decision was not stored."""
+    person = number_in(request, "person")
+    row = next((row for row in document.persons if row["person"] == person), None)
+    if row is None or "stale" not in request.query_params:
+        return None
+    seen = Seen.parse(request.query_params["stale"])
+    return staleness(site_of(request).workspace, log, seen, row, document.persons)
+
+
+def photo(request: Request) -> Response:
+    edition, log = site_of(request).edition_and_log()
+    document = shown(edition, log, request.path_params["photo_id"], request.query_params.get("document"))
+    return page(request, "photo", shown=document, stale=notice(request, log, document))
+
+
+def preview(request: Request) -> Response:
+    if request.path_params["size"] not in (SMALL, LARGE):
+        raise HTTPException(404)
+    try:
+        return Response(site_of(request).edition.preview(**request.path_params), media_type="image/jpeg")
+    except UnusableError:
+        return PlainTextResponse("The workspace has no such photo, or it has gone.", 404)
+
+
+def drop_zone(request: Request) -> Response:
+    return page(request, "recognize", most_bytes=MOST_UPLOAD_BYTES)
+
+
+async def recognize(request: Request) -> Response:
+    """The body is the photo itself: a multipart form would be spooled to disk."""
+    data = await request.body()
+    return await asyncio.wrap_future(site_of(request).vision_thread.submit(_recognized, request, data))
+
+
+def _recognized(request: Request, data: bytes) -> Response:
+    try:
+        picture = decode(data, LARGE)
+        persons = site_of(request).edition.recognizer.recognize(data)
+    except (UnusableError, WdwError) as error:
+        return PlainTextResponse(f"This photo cannot be recognised: {error}", 422)
+    frame = Frame(picture.width, picture.height, {box_of(row): row["skeleton"] for row in persons})
+    source = f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(picture)).decode()}"
+    return page(request, "recognized", persons=persons, figure=figures.whole(source, frame, persons))

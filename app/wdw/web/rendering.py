@@ -1,0 +1,74 @@
+"""Templates, and the addresses and page numbers in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from wdw import wording
+from wdw_core.errors import WdwError
+from wdw_core.sources.files.locations import is_web_url
+from wdw_core.text.safe import harmless
+
+Item = TypeVar("Item")
+_HIGHEST_NUMBER = 10**7
+
+
+@dataclass(frozen=True)
+class Paged(Generic[Item]):
+    items: Sequence[Item]
+    number: int
+    has_next: bool
+
+
+class Paging:
+    """Ask for `limit` items after `skip`: one more than a page, to learn whether another follows."""
+
+    def __init__(self, request: Request, size: int) -> None:
+        self._number, self._size = max(1, number_in(request, "page")), size
+        self.skip, self.limit = (self._number - 1) * size, size + 1
+
+    def of(self, items: Sequence[Item]) -> Paged[Item]:
+        return Paged(items[: self._size], self._number, len(items) > self._size)
+
+
+def number_in(request: Request, parameter: str) -> int:
+    text = request.query_params.get(parameter) or "0"
+    if not (text.isdecimal() and len(text) < 10 and int(text) <= _HIGHEST_NUMBER):
+        raise WdwError(f"{parameter}: expected a number up to {_HIGHEST_NUMBER:,}")
+    return int(text)
+
+
+def address(path: str, /, **parameters: object) -> str:
+    """A list becomes a repeated parameter."""
+    given = {key: value for key, value in parameters.items() if value not in (None, "", [""])}
+    query = urlencode(given, doseq=True)
+    return f"{path}?{query}" if query else path
+
+
+def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    def here(**changes: object) -> str:
+        current = {key: request.query_params.getlist(key) for key in request.query_params}
+        return address(request.url.path, **{**current, "done": None, **changes})
+
+    html = _TEMPLATES.get_template(f"{template}.html").render(context, request=request, here=here)
+    return HTMLResponse(harmless(html), status)
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("wdw.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(address=address, wording=wording)
+_TEMPLATES.filters.update(
+    plural=wording.plural, number="{:,}".format, percent="{:.0%}".format, pixels="{:.1f}".format
+)
+_TEMPLATES.tests.update(web_url=is_web_url)

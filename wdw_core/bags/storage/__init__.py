@@ -1,0 +1,1 @@
+"""The stages and tables of visual words, topics and labels."""

@@ -1,0 +1,78 @@
+"""Deletes what is stored of forgotten people, and of photos that are no longer in the workspace."""
+
+import shutil
+from contextlib import suppress
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.corrections.log import Action
+from wdw_core.corrections.tombstones import Tombstones
+from wdw_core.errors import UnusableError
+from wdw_core.ingest.stages import Look
+from wdw_core.text.spellings import mention_key
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.tables import Parts, is_among, write_table
+
+
+def erase(workspace: Workspace) -> None:
+    """Makes the stored tables agree with the tombstones and documents. Every learning begins with this."""
+    if workspace.erasure_mark.exists():
+        _erase_unused_photos(workspace)
+    with workspace.publishing:
+        tombstones = Decisions.read(workspace).tombstones
+        if not tombstones.count:
+            return
+        _erase_corrections(workspace, tombstones)
+    for photos in workspace.photos_by_model().values():
+        photos.rewrite(is_among("photo_id", tombstones.faces), tombstones.without_forgotten)
+    if tombstones.restored:
+        workspace.photos.rewrite(
+            is_among("photo_id", tombstones.restored), lambda photo: _restored(workspace, photo, tombstones)
+        )
+
+
+def _erase_unused_photos(workspace: Workspace) -> None:
+    in_use = workspace.documents.read(columns=["photo_id"])["photo_id"]
+    is_unused, bags = ~pc.field("photo_id").isin(pc.unique(in_use)), workspace.bags
+    words = [
+        Parts(folder, pq.read_schema(part))
+        for folder in bags.glob("workspace/words-*")
+        if not folder.name.endswith("-failures") and (part := next(folder.glob("*.parquet"), None))
+    ]
+    for table in (*workspace.photos_by_model().values(), *words):
+        table.delete(is_unused)
+    if (topics := workspace.topics).exists():
+        write_table(pq.read_table(topics).filter(~is_unused), topics)
+    # Contact sheets go whole: anyone may be in their background.
+    shutil.rmtree(bags / "pictures", ignore_errors=True)
+
+
+def _erase_corrections(workspace: Workspace, tombstones: Tombstones) -> None:
+    """Deletes those that give a forgotten name, or say what a forgotten face does, with their undos."""
+
+    def is_theirs(correction: Row) -> bool:
+        if correction["action"] in (Action.NAME, Action.MERGE):
+            names = filter(None, (correction["name"], correction["into"]))
+            if any(mention_key(name) in tombstones.spellings for name in names):
+                return True
+        return bool(correction["box"] and tombstones.erased(correction["photo_id"], [correction["box"]]))
+
+    rows = workspace.corrections.read().to_pylist()
+    ids = [row["correction_id"] for row in rows if is_theirs(row)]
+    # Undos go last, so that no undone correction is in force for a moment.
+    for column in ("correction_id", "undoes"):
+        workspace.corrections.delete(is_among(column, ids))
+
+
+def _restored(workspace: Workspace, photo: Row, tombstones: Tombstones) -> Row:
+    """Looks at the photo again if a correction has brought back one of its faces."""
+    if tombstones.lacks_restored(photo):
+        places = [row["location"] for row in workspace.documents.rows("photo_id", [photo["photo_id"]])]
+        with suppress(UnusableError):  # The face keeps its corrected name, though the photo has gone.
+            return Look(workspace, tombstones.without_forgotten).work_on(
+                {"key": photo["photo_id"], "locations": places}
+            )
+    return photo

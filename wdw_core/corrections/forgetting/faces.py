@@ -1,0 +1,124 @@
+"""The stored face descriptors of one face model, and how alike they are."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdw_core.model.arrays import Floats, owners_of, unit
+from wdw_core.vision.persons import Box
+from wdw_core.vision.sizes import FACE_SIZE, STRANGERS_SPREAD
+from wdw_core.workspace.columns import lengths, matrix, unnested
+from wdw_core.workspace.rows import box_of, overlapping
+from wdw_core.workspace.tables import Parts
+
+# In standard deviations of the cosine of two strangers. In news photos about one stranger in a thousand
+# passes the first, one in ten thousand the second, and only doubles the third.
+_ALIKE, _PLAINLY_ALIKE, _UNMISTAKABLE = 3.7, 4.5, 5.0
+_MOST_IN_A_CENTRE = 300
+_ONE_PERSON = 0.92
+"""Two groups are one person if their faces are this alike across them, as a share of within them."""
+
+Place = tuple[str, Box]
+"""A photo_id, and the box of a face in that photo."""
+
+
+@dataclass(frozen=True, eq=False)
+class StoredFace:
+    photo_id: str
+    box: Box
+    vector: Floats | None
+
+
+class Centre:
+    """The person whom most of some faces show."""
+
+    def __init__(self, faces: Sequence[StoredFace], alike: float) -> None:
+        faces = [face for face in faces if face.vector is not None][:_MOST_IN_A_CENTRE]
+        self._members: set[StoredFace] = set()
+        self._sum = np.zeros(0)
+        self.share = 0.0
+        """Of the faces, those that show this person."""
+        if faces:
+            vectors = np.array([face.vector for face in faces])
+            cosines = vectors @ vectors.T
+            is_member = cosines[(cosines * (cosines > alike)).sum(axis=1).argmax()] > alike
+            self._members = {face for face, member in zip(faces, is_member, strict=True) if member}
+            self._sum, self.share = vectors[is_member].sum(axis=0), is_member.mean()
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def __contains__(self, face: StoredFace) -> bool:
+        return face in self._members
+
+    @property
+    def direction(self) -> Floats:
+        return unit(self._sum)
+
+    def cosine(self, face: StoredFace) -> float | None:
+        """Leave-one-out. None if there is nothing to compare."""
+        is_member = face in self._members
+        if face.vector is None or len(self) <= is_member:
+            return None
+        return float(face.vector @ unit(self._sum - is_member * face.vector))
+
+    def is_always_beside(self, other: "Centre") -> bool:
+        """Whether both are made from just the same photos, so that captions cannot say who is who."""
+        ours, theirs = ({face.photo_id for face in centre._members} for centre in (self, other))
+        return len(ours) > 1 and ours == theirs
+
+    def is_same_person(self, other: "Centre", alike: float) -> bool:
+        if not self or not other:
+            return False
+        within = [(c._sum @ c._sum - len(c)) / (len(c) * (len(c) - 1)) for c in (self, other) if len(c) > 1]
+        across = self._sum @ other._sum / (len(self) * len(other))
+        return bool(across > _ONE_PERSON * max(alike, min(within, default=0)))
+
+
+class StoredFaces:
+    """Cosines are plain ones, as each face model has descriptors here but only one has a learned space."""
+
+    def __init__(self, vision_key: str, photos: Parts) -> None:
+        model = vision_key.partition("-")[0]
+        self._photos, self._size = photos, FACE_SIZE[model]
+        self._read: dict[str, list[StoredFace]] = {}
+        self.alike = _ALIKE * STRANGERS_SPREAD[model]
+        # The more faces are searched, the more alike one must be for it not to be chance.
+        growth = 0.25 * max(0, np.log10(max(photos.dataset().count_rows(), 1)) - 4)
+        self.plainly_alike = (_PLAINLY_ALIKE + growth) * STRANGERS_SPREAD[model]
+        self.unmistakable = (_UNMISTAKABLE + growth) * STRANGERS_SPREAD[model]
+
+    def of(self, photo_ids: Collection[str]) -> dict[str, list[StoredFace]]:
+        """The faces of those photos that this model has seen. A face is the same object each time."""
+        for photo in self._photos.rows("photo_id", set(photo_ids) - self._read.keys()):
+            self._read[photo["photo_id"]] = [
+                StoredFace(
+                    photo["photo_id"], box_of(face), face["face"] and np.array(face["face"], np.float32)
+                )
+                for face in photo["persons"]
+            ]
+        return {photo_id: self._read[photo_id] for photo_id in sorted(photo_ids) if photo_id in self._read}
+
+    def at(self, places: Sequence[Place]) -> dict[Place, StoredFace]:
+        """This model's face at each place where it found one."""
+        photos, found = self.of({photo_id for photo_id, _ in places}), {}
+        for photo_id, box in places:
+            faces = photos.get(photo_id, [])
+            if (rank := overlapping(box, [face.box for face in faces])) is not None:
+                found[photo_id, box] = faces[rank]
+        return found
+
+    def centres(self, groups: Sequence[Sequence[Place]]) -> list[Centre]:
+        faces = self.at([place for places in groups for place in places[:_MOST_IN_A_CENTRE]])
+        return [Centre([faces[place] for place in places if place in faces], self.alike) for places in groups]
+
+    def photos_like(self, centre: Centre) -> set[str]:
+        found: set[str] = set()
+        for batch in (
+            filter(len, self._photos.dataset().to_batches(["photo_id", "persons"])) if centre else ()
+        ):
+            vectors = matrix(unnested(batch["persons"])["face"], self._size).astype(np.float32)
+            photos = owners_of(lengths(batch["persons"]))[vectors @ centre.direction > self.alike]
+            found.update(batch["photo_id"].take(photos).to_pylist())
+        return found

@@ -1,0 +1,105 @@
+"""The log of corrections. Each call adds a file, so that no writer can lose another's."""
+
+import re
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+
+from wdw_core.errors import WdwError
+from wdw_core.vision.persons import Box
+from wdw_core.workspace.layout import Workspace
+
+_LONGEST_TEXT = 200
+_NOT_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Action(StrEnum):
+    NAME = "name"
+    NOBODY = "nobody"
+    NOT_NAME = "not_name"
+    VERB = "verb"
+    MERGE = "merge"
+    UNDO = "undo"
+
+
+_NEEDS = {
+    Action.NAME: ("photo_id", "box", "name"),
+    Action.NOBODY: ("photo_id", "box"),
+    Action.NOT_NAME: ("photo_id", "box", "name"),
+    Action.VERB: ("photo_id", "box"),
+    Action.MERGE: ("name", "into"),
+    Action.UNDO: ("undoes",),
+}
+
+
+@dataclass(frozen=True)
+class Correction:
+    action: Action
+    photo_id: str | None = None
+    box: Box | None = None
+    name: str | None = None
+    verb: str | None = None
+    into: str | None = None
+    undoes: str | None = None
+    # The rest is filled in when the correction is stored.
+    picture: str | None = None
+    mentions: tuple[str, ...] = ()
+    """How the photo's captions write `name`, where they do."""
+    companions: tuple[str, ...] = ()
+    """The names and mentions of the photo's other faces."""
+    correction_id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    author: str = ""
+
+
+def history(workspace: Workspace) -> list[Correction]:
+    """The whole log, oldest first."""
+    rows = {row["correction_id"]: row for row in workspace.corrections.read().to_pylist()}
+    corrections = [
+        Correction(
+            **row
+            | {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])}
+            | {key: tuple(row[key] or ()) for key in ("mentions", "companions")}
+        )
+        for row in rows.values()
+    ]
+    return sorted(corrections, key=lambda correction: (correction.time, correction.correction_id))
+
+
+def in_force(history: Sequence[Correction]) -> list[Correction]:
+    undone = {correction.undoes for correction in history}
+    return [entry for entry in history if entry.action != Action.UNDO and entry.correction_id not in undone]
+
+
+def record(workspace: Workspace, changes: Sequence[Correction], author: str) -> list[Correction]:
+    """Appends all the changes to the log, or none if one is invalid."""
+    earlier = history(workspace)
+    standing = {correction.correction_id for correction in in_force(earlier)}
+    for change in changes:
+        _check(change, standing)
+    # Their order must hold even if the clock was set back.
+    now = max([datetime.now(UTC), *(correction.time for correction in earlier[-1:])])
+    corrections = [
+        replace(change, time=now + timedelta(microseconds=number), author=author)
+        for number, change in enumerate(changes, 1)
+    ]
+    workspace.corrections.append([vars(correction) for correction in corrections])
+    return corrections
+
+
+def check_texts(change: Correction) -> None:
+    for text in filter(None, (change.name, change.verb, change.into)):
+        if len(text) > _LONGEST_TEXT or _NOT_IN_A_NAME.search(text):
+            raise WdwError(f"A name or verb is one line of at most {_LONGEST_TEXT} characters: {text[:40]!r}")
+
+
+def _check(change: Correction, standing: set[str]) -> None:
+    for needed in _NEEDS[change.action]:
+        if not str(getattr(change, needed) or "").strip():
+            raise WdwError(f"A correction of the kind '{change.action}' needs its {needed}.")
+    if change.action == Action.UNDO and change.undoes not in standing:
+        raise WdwError(f"There is no correction {change.undoes!r} to undo.")
+    if change.action == Action.MERGE and change.name == change.into:
+        raise WdwError(f"{change.name!r} cannot be merged into itself.")

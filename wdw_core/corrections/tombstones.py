@@ -1,0 +1,143 @@
+"""What is kept of forgotten people, so that no run stores their faces again."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from wdw_core.corrections.log import Action, Correction
+from wdw_core.corrections.picture_index import PictureIndex
+from wdw_core.text.spellings import fold, full_words, is_variant_of, mention_key, sound
+from wdw_core.vision.persons import Box
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.pictures import pictures_of
+from wdw_core.workspace.rows import Row, box_of, overlapping
+
+_DESCRIPTORS = ("face", "skeleton", "pose")
+
+
+@dataclass(frozen=True)
+class Tombstone:
+    """A forgotten spelling; with a photo, a caption's mention of it; with a box too, a face."""
+
+    spelling: str
+    photo_id: str | None = None
+    box: Box | None = None
+    is_spared: bool = False
+    """A name like theirs, or a face under their surname, that is somebody else's."""
+
+
+def add_tombstones(workspace: Workspace, tombstones: Sequence[Tombstone]) -> None:
+    pictures = pictures_of(workspace, {stone.photo_id for stone in tombstones if stone.photo_id})
+    now = datetime.now(UTC)
+    workspace.tombstones.append(
+        [
+            vars(stone) | {"picture": pictures.get(stone.photo_id or ""), "time": now}
+            for stone in dict.fromkeys(tombstones)
+        ]
+    )
+
+
+class Tombstones:
+    """The table of tombstones, by what it says of each name and each stored photo."""
+
+    def __init__(
+        self, rows: list[Row], versions: Mapping[str, set[str]], corrections: Mapping[str, list[Correction]]
+    ) -> None:
+        """`versions` gives the recorded photos that show each stored photo's picture."""
+        self.count, self._index = len(rows), PictureIndex(row for row in rows if row["box"])
+        names = [row for row in rows if row["photo_id"] is None]
+        self.spellings = {mention_key(row["spelling"]) for row in names if not row["is_spared"]}
+        self._by_surname: dict[str, list[str]] = defaultdict(list)
+        for row in names:
+            if not row["is_spared"]:
+                self._by_surname[_surname(row["spelling"])].append(row["spelling"])
+        given = [
+            entry for entries in corrections.values() for entry in entries if entry.action == Action.NAME
+        ]
+        self._others = {mention_key(row["spelling"]) for row in names if row["is_spared"]}
+        self._others |= {mention_key(str(entry.name)) for entry in given if " " in str(entry.name)}
+
+        self.faces: dict[str, dict[Box, str]] = defaultdict(dict)
+        """By photo: the erased faces, each with whose it was taken to be."""
+        self.restored: dict[str, list[Box]] = defaultdict(list)
+        """The faces that were erased, and that a correction has since shown to be somebody else's."""
+        self.spared: dict[str, list[Box]] = defaultdict(list)
+        self._mentions: set[tuple[str, int]] = set()
+        """Photos, each with the key of a mention that means a forgotten person and is given to no face."""
+        by_photo = defaultdict(list)
+        for row in rows:
+            by_photo[row["photo_id"]].append(row)
+        for photo_id in (by_photo.keys() | versions.keys()) - {None}:
+            for version in (photo_id, *versions.get(photo_id, ())):
+                for row in by_photo.get(version, ()):
+                    self._add(photo_id, row, corrections.get(photo_id, []))
+
+    def _add(self, photo_id: str, row: Row, corrections: list[Correction]) -> None:
+        box = row["box"] and tuple(row["box"])
+        if row["is_spared"]:
+            self.spared[photo_id].append(box)
+            return
+        self._mentions.add((photo_id, mention_key(row["spelling"])))
+        later = [entry for entry in corrections if row["time"] is None or entry.time > row["time"]]
+        lifted = [entry.box for entry in later if entry.box and self.is_lifted_by(entry)]
+        if box and overlapping(box, lifted) is not None:
+            self.restored[photo_id].append(box)
+        elif box:
+            self.faces[photo_id][box] = row["spelling"]
+
+    def is_lifted_by(self, change: Correction) -> bool:
+        """Whether the correction says that its face is not a forgotten person's."""
+        if change.action == Action.NOT_NAME:
+            return self.may_mean(str(change.name))
+        return change.action == Action.NAME and (
+            " " in fold(name := str(change.name)) or not self.may_mean(name)
+        )
+
+    def may_mean(self, mention: str) -> bool:
+        """Whether this is a forgotten spelling, or a variant of one."""
+        near = self._by_surname.get(_surname(mention), []) + self._by_surname.get(
+            sound(full_words(mention)[0]), []
+        )
+        is_variant = any(is_variant_of(mention, name) for name in near)
+        return mention_key(mention) in self.spellings or (is_variant and not self.is_namesake(mention))
+
+    @property
+    def photo_ids(self) -> set[str]:
+        return {photo_id for photo_id, _ in self._mentions}
+
+    def covers(self, photo_id: str, mention: str | None) -> bool:
+        """Whether this mention, in a caption of this photo, means a forgotten person."""
+        return (photo_id, mention_key(mention or "")) in self._mentions
+
+    def is_namesake(self, name: str) -> bool:
+        """Whether this name is known to be somebody else's, however like a forgotten one it is."""
+        return mention_key(name) in self._others
+
+    def erased(self, photo_id: str, boxes: Sequence[Box]) -> set[int]:
+        """The places in `boxes` of the photo's forgotten faces."""
+        return _matched(list(self.faces.get(photo_id, ())), boxes)
+
+    def without_forgotten(self, photo: Row) -> Row:
+        """A row of the photos table, new or stored, in which the forgotten keep only their box."""
+        photo_id, boxes = photo["photo_id"], [box_of(person) for person in photo["persons"]]
+        versions = {photo_id, *self._index.versions_of(photo)}
+        erased = set().union(*(self.erased(version, boxes) for version in versions))
+        erased -= _matched(self.restored.get(photo_id, []), boxes)
+        blank = dict.fromkeys(_DESCRIPTORS)
+        persons = [face | blank if rank in erased else face for rank, face in enumerate(photo["persons"])]
+        return photo | {"persons": persons}
+
+    def lacks_restored(self, photo: Row) -> bool:
+        """Whether a row of the photos table has a face that is no longer forgotten, but still blank."""
+        persons = photo["persons"]
+        restored = _matched(self.restored.get(photo["photo_id"], []), [box_of(face) for face in persons])
+        return any(all(persons[rank][name] is None for name in _DESCRIPTORS) for rank in restored)
+
+
+def _matched(recorded: Sequence[Box], boxes: Sequence[Box]) -> set[int]:
+    return {face for box in recorded if (face := overlapping(box, boxes)) is not None}
+
+
+def _surname(name: str) -> str:
+    return sound(full_words(name)[-1])

@@ -1,0 +1,1 @@
+"""Crawls become documents, and stages fill the workspace with persons and pairs."""

@@ -1,0 +1,116 @@
+"""Takes out the documents that a crawl has replaced by a new version of themselves.
+
+A new version lies in the same place, and has the same picture, or the same caption over an edit of the
+picture. That is known only once the new photo has been looked at, so this step follows that one.
+"""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+
+from wdw_core.ingest.documents import MACROS, listed_documents
+from wdw_core.sources.files.locations import is_url, outermost
+from wdw_core.vision.copies import NEAR_COPY_BITS
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.pictures import MOST_DIFFERENT_BITS, bits_apart, picture_of, shows_picture
+from wdw_core.workspace.rows import Row, box_of
+from wdw_core.workspace.sql import connect
+from wdw_core.workspace.tables import is_among
+
+_SAME_EXPOSURE = 0.95
+"""The cosine of one face in a photo and in a crop of it."""
+
+_TABLES = """
+CREATE TEMP TABLE described AS
+SELECT document_id, photo_id, source, file_name, location, page_url, outlet, published,
+       words(caption, pairs) AS words, parse_filename(file_name) AS base_name
+FROM documents;
+
+CREATE TEMP TABLE old AS FROM described ANTI JOIN listed USING (document_id);
+CREATE TEMP TABLE new AS
+FROM described SEMI JOIN listed USING (document_id) SEMI JOIN waiting USING (document_id)
+SEMI JOIN photos USING (photo_id);
+"""
+
+# Old and new documents in one place: one row of a source, one file of two nested sources, one file under a
+# new name, or one file of a crawl that may have moved. Most reused file names are ruled out by their hashes.
+_CANDIDATES = f"""
+WITH placed AS (
+    SELECT old, new, false AS has_moved FROM old JOIN new USING (source, file_name)
+    UNION ALL
+    SELECT old, new, false FROM old JOIN new USING (location)
+    WHERE starts_with(new.source, old.source || '/') OR starts_with(old.source, new.source || '/')
+    UNION ALL
+    SELECT old, new, false FROM old JOIN new USING (source, photo_id, words)
+    WHERE old.published IS NOT DISTINCT FROM new.published
+    UNION ALL
+    SELECT old, new, true FROM old JOIN new USING (base_name)
+    WHERE old.source <> new.source AND agree(old.outlet, new.outlet) AND agree(old.published, new.published)
+), hashes AS (SELECT photo_id, fingerprint::BIT AS bits FROM photos WHERE octet_length(fingerprint) > 0)
+SELECT DISTINCT old.document_id, old.source, old.location,
+       old.photo_id AS old_photo, new.photo_id AS new_photo,
+       has_moved, old.words = new.words AND old.words <> chr(30) AS keeps_caption,
+       agree(old.published, new.published) AS keeps_date
+FROM placed
+LEFT JOIN hashes a ON a.photo_id = old.photo_id LEFT JOIN hashes b ON b.photo_id = new.photo_id
+WHERE agree(old.page_url, new.page_url) AND (
+    old.photo_id = new.photo_id OR keeps_caption OR bit_count(xor(a.bits, b.bits)) <= {MOST_DIFFERENT_BITS})
+"""
+
+_STILL_WAITING = """
+SELECT document_id FROM waiting SEMI JOIN documents USING (document_id) ANTI JOIN new USING (document_id)
+"""
+
+
+def drop_replaced(workspace: Workspace, corrected: Collection[str]) -> None:
+    """`corrected` are the photos with corrections. An edited picture would lose them, so they stay."""
+    if not workspace.new_documents.dataset().count_rows():
+        return
+    replaced, listed = set(), listed_documents(workspace)
+    tables = {"documents": workspace.documents, "waiting": workspace.new_documents, "listed": listed}
+    with connect(workspace.scratch / "spill", photos=workspace.pictures(), **tables) as database:
+        database.execute(MACROS + _TABLES)
+        still_waiting = database.sql(_STILL_WAITING).to_arrow_table()
+        for batch in database.sql(_CANDIDATES).to_arrow_reader(20_000):
+            pairs = [pair for pair in batch.to_pylist() if not pair["has_moved"] or _has_gone(pair)]
+            photos = _photos_of(workspace, [pair for pair in pairs if pair["old_photo"] != pair["new_photo"]])
+            replaced |= {pair["document_id"] for pair in pairs if _is_version(pair, photos, corrected)}
+    if replaced:
+        workspace.documents.delete(is_among("document_id", replaced))
+    workspace.new_documents.write(still_waiting.to_batches())
+
+
+def _has_gone(pair: Row) -> bool:
+    places = pair["source"], outermost(pair["location"])
+    return any(not is_url(place) and not Path(place).exists() for place in places)
+
+
+def _photos_of(workspace: Workspace, pairs: list[Row]) -> dict[str, Row]:
+    """As the current face model saw them, or else as an earlier one did."""
+    ids = {pair[key] for pair in pairs for key in ("old_photo", "new_photo")}
+    tables = (*workspace.photos_by_model().values(), workspace.photos) if pairs else ()
+    return {photo["photo_id"]: photo for table in tables for photo in table.rows("photo_id", ids)}
+
+
+def _is_version(pair: Row, photos: dict[str, Row], corrected: Collection[str]) -> bool:
+    old, new = photos.get(pair["old_photo"]), photos.get(pair["new_photo"])
+    if pair["old_photo"] == pair["new_photo"] or (old and new and _is_same_picture(old, new)):
+        return pair["keeps_caption"] or pair["keeps_date"]
+    if not (pair["keeps_caption"] and pair["keeps_date"]) or pair["old_photo"] in corrected:
+        return False
+    if not old or not old["persons"]:  # There is nobody in it to lose.
+        return not pair["has_moved"]
+    return bool(new and _is_edit(old, new))
+
+
+def _is_same_picture(old: Row, new: Row) -> bool:
+    return shows_picture(new, picture_of(old), [box_of(face) for face in old["persons"]])
+
+
+def _is_edit(old: Row, new: Row) -> bool:
+    """Whether the new photo is the old one resized, retouched or cropped."""
+    if any(old["fingerprint"]) and bits_apart(old["fingerprint"], new["fingerprint"]) <= NEAR_COPY_BITS:
+        return True
+    before, after = ([face["face"] for face in photo["persons"] if face["face"]] for photo in (old, new))
+    return any(len(a) == len(b) and np.dot(a, b) > _SAME_EXPOSURE for a in before for b in after)

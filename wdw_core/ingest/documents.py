@@ -1,0 +1,175 @@
+"""Turns the entries of sources into the workspace's documents."""
+
+from contextlib import suppress
+from itertools import islice
+
+import pyarrow as pa
+
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.crawls import read_crawl
+from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.files.photos import read_photo
+from wdw_core.workspace import schemas
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.pictures import bits_apart, pictures_of
+from wdw_core.workspace.rows import Row, entry_row
+from wdw_core.workspace.sql import connect
+from wdw_core.workspace.tables import Parts, StoredTable
+
+_ENTRIES_A_PART = 20_000
+ROW_GROUP = 4096
+
+# A document's key leaves out its source, so a crawl that moves is still the same crawl.
+_LISTED = """
+CREATE TEMP TABLE listed AS
+WITH identified AS (
+    SELECT e.* EXCLUDE (file_id) REPLACE (
+               coalesce(nullif(e.caption, ''), f.caption, e.caption) AS caption,
+               coalesce(e.credit, f.credit) AS credit,
+               nullif(concat_ws('; ', e.rights, nullif(f.rights, e.rights)), '') AS rights,
+               e.mining_forbidden OR f.mining_forbidden AS mining_forbidden,
+               CASE WHEN e.pairs IS NULL AND coalesce(e.caption, '') = '' AND len(f.people) > 0
+                   THEN [{'name': name, 'verb': NULL, 'position': NULL, 'pictured': true, 'background': false}
+                         FOR name IN f.people[:200]]
+                   ELSE e.pairs END AS pairs),
+           f.photo_id, f.taken AS embedded_taken
+    FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files) f USING (file_id)
+)
+SELECT *,
+       sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url,
+                        outlet, published))[:32] AS document_id,
+       CASE WHEN pairs IS NULL AND caption <> '' THEN photo_id || md5(caption) END AS reading_id,
+       row_number() OVER (
+           PARTITION BY document_id, source ORDER BY taken, credit, rights, extra
+       ) AS repeat
+FROM identified
+"""
+MACROS = """
+CREATE MACRO words(caption, pairs) AS concat(caption, chr(30), array_to_string(
+    [concat_ws(chr(29), p.name, p.verb, p.position, p.pictured, p.background) FOR p IN pairs], chr(30)));
+CREATE MACRO agree(a, b) AS coalesce(a = b, true);
+"""
+
+# The documents in the place of a file that is left out now: its earlier versions, or a feed's other photos.
+_BESIDE_LEFT_OUT = """
+SELECT DISTINCT ON (old.document_id) old.document_id, old.photo_id, new.location,
+       old.photo_id = new.photo_id AS is_same_photo,
+       words(old.caption, old.pairs) = words(new.caption, new.pairs) AS is_same_caption
+FROM documents old JOIN listed new USING (source, file_name)
+WHERE is_left_out(new.mining_forbidden) ORDER BY is_same_photo DESC, is_same_caption DESC
+"""
+
+_MERGED = """
+SELECT DISTINCT ON (photo_id, document_id) * FROM (
+    SELECT *, list_position(getvariable('sources'), source) AS turn FROM listed WHERE repeat = 1
+    UNION ALL BY NAME
+    SELECT *, 0 AS turn FROM documents ANTI JOIN barred USING (document_id)
+)
+WHERE NOT is_left_out(mining_forbidden)
+ORDER BY photo_id, document_id, turn DESC
+"""
+
+_NEW = """
+SELECT document_id FROM listed ANTI JOIN documents USING (document_id) WHERE NOT is_left_out(mining_forbidden)
+UNION FROM waiting
+"""
+
+_UNREAD = f"""
+SELECT * FROM (
+    SELECT * FROM unread WHERE NOT list_contains(getvariable('sources'), source)
+    UNION ALL SELECT * FROM skips
+    UNION ALL SELECT file_name, reason, detail, source
+        FROM entries JOIN (SELECT DISTINCT * FROM failures) ON key = file_id
+    UNION ALL SELECT file_name, '{Reason.DUPLICATE_ROW}', 'the same photo and caption as another row', source
+        FROM listed WHERE repeat > 1
+    UNION ALL SELECT file_name, '{Reason.MINING_FORBIDDEN}', rights, source FROM (
+        SELECT file_name, rights, source FROM listed WHERE is_left_out(mining_forbidden)
+        UNION SELECT file_name, rights, source FROM documents WHERE is_left_out(mining_forbidden))
+) ORDER BY ALL
+"""
+
+
+def entries(workspace: Workspace) -> Parts:
+    return Parts(workspace.scratch / "entries", schemas.ENTRIES)
+
+
+def listed_documents(workspace: Workspace) -> StoredTable:
+    """The ids of the documents that this run's sources list."""
+    return StoredTable(workspace.scratch / "listed.parquet", schemas.DOCUMENT_IDS)
+
+
+def _skips(workspace: Workspace) -> Parts:
+    return Parts(workspace.scratch / "skips", schemas.SKIPPED)
+
+
+def list_source(workspace: Workspace, source: str, columns: dict[str, str] | None = None) -> int:
+    """Stores the entries that the source lists now, without opening its photos."""
+    crawl, count = read_crawl(source, columns), 0
+    while items := list(islice(crawl, _ENTRIES_A_PART)):
+        entries(workspace).append([entry_row(item, source) for item in items if isinstance(item, Entry)])
+        _skips(workspace).append(
+            [vars(item) | {"source": source} for item in items if isinstance(item, Skip)]
+        )
+        count += len(items)
+    return count
+
+
+def merge_documents(workspace: Workspace, sources: list[str]) -> None:
+    """Adds the listed entries, whose files have been identified, to the documents.
+
+    Those that they replace stay until `drop_replaced`.
+    """
+    with connect(
+        workspace.scratch / "spill",
+        entries=entries(workspace),
+        skips=_skips(workspace).dataset(),
+        files=workspace.files,
+        failures=workspace.failures(workspace.files),
+        documents=workspace.documents,
+        waiting=workspace.new_documents,
+        unread=workspace.unread,
+    ) as database:
+
+        def rows(query: str) -> pa.RecordBatchReader:
+            return database.sql(query).to_arrow_reader(ROW_GROUP)
+
+        database.execute("SET VARIABLE sources = ?", [sources])
+        database.execute(
+            f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
+        )
+        database.execute(MACROS)
+        database.execute(_LISTED)
+        earlier = _versions_of_left_out(
+            workspace, database.sql(_BESIDE_LEFT_OUT).to_arrow_table().to_pylist()
+        )
+        database.execute(
+            "CREATE TEMP TABLE barred AS SELECT document_id FROM documents"
+            " WHERE is_left_out(mining_forbidden) OR list_contains(?::TEXT[], document_id)",
+            [earlier],
+        )
+        if database.sql("FROM barred LIMIT 1").fetchall():
+            workspace.erasure_mark.touch()
+        listed_documents(workspace).write(rows("SELECT document_id FROM listed"))
+        workspace.new_documents.write(rows(_NEW))
+        workspace.unread.write(rows(_UNREAD))
+        workspace.documents.write(rows(_MERGED))
+
+
+def _versions_of_left_out(workspace: Workspace, documents: list[Row]) -> list[str]:
+    """A photo that forbids mining is never shown to a network, so only its perceptual hash is compared."""
+    if not documents:
+        return []
+    from wdw_core.vision.copies import NEAR_COPY_BITS
+    from wdw_core.vision.look import fingerprint_of
+
+    pictures, found = pictures_of(workspace, {row["photo_id"] for row in documents}), []
+    for row in documents:
+        stored = bytes.fromhex((pictures.get(row["photo_id"]) or "").partition(":")[2])
+        with suppress(UnusableError):
+            if row["is_same_photo"] or (
+                bits_apart(stored, fingerprint_of(read_photo(row["location"]))) <= NEAR_COPY_BITS
+                if any(stored)
+                else row["is_same_caption"]
+            ):
+                found.append(row["document_id"])
+    return found

@@ -1,0 +1,88 @@
+"""Finds a stored photo again: its bytes in the crawl, its size and its skeletons."""
+
+from bisect import bisect_right
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby
+from operator import itemgetter
+
+import numpy as np
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.keys import key_of_bytes
+from wdw_core.sources.files.photos import read_photo
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.rows import BOX, Row, box_of, skeleton_in_pixels
+from wdw_core.workspace.sql import Database, among, parquet
+
+# Reading these leaves alone spares the descriptors, which are nine tenths of the table.
+_LEAVES = [f"persons.list.element.{leaf}" for leaf in (*BOX, "skeleton")]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A photo's upright size, and the skeletons of its faces if they were asked for."""
+
+    width: int
+    height: int
+    skeletons: dict[tuple[float, ...], NDArray[np.float32] | None] = field(default_factory=dict)
+
+    def skeleton_of(self, annotation: Row) -> NDArray[np.float32] | None:
+        return self.skeletons.get(box_of(annotation))
+
+
+class StoredPhotos:
+    """Looks up photos by `photo_id`."""
+
+    def __init__(self, workspace: Workspace, database: Database | None = None) -> None:
+        self._workspace, self._database = workspace, database or Database()
+
+    def read(self, photo_id: str) -> bytes:
+        """The photo's bytes. Raises `UnusableError` if it has changed or gone."""
+        rows = self._database.rows(
+            f"SELECT DISTINCT location FROM {parquet([self._workspace.documents.path])}"
+            " WHERE photo_id = $photo ORDER BY 1",
+            photo=photo_id,
+        )
+        return read_known_photo(photo_id, [row["location"] for row in rows])
+
+    def frames(self, photo_ids: Collection[str], with_skeletons: bool = False) -> dict[str, Frame]:
+        """A photo is missing while a run with another face model has not come to it."""
+        if not photo_ids or not (parts := self._workspace.photos.files()):
+            return {}
+        rows = self._database.rows(
+            f"""SELECT photo_id, width, height, filename, file_row_number FROM {parquet(parts)}
+                WHERE {among("photo_id", "photos")} ORDER BY filename""",
+            photos=list(photo_ids),
+        )
+        found = {row["photo_id"]: Frame(row["width"], row["height"]) for row in rows}
+        for part, here in groupby(rows if with_skeletons else (), itemgetter("filename")):
+            _add_skeletons(part, {row["file_row_number"]: found[row["photo_id"]] for row in here})
+        return found
+
+
+def read_known_photo(photo_id: str, locations: list[str]) -> bytes:
+    """The photo's bytes, from the first place that still has them."""
+    problem = UnusableError(Reason.MISSING_PHOTO, "the photo has changed or gone since it was listed")
+    for location in locations:
+        try:
+            data = read_photo(location)
+        except UnusableError as error:
+            problem = error
+        else:
+            if key_of_bytes(data) == photo_id:
+                return data
+    raise problem
+
+
+def _add_skeletons(part: str, wanted: dict[int, Frame]) -> None:
+    with pq.ParquetFile(part) as file:
+        sizes = (file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))
+        starts, loaded = [0, *accumulate(sizes)], None
+        for number, frame in sorted(wanted.items()):
+            if (group := bisect_right(starts, number) - 1) != loaded:
+                persons, loaded = file.read_row_group(group, _LEAVES, use_threads=False)["persons"], group
+            for person in persons[number - starts[group]].as_py():
+                frame.skeletons[box_of(person)] = skeleton_in_pixels(person)

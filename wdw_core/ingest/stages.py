@@ -1,0 +1,177 @@
+"""The stages that work item by item: what each has left to do, and how it does one batch.
+
+A stage stores its results by key. What is stored is never done again; what failed is not stored.
+"""
+
+import shutil
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import pyarrow as pa
+
+from wdw_core.errors import UnusableError
+from wdw_core.ingest.documents import entries
+from wdw_core.ingest.photos import read_known_photo
+from wdw_core.ingest.watchdog import watched
+from wdw_core.keys import key_of_bytes
+from wdw_core.sources.files.photos import read_photo
+from wdw_core.workspace.layout import Settings, Workspace
+from wdw_core.workspace.rows import Row, photo_row, reading_row
+from wdw_core.workspace.sql import connect
+from wdw_core.workspace.tables import Parts
+
+if TYPE_CHECKING:
+    from wdw_core.vision.look import Vision
+
+_this_thread = threading.local()
+
+
+@dataclass(frozen=True)
+class Stage(ABC):
+    workspace: Workspace
+
+    title: ClassVar[str]
+    largest_batch: ClassVar[int]
+    smallest_batch: ClassVar[int]
+    wanted: ClassVar[str]
+    """A query for the items that `done` lacks, each with its `key`."""
+
+    @property
+    @abstractmethod
+    def results(self) -> Parts: ...
+
+    @abstractmethod
+    def work(self, items: list[Row]) -> list[Row | UnusableError]: ...
+
+    @property
+    def _todo(self) -> Path:
+        return self.workspace.scratch / f"{self.results.path.name}.arrow"
+
+    def plan(self) -> int:
+        """Lists the items left to do, and counts them."""
+        shutil.rmtree(self.workspace.failures(self.results).path, ignore_errors=True)
+        self._todo.parent.mkdir(exist_ok=True)
+        with connect(
+            self.workspace.scratch / "spill",
+            entries=entries(self.workspace).dataset(),
+            documents=self.workspace.documents,
+            done=self.results.keys(),
+        ) as database:
+            batches, count = database.sql(self.wanted).to_arrow_reader(100_000), 0
+            with pa.ipc.new_file(self._todo, batches.schema) as writer:
+                for batch in batches:
+                    writer.write_batch(batch)
+                    count += len(batch)
+        return count
+
+    def compact(self) -> None:
+        with self.workspace.publishing:  # A correction reads the photos' parts.
+            self.results.compact()
+
+    def run(self, batch: range) -> None:
+        with pa.memory_map(str(self._todo)) as file:
+            items = pa.ipc.open_file(file).read_all().slice(batch.start, len(batch)).to_pylist()
+        outcomes = self.work(items)
+        done, failed = [], []
+        for item, outcome in zip(items, outcomes, strict=True):
+            if isinstance(outcome, UnusableError):
+                failed.append({"key": item["key"], "reason": outcome.reason, "detail": outcome.detail})
+            else:
+                done.append(outcome | {self.results.key: item["key"]})
+        self.results.append(done)
+        self.workspace.failures(self.results).append(failed)
+
+
+class PhotoStage(Stage):
+    """A stage in which one bad photo costs only itself."""
+
+    @abstractmethod
+    def work_on(self, item: Row) -> Row: ...
+
+    def work(self, items: list[Row]) -> list[Row | UnusableError]:
+        outcomes: list[Row | UnusableError] = []
+        for item in items:
+            try:
+                with watched(self.workspace.scratch / f"{item['key']}.tally"):
+                    outcomes.append(self.work_on(item))
+            except UnusableError as error:
+                outcomes.append(error.with_traceback(None))
+        return outcomes
+
+
+class Identify(PhotoStage):
+    title = "Reading files"
+    smallest_batch, largest_batch = 16, 1000
+    wanted = """
+        SELECT DISTINCT file_id AS key, location FROM entries ANTI JOIN done USING (file_id) ORDER BY location
+    """
+
+    @property
+    def results(self) -> Parts:
+        return self.workspace.files
+
+    def work_on(self, item: Row) -> Row:
+        from wdw_core.sources.embedded import read_embedded
+
+        data = read_photo(item["location"])
+        return vars(read_embedded(data)) | {"photo_id": key_of_bytes(data)}
+
+
+@dataclass(frozen=True)
+class Look(PhotoStage):
+    without_forgotten: Callable[[Row], Row]
+    """Blanks the descriptors of forgotten faces before they are stored."""
+
+    title = "Finding faces and poses"
+    smallest_batch, largest_batch = 12, 64
+    wanted = """
+        SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations
+        FROM documents ANTI JOIN done USING (photo_id) GROUP BY photo_id ORDER BY locations
+    """
+
+    @property
+    def results(self) -> Parts:
+        return self.workspace.photos
+
+    def work(self, items: list[Row]) -> list[Row | UnusableError]:
+        vision_for(self.workspace.settings)  # If the networks fail to load, no photo is to blame.
+        return super().work(items)
+
+    def work_on(self, item: Row) -> Row:
+        data = read_known_photo(item["key"], item["locations"])
+        seen = vision_for(self.workspace.settings).look(data)
+        return self.without_forgotten(photo_row(seen) | {"photo_id": item["key"]})
+
+
+class Parse(Stage):
+    title = "Reading captions"
+    smallest_batch, largest_batch = 500, 2000
+    wanted = """
+        SELECT DISTINCT reading_id AS key, caption FROM documents ANTI JOIN done USING (reading_id)
+        WHERE reading_id IS NOT NULL ORDER BY caption
+    """
+
+    @property
+    def results(self) -> Parts:
+        return self.workspace.readings
+
+    def work(self, items: list[Row]) -> list[Row | UnusableError]:
+        from wdw_core.captions.parse import parse_captions
+
+        captions = list(dict.fromkeys(item["caption"] for item in items))
+        readings = dict(zip(captions, parse_captions(captions), strict=True))
+        return [reading_row(readings[item["caption"]]) for item in items]
+
+
+def vision_for(settings: Settings) -> "Vision":
+    """Returns this thread's networks, as a network serves one caller at a time."""
+    from wdw_core.vision.look import Vision
+
+    if getattr(_this_thread, "key", None) != settings.vision_key:
+        _this_thread.vision = Vision(str(settings.faces), str(settings.precision))
+        _this_thread.key = settings.vision_key
+    return _this_thread.vision

@@ -1,0 +1,104 @@
+"""Turns a shard's assignments into rows of the result's tables."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wdw_core.errors import DETAILS, Reason
+from wdw_core.learning.shards import LoadedShard, read_documents
+from wdw_core.model.arrays import owners_of, ranks_of
+from wdw_core.model.assignments import Assignments
+from wdw_core.model.identities import NameArray
+from wdw_core.model.shard import NO_VERB, Shard
+from wdw_core.workspace import schemas
+from wdw_core.workspace.columns import looked_up, mapped, numbers, rows_or_null, table_of
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.rows import BOX
+from wdw_core.workspace.tables import KeyRange, StoredTable
+
+_NO_TEXT = pa.scalar(None, pa.string())
+
+
+def described_documents(workspace: Workspace, key_range: KeyRange) -> pa.Table:
+    """The documents, with their captions' date, credit and rights, and any `problem` in parsing."""
+    documents = read_documents(workspace, key_range)
+    columns = [name for name in schemas.READINGS.names if name != "pairs"]
+    readings = looked_up(documents["reading_id"], workspace.readings.read(key_range, columns))
+    stored, stated = documents["rights"], readings["rights"]
+    unparsed = pc.and_(documents["reading_id"].is_valid(), readings["reading_id"].is_null())
+    details = {
+        # A file's date is often a camera's wrong clock, or the day of an edit.
+        "taken": pc.coalesce(documents["taken"], readings["taken"], documents["embedded_taken"]),
+        "credit": pc.coalesce(documents["credit"], readings["credit"]),
+        "rights": pc.coalesce(pc.binary_join_element_wise(stored, stated, "; "), stored, stated),
+        "problem": pc.if_else(unparsed, Reason.UNFINISHED.value, readings["problem"]),
+    }
+    return pa.table({name: documents[name] for name in documents.column_names} | details)
+
+
+def annotate(
+    documents: pa.Table, loaded: LoadedShard, shard: Shard, found: Assignments, labels: NameArray
+) -> tuple[pa.Table, pa.Table]:
+    """Returns annotations and pairs. `labels` has each pair's name and name_id.
+
+    Names that only corrections gave are left out here, and added when the result is published.
+    """
+    links, captioned = shard.links, numbers(loaded.pairs["captioned"])
+    best = found.best[captioned[links.pair[found.best]]]
+    pair_of_person, person_of_pair = np.full(len(shard.persons.box), -1), np.full(len(captioned), -1)
+    pair_of_person[links.person[best]], person_of_pair[links.pair[best]] = (
+        links.pair[best],
+        links.person[best],
+    )
+    confidence = 1.0 - np.bincount(links.person, found.marginals, len(pair_of_person))
+    confidence[links.person[best]] = found.marginals[best]
+
+    has_verb = pa.array(shard.pairs.verb != NO_VERB)
+    said = {name: pc.if_else(has_verb, loaded.pairs[name], _NO_TEXT) for name in ("verb", "verb_class")}
+    said |= {"name": pa.array(labels[:, 0], pa.string()), "name_id": pa.array(labels[:, 1], pa.string())}
+    pairs = pa.table({name: loaded.pairs[name] for name in loaded.pairs.column_names} | said)
+    documents, counts = looked_up(loaded.document_ids, documents), shard.documents
+    person = pa.array(ranks_of(counts.person_count))
+    return (
+        table_of(
+            schemas.ANNOTATIONS,
+            documents.take(owners_of(counts.person_count)),
+            pairs.take(rows_or_null(pair_of_person)),
+            pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
+            person=person,
+            confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
+            labelled_by=pa.repeat("model", len(person)),
+        ),
+        table_of(
+            schemas.PAIRS,
+            documents.take(owners_of(counts.pair_count)),
+            pairs,
+            pair=pa.array(ranks_of(counts.pair_count)),
+            person=person.take(rows_or_null(person_of_pair)),
+        ).filter(captioned),
+    )
+
+
+def carried_over(earlier: StoredTable, key_range: KeyRange, documents: pa.Table) -> pa.Table:
+    """The rows of an earlier table that belong to these documents, with the documents' details of today."""
+    rows = earlier.read(key_range)
+    rows = rows.filter(pc.is_in(rows["document_id"], documents["document_id"]))
+    return table_of(earlier.schema, rows, looked_up(rows["document_id"], documents))
+
+
+def skipped(
+    workspace: Workspace, key_range: KeyRange, documents: pa.Table, annotations: pa.Table
+) -> pa.Table:
+    """The documents whose photo or caption gave nothing."""
+    photo_ids = documents["photo_id"]
+    was_seen = pc.is_in(photo_ids, workspace.photos.read(key_range, ["photo_id"])["photo_id"])
+    no_face = pc.if_else(pc.is_in(photo_ids, annotations["photo_id"]), _NO_TEXT, Reason.NO_FACE.value)
+    failures = looked_up(photo_ids, workspace.failures(workspace.photos).read(key_range))
+    of_photo = pc.if_else(was_seen, no_face, failures["reason"].fill_null(Reason.UNFINISHED.value))
+    tables = []
+    for reasons, details in ((of_photo, failures["detail"]), (documents["problem"], _NO_TEXT)):
+        details = pc.coalesce(details, mapped(reasons, DETAILS.get, pa.string()))
+        tables.append(
+            table_of(schemas.SKIPPED, documents, reason=reasons, detail=details).filter(reasons.is_valid())
+        )
+    return pa.concat_tables(tables)

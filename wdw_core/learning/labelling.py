@@ -1,0 +1,166 @@
+"""Runs the model over the shards on any pool, and writes the draft of a result."""
+
+from dataclasses import asdict, replace
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.ingest.checks import check_has_model
+from wdw_core.ingest.copies import find_copies
+from wdw_core.learning.shard_writer import ShardWriter
+from wdw_core.learning.shards import LoadedShard, load_shard, plan_shards
+from wdw_core.learning.stored_model import Partition, StoredModel
+from wdw_core.model.arrays import owners_of
+from wdw_core.model.assignments import Assignments
+from wdw_core.model.candidates import Scores, regroup
+from wdw_core.model.centres import Fit
+from wdw_core.model.em import Inference, Learning
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.identities import Identities, Mentions, resolve_names
+from wdw_core.model.options import LearningOptions
+from wdw_core.model.restrictions import restrict
+from wdw_core.model.shard import Shard
+from wdw_core.pool import Handle, Pool
+from wdw_core.workspace.columns import numbers
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.results import Result
+from wdw_core.workspace.switch import copy_of_current, link_tree, new_draft
+
+
+class Labelling:
+    """Loads the shards and sets EM up. With no options, the last model is applied to the new documents."""
+
+    def __init__(self, pool: Pool, workspace: Workspace, options: LearningOptions | None) -> None:
+        self.pool, self.workspace = pool, workspace
+        self.earlier, self.decisions, self.applied = (
+            copy_of_current(workspace),
+            Decisions.read(workspace),
+            None,
+        )
+        if not options:
+            check_has_model(workspace)
+        if self.earlier and not options:
+            if workspace.erasure_mark.exists():  # The model still holds faces that have been taken out.
+                options = self.earlier.summary.options
+            else:
+                # The model's centres lie under the names that it knew, so later merges do not apply to EM.
+                known = self.earlier.summary.learning["merges"]
+                merges = [merge for merge in self.decisions.merges if merge.correction_id in known]
+                self.decisions, self.applied = replace(self.decisions, merges=merges), self.earlier
+        pool.gather([pool.submit(find_copies, workspace)])
+        self.key_ranges = plan_shards(workspace)
+        annotated = self.applied and self.applied.uncorrected.annotations
+        # Shards are loaded by tasks, so that a dead worker's can be loaded again.
+        self.loaded = [
+            pool.submit(load_shard, workspace, key_range, self.decisions, annotated)
+            for key_range in self.key_ranges
+        ]
+        shards = [pool.submit(attrgetter("shard"), loaded) for loaded in self.loaded]
+        self.options = options
+        self.learning = Learning(pool, options.build(), restrict(pool, shards, options)) if options else None
+        self.inference = self.learning or self._apply(shards)
+
+    def write(self) -> tuple[Result, dict[str, Any]]:
+        """Writes the draft. Returns it with the record of its learning, for the summary."""
+        submit, inference, draft = self.pool.submit, self.inference, new_draft(self.workspace)
+        if self.learning:
+            self._write_model(StoredModel(draft.model_folder))
+        inference.release_centres()
+        found = [
+            submit(inference.method.conclude, *pair)
+            for pair in zip(inference.shards, inference.beliefs, strict=True)
+        ]
+        mentions = [
+            submit(_mentions, n, loaded, found[n], inference.space) for n, loaded in enumerate(self.loaded)
+        ]
+        # The mentions now hold the only descriptors that are still needed.
+        self.loaded = [submit(_without_descriptors, loaded) for loaded in self.loaded]
+        inference.shards = [submit(Shard.without_descriptors, shard) for shard in inference.shards]
+        by_shard = zip(self.loaded, inference.shards, inference.beliefs, strict=True)
+        mentions = regroup(self.pool, mentions)
+        names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
+        labels = [submit(_labels, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
+        written = []
+        for number, (key_range, (loaded, shard, belief)) in enumerate(
+            zip(self.key_ranges, by_shard, strict=True)
+        ):
+            writer = ShardWriter(self.workspace, draft, self.applied, number, key_range, inference.method)
+            written.append(submit(writer.write, self.decisions, loaded, shard, belief, found[number], labels))
+        if self.applied:
+            link_tree(self.applied.model_folder, draft.model_folder)
+            record = self.applied.summary.learning | {"applied": True}
+        else:
+            written += [
+                submit(StoredModel(draft.model_folder).write_names, *numbered)
+                for numbered in enumerate(names)
+            ]
+            record = self._record()
+        self.pool.gather(written)
+        return draft, record
+
+    def _apply(self, shards: list[Handle]) -> Inference:
+        """Runs one E-step with the stored model."""
+        assert self.applied
+        submit, count = self.pool.submit, len(shards)
+        model, method = StoredModel(self.applied.model_folder), self.applied.summary.options.build()
+        inference = Inference(self.pool, method, shards, submit(model.space), model.prior())
+        for cue in method.cues:
+            inference.use_centres(
+                cue.name, [submit(model.centres, cue.name, (n, count)) for n in range(count)]
+            )
+        inference.use_global_model(submit(model.global_model))
+        inference.expect()
+        return inference
+
+    def _names(self, mentions: Handle, partition: Partition) -> Handle:
+        earlier = self.earlier and self.pool.submit(
+            StoredModel(self.earlier.model_folder).names, partition, bool(self.applied)
+        )
+        return (
+            earlier
+            if self.applied
+            else self.pool.submit(resolve_names, mentions, self.inference.space, earlier)
+        )
+
+    def _write_model(self, model: StoredModel) -> None:
+        submit, inference = self.pool.submit, self.inference
+        written = [submit(model.write_shared, inference.space, inference.prior, inference.global_model)]
+        for cue, fits in inference.fits.items():
+            written += [submit(_write_centres, model, cue, *numbered) for numbered in enumerate(fits)]
+        self.pool.gather(written)
+
+    def _record(self) -> dict[str, Any]:
+        assert self.options and self.learning
+        iterations = [asdict(iteration) for iteration in self.learning.history]
+        return asdict(self.options) | {
+            "converged": self.learning.has_converged,
+            "iterations": iterations,
+            "merges": [merge.correction_id for merge in self.decisions.merges],
+        }
+
+
+def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceSpace) -> Mentions:
+    shard, count = loaded.shard, len(loaded.pairs)
+    best = found.best[shard.persons.has_face[shard.links.person[found.best]]]
+    faces, confidence = np.zeros((count, len(space.mean)), np.float16), np.zeros(count)
+    faces[shard.links.pair[best]] = space.place(shard.persons.face[shard.links.person[best]])
+    confidence[shard.links.pair[best]] = found.marginals[best]
+    groups = shard.documents.copy_group[owners_of(shard.documents.pair_count)]
+    key, spelling = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
+    return Mentions(
+        key, faces, groups, groups, np.full(count, number), np.arange(count), spelling, confidence
+    )
+
+
+def _without_descriptors(loaded: LoadedShard) -> LoadedShard:
+    return replace(loaded, shard=loaded.shard.without_descriptors())
+
+
+def _labels(names: Identities, mentions: Mentions, space: FaceSpace) -> Scores:
+    return Scores(mentions.shard, mentions.link, names.label(mentions, space))
+
+
+def _write_centres(model: StoredModel, cue: str, number: int, fit: Fit) -> None:
+    model.write_centres(cue, number, fit.centres)

@@ -1,0 +1,81 @@
+"""Applies the corrections in force to a draft, and makes it the current result."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.keys import key_of
+from wdw_core.learning.overlay import Overlay
+from wdw_core.learning.stored_model import StoredModel
+from wdw_core.text.verb_classes import verb_classes
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.results import Result, Summary
+from wdw_core.workspace.sql import connect
+from wdw_core.workspace.switch import link_file, new_result, switch_to
+from wdw_core.workspace.tables import RESULT_ROW_GROUP, write_table
+
+
+def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Summary:
+    """Writes the rows and counts that span all shards, then publishes the draft."""
+    write_table(workspace.unread.read(), draft.skipped.path / f"unread-{draft.folder.name}.parquet")
+    with connect(documents=workspace.documents, skipped=draft.skipped) as database:
+        [(photos, listed, forbidden)] = database.sql(
+            "SELECT count(DISTINCT photo_id), count(*), count(DISTINCT photo_id) FILTER (mining_forbidden)"
+            " FROM documents"
+        ).fetchall()
+        skipped = database.sql(
+            "SELECT reason, count(*) FROM skipped GROUP BY 1 ORDER BY 2 DESC, 1"
+        ).fetchall()
+    summary = Summary(
+        photos, listed, 0, 0, 0, 0, dict(skipped), asdict(workspace.settings), learning, forbidden
+    )
+    with workspace.publishing:
+        published = _publish(workspace, draft, summary)
+        workspace.save()
+    return published
+
+
+def republish(workspace: Workspace) -> Summary:
+    """Publishes the current result again, under the corrections that are in force now."""
+    with workspace.publishing:
+        return _publish(workspace, workspace.result, workspace.result.summary)
+
+
+def _publish(workspace: Workspace, source: Result, summary: Summary) -> Summary:
+    result = new_result(workspace, source)
+    _write_corrected(workspace, source, result)
+    with connect(annotations=result.annotations) as database:
+        query = "SELECT count(*), count(name), count(verb), count(DISTINCT name_id) FROM annotations"
+        [(people, named, with_verb, names)] = database.sql(query).fetchall()
+    summary = replace(summary, people=people, named=named, with_verb=with_verb, names=names)
+    result.write_summary(summary)
+    switch_to(workspace, result)
+    return summary
+
+
+def _write_corrected(workspace: Workspace, source: Result, result: Result) -> None:
+    """A part's name holds a hash of its corrections. If `source` has a part of that name, it is reused."""
+    decisions = Decisions.read(workspace)
+    overlay = Overlay(decisions, StoredModel(result.model_folder), verb_classes(workspace.verb_classes))
+    everywhere = [
+        *(merge.correction_id for merge in decisions.merges),
+        *filter(None, [decisions.tombstones.count]),
+    ]
+    parts = [path.name for path in result.uncorrected.annotations.files()]
+    starts = [part.partition("-")[0] for part in parts]
+    for part, start, stop in zip(parts, starts, [*starts[1:], "g"], strict=True):
+        here = [entries for photo, entries in decisions.by_photo.items() if start <= photo < stop]
+        ids = [*everywhere, *(entry.correction_id for entries in here for entry in entries)]
+        name = f"{part.removesuffix('.parquet')}-{key_of(ids)[:12]}.parquet"
+        targets = [table.path / name for table in (result.annotations, result.pairs)]
+        origin, origin_name = (source, name) if ids else (result.uncorrected, part)
+        ready = [table.path / origin_name for table in (origin.annotations, origin.pairs)]
+        if ready[0].exists():
+            for file, target in zip(ready, targets, strict=True):
+                link_file(file, target)
+        else:
+            corrected = overlay.apply(*(pq.read_table(table.path / part) for table in result.model_rows))
+            for table, target in zip(corrected, targets, strict=True):
+                write_table(table, target, RESULT_ROW_GROUP)

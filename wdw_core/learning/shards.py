@@ -1,0 +1,135 @@
+"""Loads the documents of one range of photo ids as the model's arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.ingest.copies import copies_table
+from wdw_core.keys import number_of
+from wdw_core.learning.constraints import constraints_of, link_numbers
+from wdw_core.model.arrays import Ints, in_bytes, owners_of
+from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
+from wdw_core.pool import ArrayRecord
+from wdw_core.text.spellings import mention_key
+from wdw_core.text.verb_classes import class_of, verb_classes
+from wdw_core.vision.persons import JOINTS
+from wdw_core.vision.sizes import FACE_SIZE, POSE_SIZE, STRANGERS_SPREAD
+from wdw_core.workspace.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.rows import BOX
+from wdw_core.workspace.tables import KeyRange, StoredTable, key_ranges
+
+_MOST_DOCUMENTS = 30_000
+_POSITIONS = {"left": 1, "center": CENTRE, "right": -1}
+
+
+@dataclass(frozen=True)
+class LoadedShard(ArrayRecord):
+    """A shard, with the ids and texts that are needed to write its rows."""
+
+    shard: Shard
+    document_ids: Column
+    pairs: pa.Table
+    """As text, with each mention's own `key`. `captioned` is false for those that a correction added."""
+    buried: Ints
+    """The links that tombstones forbid."""
+
+
+def plan_shards(workspace: Workspace) -> list[KeyRange]:
+    """The shards depend on the corpus alone, so any number of workers gives the same answer."""
+    documents = workspace.documents.dataset().count_rows()
+    return key_ranges(max(2, -(-documents // _MOST_DOCUMENTS)))
+
+
+def read_documents(workspace: Workspace, key_range: KeyRange, columns: list[str] | None = None) -> pa.Table:
+    """The documents, with each one's `copy_group` and its number of `copies`."""
+    documents = workspace.documents.read(key_range, columns)
+    copies = looked_up(documents["photo_id"], copies_table(workspace).read(key_range))
+    return documents.append_column("copy_group", copies["copy_group"]).append_column(
+        "copies", copies["copies"]
+    )
+
+
+def load_shard(
+    workspace: Workspace, key_range: KeyRange, decisions: Decisions, annotated: StoredTable | None = None
+) -> LoadedShard:
+    """Leaves out the documents that have rows in the table `annotated`."""
+    documents = read_documents(workspace, key_range, ["document_id", "photo_id", "reading_id", "pairs"])
+    if annotated:
+        done = annotated.read(key_range, ["document_id"])
+        documents = documents.filter(pc.invert(pc.is_in(documents["document_id"], done["document_id"])))
+    photos = looked_up(documents["photo_id"], workspace.photos.read(key_range))
+    readings = looked_up(documents["reading_id"], workspace.readings.read(key_range, ["reading_id", "pairs"]))
+    persons = person_arrays(unnested(photos["persons"]), str(workspace.settings.faces))
+    person_count = lengths(photos["persons"])
+    photos = photos.drop_columns("persons")
+
+    pair_lists = pc.coalesce(documents["pairs"], readings["pairs"])
+    pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
+    photo_ids, mentions = documents["photo_id"].to_pylist(), pairs["mention"].to_pylist()
+    constraints = constraints_of(decisions, photo_ids, persons.box, person_count, mentions, pair_count)
+    pairs, pair_count = _with_added(pairs, pair_count, constraints.added)
+    classes = verb_classes(workspace.verb_classes)
+    verb_class = mapped(pairs["verb"], lambda verb: class_of(verb, classes), pa.string())
+    keys = mapped(pairs["mention"], mention_key, pa.int64())
+    meant = numbers(keys).copy()
+    for (document, _, rank), name in constraints.pinned.items():
+        meant[pair_count[:document].sum() + rank] = mention_key(name)
+    for old, new in decisions.merged_keys.items():
+        meant[meant == old] = new
+    pinned, forbidden, buried = (
+        link_numbers(links, person_count, pair_count)
+        for links in (constraints.pinned, constraints.forbidden, constraints.buried)
+    )
+    shard = Shard(
+        Documents(
+            key=numbers(mapped(documents["document_id"], number_of, pa.int64())),
+            copy_group=numbers(mapped(documents["copy_group"], number_of, pa.int64())),
+            copies=numbers(documents["copies"]),
+            size=np.column_stack([numbers(photos[side].fill_null(1)) for side in ("width", "height")]),
+            person_count=person_count,
+            pair_count=pair_count,
+        ),
+        persons,
+        Pairs(
+            mention=meant,
+            verb=numbers(mapped(verb_class, mention_key, pa.int64()).fill_null(NO_VERB)),
+            position=numbers(mapped(pairs["position"], _rank, pa.int16()).fill_null(0)),
+            pictured=numbers(pairs["pictured"].fill_null(True)),
+            background=numbers(pairs["background"].fill_null(False)),
+        ),
+        pinned,
+        np.union1d(forbidden, buried),
+    )
+    pairs = pairs.append_column("verb_class", verb_class).append_column("key", keys)
+    return LoadedShard(shard, documents["document_id"], pairs, buried)
+
+
+def person_arrays(persons: pa.Table, faces: str) -> Persons:
+    pose, pose_step = in_bytes(matrix(persons["pose"], POSE_SIZE))
+    return Persons(
+        box=np.column_stack([numbers(persons[corner]) for corner in BOX]),
+        score=numbers(persons["score"]),
+        sharpness=numbers(persons["sharpness"]),
+        yaw=numbers(persons["yaw"]),
+        face=matrix(persons["face"], FACE_SIZE[faces]),
+        skeleton=matrix(persons["skeleton"], len(JOINTS) * 3).reshape(len(persons), len(JOINTS), 3),
+        pose=pose,
+        pose_step=pose_step,
+        strangers_spread=STRANGERS_SPREAD[faces],
+    )
+
+
+def _with_added(pairs: pa.Table, pair_count: Ints, added: list[tuple[int, str]]) -> tuple[pa.Table, Ints]:
+    extra = pa.Table.from_pylist([{"mention": name} for _, name in added], pairs.schema)
+    owners = np.concatenate([owners_of(pair_count), np.array([document for document, _ in added], int)])
+    captioned = pa.array(np.arange(len(owners)) < len(pairs))
+    pairs = pa.concat_tables([pairs, extra]).append_column("captioned", captioned)
+    return pairs.take(np.argsort(owners, kind="stable")), np.bincount(owners, minlength=len(pair_count))
+
+
+def _rank(position: str) -> int:
+    return _POSITIONS.get(position) or int(position)

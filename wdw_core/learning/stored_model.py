@@ -1,0 +1,129 @@
+"""The learned model of a result, on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wdw_core.atomic import replacing
+from wdw_core.corrections.decisions import Identity
+from wdw_core.model.arrays import Floats
+from wdw_core.model.candidates import partition_of
+from wdw_core.model.centres import Centres
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.identities import Identities, NameArray, new_label
+from wdw_core.model.method import GlobalModel
+from wdw_core.model.poses import VerbModel
+from wdw_core.model.shard import is_one_word
+from wdw_core.text.spellings import mention_key
+from wdw_core.workspace import schemas
+from wdw_core.workspace.columns import matrix, numbers, vectors
+from wdw_core.workspace.tables import dataset, write_table
+
+Partition = tuple[int, int]
+"""Its number, and how many there are."""
+WHOLE: Partition = (0, 1)
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+
+    def write_shared(self, space: FaceSpace, prior: Floats, global_model: GlobalModel) -> None:
+        parts = {"space": space, "known": global_model.known, "verbs": global_model.verbs}
+        arrays = {
+            f"{name}.{key}": value
+            for name, part in parts.items()
+            if part
+            for key, value in vars(part).items()
+        }
+        with replacing(self.folder / "shared.npz") as draft, draft.open("wb") as file:
+            np.savez(file, prior=prior, **arrays)
+
+    def space(self) -> FaceSpace:
+        return FaceSpace(**self._shared("space."))
+
+    def prior(self) -> Floats:
+        return self._shared("prior")[""]
+
+    def global_model(self) -> GlobalModel:
+        known, verbs = self._shared("known."), self._shared("verbs.")
+        return GlobalModel(Centres(**known) if known else None, VerbModel(**verbs) if verbs else None)
+
+    def write_centres(self, cue: str, number: int, centres: Centres) -> None:
+        write_table(_centres_table(centres), self.folder / f"{cue}-centres.parquet" / f"{number:05}.parquet")
+
+    def centres(self, cue: str, partition: Partition = WHOLE) -> Centres:
+        return _centres(self._read(f"{cue}-centres", schemas.CENTRES, partition))
+
+    def write_names(self, number: int, names: Identities) -> None:
+        mentions = pa.table([names.key, *names.own.T, *names.usual.T], schema=schemas.MENTIONS)
+        people = pa.table(
+            [*_centres_table(names.centres).columns, *names.centre_labels.T], schema=schemas.PEOPLE
+        )
+        write_table(mentions, self.folder / "mentions.parquet" / f"{number:05}.parquet")
+        write_table(people, self.folder / "people.parquet" / f"{number:05}.parquet")
+
+    def names(self, partition: Partition = WHOLE, with_centres: bool = True) -> Identities:
+        mentions = self._read("mentions", schemas.MENTIONS, partition)
+        people = (
+            self._read("people", schemas.PEOPLE, partition) if with_centres else schemas.PEOPLE.empty_table()
+        )
+        return Identities(
+            numbers(mentions["key"]),
+            own=_labels(mentions, "mention"),
+            usual=_labels(mentions, "name"),
+            centres=_centres(people),
+            centre_labels=_labels(people, "name"),
+        )
+
+    def identities_of(self, names: set[str]) -> dict[str, Identity]:
+        """The name and name_id that each typed name stands for. One word stands for itself.
+
+        A name that the model has not met is empty, with a new id.
+        """
+        labels = {}
+        for name, row in self._mentions(names).items():
+            column = "mention" if is_one_word(np.array(mention_key(name))) else "name"
+            labels[name] = (row[column], row[f"{column}_id"]) if row else ("", new_label(name)[1])
+        return labels
+
+    def usual_names(self, mentions: set[str]) -> dict[str, str]:
+        return {mention: row["name"] if row else mention for mention, row in self._mentions(mentions).items()}
+
+    def _mentions(self, texts: set[str]) -> dict[str, dict[str, Any] | None]:
+        wanted = pc.field("key").isin(pa.array(map(mention_key, texts), pa.int64()))
+        rows = dataset(self.folder / "mentions.parquet", schemas.MENTIONS).to_table(filter=wanted).to_pylist()
+        by_key = {row["key"]: row for row in rows}
+        return {text: by_key.get(mention_key(text)) for text in texts}
+
+    def _shared(self, prefix: str) -> dict[str, Any]:
+        with np.load(self.folder / "shared.npz") as arrays:
+            return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+    def _read(self, table: str, schema: pa.Schema, partition: Partition) -> pa.Table:
+        number, count = partition
+        parts = sorted((self.folder / f"{table}.parquet").glob("*.parquet"))
+        tables = [schema.empty_table()]
+        for part in parts[number : number + 1] if len(parts) == count else parts:
+            rows = dataset(part, schema).to_table()
+            tables.append(rows.filter(partition_of(numbers(rows["key"]), count) == number))
+        return pa.concat_tables(tables).sort_by("key")
+
+
+def _centres_table(centres: Centres) -> pa.Table:
+    columns = [centres.key, centres.slot, centres.weight, vectors(centres.means)]
+    return pa.table(columns, schema=schemas.CENTRES)
+
+
+def _centres(table: pa.Table) -> Centres:
+    return Centres(
+        numbers(table["key"]), numbers(table["slot"]), matrix(table["mean"]), numbers(table["weight"])
+    )
+
+
+def _labels(table: pa.Table, column: str) -> NameArray:
+    return np.column_stack([numbers(table[column]), numbers(table[f"{column}_id"])])

@@ -1,0 +1,164 @@
+"""Mentions -> names: two mentions become one name where their text and their faces both agree."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdw_core.keys import key_of, key_of_bytes
+from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, totals_by, unit
+from wdw_core.model.candidates import Candidates
+from wdw_core.model.centres import Centres, sum_into_centres
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.faces import MIXED_SLOT, slots_by_person
+from wdw_core.model.shard import is_one_word, last_word
+from wdw_core.pool import ArrayRecord
+from wdw_core.text.spellings import fold, may_be_one, share_initial_and_surname
+
+# Log-odds that two centres are one person. Matching text has already made that likely.
+_ALIKE, _PLAINLY_ALIKE = 0.0, 6.0
+_NEARLY_ALWAYS = 0.75
+_MOST_COMPARED = 2000
+
+NameArray = Floats
+"""(n, 2) of text: a name and its name_id."""
+
+
+@dataclass(frozen=True)
+class Mentions(Candidates):
+    """One for each pair, with the face that it was given, or zeros."""
+
+    spelling: Floats
+    confidence: Floats
+
+
+@dataclass(frozen=True)
+class Identities(ArrayRecord):
+    """What the mentions of some surnames mean."""
+
+    key: Ints
+    own: NameArray
+    """Each mention taken as a name of its own."""
+    usual: NameArray
+    """Whom it means when no face says otherwise."""
+    centres: Centres
+    """The people that each mention was given to."""
+    centre_labels: NameArray
+
+    def label(self, mentions: Mentions, space: FaceSpace) -> NameArray:
+        labels = np.empty((len(mentions), 2), object)
+        known = np.isin(mentions.key, self.key)
+        labels[~known] = np.array([new_label(text) for text in mentions.spelling[~known]], object).reshape(
+            -1, 2
+        )
+        row = np.searchsorted(self.key, mentions.key)
+        labels[known] = self.usual[row[known]]
+
+        # "Bush" is whoever its face is, and stays "Bush" on a face that is none of them.
+        bare = np.flatnonzero(known & is_one_word(mentions.key) & (mentions.confidence > 0))
+        labels[bare], best = self.own[row[bare]], np.full(len(bare), _ALIKE)
+        for rows, centre in self.centres.of_classes(mentions.key[bare]):
+            cosines = row_dots(
+                mentions.vector[bare[rows]].astype(np.float32), unit(self.centres.take(centre).sums)
+            )
+            odds = space.log_odds(cosines)
+            better = odds > best[rows]
+            best[rows[better]], labels[bare[rows[better]]] = odds[better], self.centre_labels[centre[better]]
+        return labels
+
+
+def new_label(name: str) -> tuple[str, str]:
+    return name, key_of_bytes(fold(name).encode())
+
+
+def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Identities | None = None) -> Identities:
+    """`mentions` is one partition. `earlier`, the last model's, only lends its ids."""
+    keys, starts, counts = np.unique(mentions.key, return_index=True, return_counts=True)
+    spellings = [_commonest(mentions.spelling[a : a + n]) for a, n in zip(starts, counts, strict=True)]
+    centres = _centres(mentions, space)
+    owner = np.searchsorted(keys, centres.key)
+    main = np.full(len(keys), -1)
+    main[np.unique(owner)] = best_rows(owner, centres.weight)
+
+    # Fuller and commoner mentions lead, and give the name its spelling.
+    lengths = np.array([len(spelling) for spelling in spellings], int)
+    order = np.lexsort((keys, -lengths, -counts, is_one_word(keys), last_word(keys)))
+    head, centre_head = np.arange(len(keys)), owner.copy()
+    is_usual = centres.weight >= _NEARLY_ALWAYS * totals_by(owner, centres.weight)
+    is_bare, has_joined = is_one_word(keys), np.zeros(len(owner), bool)
+    for centre, leader, odds in _alike(order[main[order] >= 0], keys, centres, owner, main, space):
+        mention = owner[centre]
+        texts = spellings[mention], spellings[leader]
+        is_plain = odds > _PLAINLY_ALIKE and counts[mention] > 1
+        if not has_joined[centre] and (
+            may_be_one(*texts) or (is_plain and share_initial_and_surname(*texts))
+        ):
+            has_joined[centre], centre_head[centre] = True, head[leader]
+            if is_usual[centre] or not is_bare[mention]:
+                head[mention] = head[leader]
+    centre_head = np.where(is_bare[owner], centre_head, head[owner])
+
+    labels = np.array([*zip(spellings, _ids(keys, spellings, head, order, earlier), strict=True)], object)
+    labels = labels.reshape(-1, 2)
+    return Identities(keys, labels, labels[head], centres, labels[centre_head])
+
+
+def _commonest(spellings: Floats) -> str:
+    if len(spellings) == 1:
+        return spellings[0]
+    counts = Counter(spellings)
+    # Of equals, the one that kept its accents and is not all in one case.
+    return max(counts, key=lambda text: (counts[text], not text.isascii(), text.istitle(), text))
+
+
+def _centres(mentions: Mentions, space: FaceSpace) -> Centres:
+    pictured = mentions.take(np.flatnonzero(mentions.confidence > 0))
+    faces = pictured.vector.astype(np.float32)
+    weights = pictured.confidence / totals_by(pictured.picture, np.ones(len(pictured)))
+    slots = slots_by_person(pictured.key, faces, weights, space)
+    kept = slots != MIXED_SLOT
+    return sum_into_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])[0]
+
+
+def _alike(
+    order: Ints, keys: Ints, centres: Centres, owner: Ints, main: Ints, space: FaceSpace
+) -> Iterator[tuple[int, int, float]]:
+    """Centres that look like an earlier mention of their surname: in order, and the likest first.
+
+    A fuller name is judged by its main centre, and one word by each of its centres.
+    """
+    place, faces = np.full(len(keys), -1), unit(centres.sums)
+    place[order] = np.arange(len(order))
+    judged = np.flatnonzero(is_one_word(centres.key) | (main[owner] == np.arange(len(owner))))
+    judged = judged[np.argsort(place[owner[judged]], kind="stable")]
+    places = place[owner[judged]]
+    _, starts, counts = np.unique(last_word(keys[order]), return_index=True, return_counts=True)
+    for start, count in zip(starts[counts > 1].tolist(), counts[counts > 1].tolist(), strict=True):
+        leaders = order[start : start + min(count, _MOST_COMPARED)]
+        for first in range(start + 1, start + count, _MOST_COMPARED):
+            block = slice(*np.searchsorted(places, [first, min(first + _MOST_COMPARED, start + count)]))
+            odds = space.log_odds(faces[judged[block]] @ faces[main[leaders]].T)
+            rows, columns = np.nonzero((odds > _ALIKE) & (place[leaders] < places[block, None]))
+            for hit in np.lexsort((-odds[rows, columns], rows)):
+                yield judged[block][rows[hit]], leaders[columns[hit]], odds[rows[hit], columns[hit]]
+
+
+def _ids(keys: Ints, spellings: list[str], head: Ints, order: Ints, earlier: Identities | None) -> list[str]:
+    """A name keeps its id when another of its mentions comes to give the spelling."""
+    ids: list[str | None] = [None] * len(keys)
+    held: dict[int, str] = {}
+    if earlier:
+        was_name = earlier.own[:, 1] == earlier.usual[:, 1]
+        held = dict(zip(earlier.key[was_name].tolist(), earlier.own[was_name, 1], strict=True))
+    heads_first = order[np.argsort(head[order] != order, kind="stable")].tolist()
+    for mention in heads_first:
+        ids[head[mention]] = ids[head[mention]] or held.get(keys[mention])
+    taken = set(ids)
+    for mention in heads_first:
+        if ids[mention] is None:
+            fresh = new_label(spellings[mention])[1]
+            while fresh in taken:
+                fresh = key_of(fresh)
+            ids[mention] = fresh
+    return [str(name_id) for name_id in ids]

@@ -1,0 +1,1 @@
+"""Where a crawl's bytes are: folders, archives and URLs."""

@@ -1,0 +1,145 @@
+"""A tar or a zip as a tree of files, with nothing unpacked."""
+
+import posixpath
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.entries import Skip
+from wdw_core.sources.files import limits, tars, zips
+from wdw_core.sources.files.locations import OpenPart, location_inside
+from wdw_core.sources.files.members import Member
+from wdw_core.sources.files.scratch import scratch_database
+from wdw_core.sources.files.streams import as_os_errors, cause_of
+from wdw_core.sources.files.trees import File, Tree, printable, suffix_of
+from wdw_core.sources.manifests.records import READERS
+
+_ARCHIVE = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz)|tgz|tbz2?|txz)$", re.I)
+_OUTSIDE = re.compile(r"^/|^[a-z]:/|(^|/)\.\.(/|$)", re.I)
+_TABLES = """
+CREATE TABLE files (folder, name, position, detail, size, content, UNIQUE (folder, name));
+CREATE TABLE folders (folder, name, UNIQUE (folder, name));
+CREATE TABLE refused (path, reason, detail);
+"""
+
+
+def is_archive(name: str) -> bool:
+    return bool(_ARCHIVE.search(name))
+
+
+def without_archive_suffix(name: str) -> str:
+    return _ARCHIVE.sub("", name)
+
+
+@dataclass
+class _Allowance:
+    """Archives within an archive draw on the outermost one's, so their ratios do not multiply."""
+
+    bytes_left: int
+
+
+class ArchiveTree(Tree):
+    def __init__(self, file: File, index: sqlite3.Connection, outer: Tree) -> None:
+        self._file, self._index = file, index
+        self._kind = "zip" if suffix_of(file.name) == ".zip" else "tar"
+        self._depth: int = outer._depth + 1 if isinstance(outer, ArchiveTree) else 1
+        self._allowance: _Allowance = (
+            outer._allowance
+            if isinstance(outer, ArchiveTree)
+            else _Allowance(limits.most_inflated(file.size))
+        )
+        self.problem: str | None = None
+        """Why the listing stops early. The members before that point can be read."""
+        try:
+            with as_os_errors():
+                self._read_index()
+        except OSError as error:
+            self.problem = f"{file.name}: {cause_of(error)}"
+
+    def listing(self, folder: str) -> tuple[list[str], list[str]]:
+        folders, files = (
+            [name for (name,) in self._index.execute(f"SELECT name FROM {table} WHERE folder = ?", [folder])]
+            for table in ("folders", "files")
+        )
+        return folders, files
+
+    def file(self, path: str) -> File:
+        path = _tidy(path)
+        if _OUTSIDE.search(path):
+            raise UnusableError(Reason.UNSAFE_PATH, f"{path} leads out of {self._file.name}")
+        query = "SELECT position, detail, size, content FROM files WHERE folder = ? AND name = ?"
+        if not (found := self._index.execute(query, posixpath.split(path)).fetchone()):
+            raise UnusableError(Reason.MISSING_PHOTO, f"{self._file.name} holds no {path}")
+        position, detail, size, content = found
+        location = location_inside(self._file.location, self._file.stamp, self._kind, position, detail)
+        return File(f"{self._file.name}/{path}", location, self._file.stamp, size, content)
+
+    def refused(self) -> Iterator[Skip]:
+        for path, reason, detail in self._index.execute("SELECT * FROM refused"):
+            yield Skip(path, Reason(reason), f"in {self._file.name}: {detail}")
+
+    def _read_index(self) -> None:
+        if self._depth > limits.MOST_ARCHIVE_DEPTH:
+            raise OSError(f"archives are nested over {limits.MOST_ARCHIVE_DEPTH} deep")
+        open_members = zips.open_members if self._kind == "zip" else tars.open_members
+        with self._file.open() as file, open_members(file) as (members, open_part):
+            for member in members:
+                self._allowance.bytes_left -= member.footprint
+                if self._allowance.bytes_left < 0:
+                    raise OSError(
+                        f"it inflates over {limits.MOST_INFLATION} times, at {printable(member.path)}"
+                    )
+                try:
+                    self._add(member, open_part)
+                except UnusableError as error:
+                    refusal = printable(member.path), error.reason.value, error.detail
+                    self._index.execute("INSERT INTO refused VALUES (?, ?, ?)", refusal)
+
+    def _add(self, member: Member, open_part: OpenPart) -> None:
+        path = member.path.replace("\\", "/")
+        if path.endswith("/"):
+            return
+        if _OUTSIDE.search(path):
+            raise UnusableError(Reason.UNSAFE_PATH, "the path leads out of the archive")
+        if member.refusal:
+            raise UnusableError(Reason.REFUSED_MEMBER, member.refusal)
+        if path.count("/") > limits.MOST_FOLDER_DEPTH:
+            raise UnusableError(Reason.REFUSED_MEMBER, f"it is over {limits.MOST_FOLDER_DEPTH} folders deep")
+        folder, name = posixpath.split(_tidy(path))
+        row = folder, name, member.position, member.detail, member.size, _small_text(member, open_part)
+        is_new = self._index.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?, ?)", row).rowcount
+        if not is_new:
+            self._index.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+            raise UnusableError(Reason.REFUSED_MEMBER, "a later member of the same name replaces it")
+        while folder:
+            folder, name = posixpath.split(folder)
+            if not self._index.execute(
+                "INSERT OR IGNORE INTO folders VALUES (?, ?)", (folder, name)
+            ).rowcount:
+                break
+
+
+@contextmanager
+def open_archive(file: File, outer: Tree) -> Iterator[ArchiveTree]:
+    with scratch_database(_TABLES) as index:
+        yield ArchiveTree(file, index, outer)
+
+
+def _small_text(member: Member, open_part: OpenPart) -> bytes | None:
+    """Captions are kept in passing, since going back for each is slow in a compressed archive."""
+    if member.size > limits.MOST_CAPTION_BYTES or suffix_of(member.path) not in {".txt", *READERS}:
+        return None
+    try:
+        with as_os_errors(), open_part(member.position, member.detail) as file:
+            return file.read()
+    except OSError as error:
+        raise UnusableError(Reason.UNREADABLE_FILE, cause_of(error)) from error
+
+
+def _tidy(path: str) -> str:
+    # Archives made on macOS spell accents in two characters; their manifests use one.
+    return unicodedata.normalize("NFC", posixpath.normpath(printable(path)))

@@ -1,0 +1,145 @@
+"""Crawls behind an fsspec URL."""
+
+import posixpath
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+import fsspec
+
+from wdw_core.errors import Reason, UnusableError, WdwError
+from wdw_core.keys import key_of
+from wdw_core.proxies import exempt_loopback
+from wdw_core.sources.files.locations import is_url, is_web_url
+from wdw_core.sources.files.streams import Stream, as_os_errors, cause_of, window
+from wdw_core.sources.files.trees import File, Tree
+
+# What the file systems call the facts that change with a file's bytes.
+_VERSIONS = {"etag", "last-modified", "lastmodified", "last_modified", "mtime", "modify", "updated"}
+_VERSIONS |= {"created", "generation", "md5hash", "content-md5", "digest", "blob_id", "sha"}
+_TIMEOUT_SECONDS = 60
+
+
+def tidy_url(url: str) -> str:
+    """Sources are stored and shown, so a URL that may hold a secret is refused, and not repeated."""
+    scheme, _, rest = url.partition("://")
+    if not is_url(url) or "://" in rest.partition("?")[0] or "::" in rest.partition("/")[2]:
+        raise WdwError("chained URLs are not read; name the archive or folder itself")
+    scheme, (host, _, path) = scheme.lower(), rest.partition("/")
+    user = host.rpartition("@")[0]
+    slash_in_password = "@" in path and re.search(r":(?!\d+$)", host)
+    if "?" in rest or ":" in user or (user and is_web_url(url)) or slash_in_password:
+        raise WdwError(
+            f"a {scheme}:// source has a password, a token or a query in its URL, which would be stored in "
+            "the workspace. Leave it out, and put credentials in ~/.netrc or in fsspec's configuration"
+        )
+    if is_web_url(url):
+        host, path = host.lower(), quote(unquote(path.partition("#")[0]))
+    return f"{scheme}://{host}{posixpath.normpath('/' + path.lstrip('/'))}".removesuffix("/")
+
+
+def is_folder(url: str) -> bool:
+    with as_os_errors():
+        system, path = _file_system(url)
+        system.invalidate_cache()
+        info = _info(system, path)
+        return info["type"] == "directory" or (is_web_url(url) and info.get("mimetype") == "text/html")
+
+
+@contextmanager
+def open_url(url: str, seekable: bool) -> Iterator[Stream]:
+    with as_os_errors():
+        system, path = _file_system(url)
+        size = _size(_info(system, path))
+        # Reading straight through needs no range requests, which simple web servers lack.
+        options = {"size": size, "block_size": None if seekable else 0} if is_web_url(url) else {}
+        file = system.open(path, "rb", **options)
+    with file, window(file, 0, size) as whole:
+        yield whole
+
+
+class RemoteTree(Tree):
+    def __init__(self, url: str) -> None:
+        scheme, _, rest = url.partition("://")
+        host, _, self._root = rest.partition("/")
+        self._host, self._is_web = f"{scheme}://{host}/", is_web_url(url)
+        if self._is_web:
+            self._root = unquote(self._root)
+
+    def listing(self, folder: str) -> tuple[list[str], list[str]]:
+        with as_os_errors():
+            system, path = _file_system(self._url(folder).removesuffix("/") + "/")
+            children = system.ls(path, detail=True)
+        folders: set[str] = set()
+        files: set[str] = set()
+        for child in children:
+            name = child["name"].strip("/").removeprefix(path.strip("/")).lstrip("/")
+            # An index page also links to its parent, to other sites and to itself in other orders.
+            if self._is_web:
+                name = "" if set(name) & set("?#:") else unquote(name.removeprefix("./"))
+            if name and "/" not in name:
+                (folders if child["type"] == "directory" else files).add(name)
+        return list(folders), list(files)
+
+    def file(self, path: str) -> File:
+        url = self._url(path)
+        try:
+            with as_os_errors():
+                info = _info(*_file_system(url))
+                size = _size(info)
+        except OSError as error:
+            raise UnusableError(Reason.MISSING_PHOTO, f"{url}: {cause_of(error)}") from error
+        versions = sorted((key, str(value)) for key, value in info.items() if key.lower() in _VERSIONS)
+        return File(url, url, key_of(size, versions or uuid.uuid4()), size)
+
+    def _url(self, path: str) -> str:
+        whole = posixpath.normpath(posixpath.join(self._root, path))
+        if whole.startswith("/") or whole.partition("/")[0] == ".." or "::" in whole:
+            raise UnusableError(Reason.UNSAFE_PATH, f"{path} leads out of {self._host}")
+        whole = "" if whole == "." else whole
+        return self._host + (quote(whole) if self._is_web else whole)
+
+
+def _info(system: Any, path: str) -> dict[str, Any]:
+    try:
+        return system.info(path)
+    except FileNotFoundError as error:
+        # The web file system reports every failure as a missing file.
+        raise FileNotFoundError(str(error.__cause__ or "no such file")) from error
+
+
+def _size(info: dict[str, Any]) -> int:
+    if info["type"] != "file" or info.get("size") is None:
+        raise OSError("not a file of known size")
+    return info["size"]
+
+
+def _file_system(url: str) -> tuple[Any, str]:
+    exempt_loopback()
+    if not is_web_url(url):
+        return fsspec.url_to_fs(url)
+    return fsspec.filesystem("http", get_client=_web_client, encoded=True), url
+
+
+async def _web_client(**options: Any) -> Any:
+    import aiohttp
+
+    async def stay_on_host(request: aiohttp.ClientRequest, send: Any) -> aiohttp.ClientResponse:
+        response = await send(request)
+        here = str(request.url)
+        there = urlsplit(urljoin(here, response.headers.get("Location") or response.headers.get("URI", "")))
+        if 300 <= response.status < 400 and there.netloc.lower() != urlsplit(here).netloc:
+            response.close()
+            raise OSError(f"the server redirects to {there.hostname}, which you did not name")
+        return response
+
+    return aiohttp.ClientSession(
+        middlewares=[stay_on_host],
+        timeout=aiohttp.ClientTimeout(sock_connect=_TIMEOUT_SECONDS, sock_read=_TIMEOUT_SECONDS),
+        headers={"Accept-Encoding": "identity"},
+        trust_env=True,
+        **options,
+    )

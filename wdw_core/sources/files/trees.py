@@ -1,0 +1,89 @@
+"""A tree of files, wherever it is kept; and the one on this machine's disks."""
+
+import io
+import os
+import stat
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.files.locations import open_location
+from wdw_core.sources.files.streams import Stream, cause_of
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def printable(text: str) -> str:
+    """Bytes that were not UTF-8 become question marks."""
+    return text.encode(errors="replace").decode()
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    """What messages call it."""
+    location: str
+    stamp: str
+    size: int
+    content: bytes | None = None
+    """The bytes, if they came with the listing."""
+
+    def open(self, seekable: bool = True) -> AbstractContextManager[Stream]:
+        return open_location(self.location, seekable) if self.content is None else io.BytesIO(self.content)
+
+
+class Tree(ABC):
+    """Paths count from the root, which is "", and are written with slashes."""
+
+    @abstractmethod
+    def listing(self, folder: str) -> tuple[list[str], list[str]]:
+        """The names of the subfolders and of the files. Raises `OSError`."""
+
+    @abstractmethod
+    def file(self, path: str) -> File:
+        """Raises `UnusableError` unless the path leads to a file that this tree may read."""
+
+    def identity(self, folder: str) -> str:
+        """The same for two paths to one folder."""
+        return folder
+
+
+class LocalTree(Tree):
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def listing(self, folder: str) -> tuple[list[str], list[str]]:
+        folders: list[str] = []
+        files: list[str] = []
+        with os.scandir(self._root / folder) as children:
+            for child in children:
+                is_folder = os.path.isdir(child) if child.is_symlink() else child.is_dir()  # noqa: PTH112
+                (folders if is_folder else files).append(child.name)
+        return folders, files
+
+    def file(self, path: str) -> File:
+        whole = self._root / path
+        if ".." in whole.parts and "\x00" not in path:
+            whole = Path(os.path.realpath(whole.parent), whole.name)
+        return local_file(whole)
+
+    def identity(self, folder: str) -> str:
+        return os.path.realpath(self._root / folder)
+
+
+def local_file(path: Path) -> File:
+    name = printable(str(path))
+    if name != str(path):
+        raise UnusableError(Reason.UNREADABLE_PHOTO, f"the name of {name} is not UTF-8; rename it")
+    try:
+        status = path.stat()
+    except (OSError, ValueError) as error:
+        raise UnusableError(Reason.MISSING_PHOTO, f"{name}: {cause_of(error)}") from error
+    if not stat.S_ISREG(status.st_mode):
+        raise UnusableError(Reason.MISSING_PHOTO, f"{name} is not a file")
+    # Copying tools keep the modification time of a replaced file, but cannot keep its change time.
+    return File(name, name, f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}", status.st_size)

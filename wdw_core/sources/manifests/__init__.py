@@ -1,0 +1,1 @@
+"""Tables that list photos and captions: their formats, columns and values."""

@@ -1,1 +1,0 @@
-"""What `wdw topics` and `wdw classify` keep under a workspace's `bags/`."""

@@ -1,0 +1,65 @@
+"""Draws stored photos with their persons' boxes, skeletons and labels."""
+
+import base64
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import pyarrow.compute as pc
+from PIL import Image
+
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.errors import UnusableError
+from wdw_core.ingest.photos import StoredPhotos
+from wdw_core.vision.draw import contact_sheet, draw_persons
+from wdw_core.vision.persons import Box
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.rows import Row, box_of
+from wdw_core.workspace.tables import is_among
+
+_FACES_A_SHEET = 24
+
+
+def label_of(annotation: Row) -> str:
+    return ": ".join(filter(None, (annotation["name"], annotation["verb"])))
+
+
+def draw_documents(
+    workspace: Workspace, annotations: list[Row], longest: int = 1000
+) -> Iterator[tuple[list[Row], Image.Image]]:
+    """Each document's annotations with their picture. A photo that has gone is left out."""
+    photos, by_document = StoredPhotos(workspace), defaultdict(list)
+    for row in annotations:
+        by_document[row["document_id"]].append(row)
+    frames = photos.frames({row["photo_id"] for row in annotations}, with_skeletons=True)
+    for rows in by_document.values():
+        if frame := frames.get(photo_id := rows[0]["photo_id"]):
+            people = [(box_of(row), frame.skeleton_of(row), label_of(row)) for row in rows]
+            with suppress(UnusableError):
+                yield rows, draw_persons(photos.read(photo_id), people, longest)
+
+
+def face_sheets(workspace: Workspace, faces: Sequence[tuple[str, Box]]) -> Iterator[Image.Image]:
+    """Pages of photos, each with one face boxed and numbered from 1. A photo that has gone is left out."""
+    photos = StoredPhotos(workspace)
+    for start in range(0, len(faces), _FACES_A_SHEET):
+        pictures = []
+        for number, (photo_id, box) in enumerate(faces[start : start + _FACES_A_SHEET], start + 1):
+            with suppress(UnusableError):
+                pictures.append(draw_persons(photos.read(photo_id), [(box, None, str(number))], longest=500))
+        if pictures:
+            yield contact_sheet(pictures, columns=4)
+
+
+def sample_sheet(workspace: Workspace, count: int = 8) -> str | None:
+    """A contact sheet of some documents with a named person and no forgotten one, as a data: URI."""
+    annotations, forgotten = workspace.result.annotations, Decisions.read(workspace).tombstones.faces
+    is_fit = pc.field("name").is_valid() & ~is_among("photo_id", forgotten)
+    named = annotations.dataset().head(count, ["document_id"], filter=is_fit)["document_id"]
+    rows = annotations.rows("document_id", named.to_pylist())
+    pictures = [picture for _, picture in draw_documents(workspace, rows, longest=500)]
+    if not pictures:
+        return None
+    contact_sheet(pictures, columns=4).save(jpeg := io.BytesIO(), "JPEG", quality=75)
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

@@ -1,0 +1,100 @@
+"""Stores corrections, and publishes the result with them at once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.corrections.log import Action, Correction, check_texts, record
+from wdw_core.corrections.tombstones import Tombstones
+from wdw_core.errors import WdwError
+from wdw_core.learning.publishing import republish
+from wdw_core.learning.stored_model import StoredModel
+from wdw_core.store.review.typed_words import TypedWords
+from wdw_core.text.spellings import fold, may_be_one, mention_key
+from wdw_core.text.typed import is_nobody
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.pictures import pictures_of
+from wdw_core.workspace.rows import Row, box_of, names_beside, overlapping
+
+
+def correct(workspace: Workspace, changes: Sequence[Correction], author: str) -> list[Correction]:
+    """Stores all the changes or none, then publishes. A run in progress picks them up when it publishes."""
+    with workspace.publishing:
+        typed, changes = changes, settled(workspace, changes)
+        forgotten = Decisions.read(workspace).tombstones
+        for change in (*typed, *changes):
+            _check_not_forgotten(change, forgotten)
+        corrections = record(workspace, changes, author)
+        republish(workspace)
+    return corrections
+
+
+def _check_not_forgotten(change: Correction, forgotten: Tombstones) -> None:
+    for name in filter(None, (change.name, change.into)):
+        if change.action != Action.NOT_NAME and mention_key(name) in forgotten.spellings:
+            raise WdwError(f"{name} has been forgotten, and cannot be named again.")
+    if (
+        change.box
+        and forgotten.erased(str(change.photo_id), [change.box])
+        and not forgotten.is_lifted_by(change)
+    ):
+        raise WdwError(
+            "This face has been forgotten. If it is somebody else's, give it their name, or say "
+            "`wdw correct --not-this-person`."
+        )
+
+
+def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correction]:
+    """Works out what each typed name and verb means in the result that the reviewer saw."""
+    result, typed = workspace.result, TypedWords(workspace)
+    photos = {change.photo_id for change in changes if change.photo_id}
+    people, pairs = result.annotations.by_photo(photos), result.pairs.by_photo(photos)
+    usual = StoredModel(result.model_folder).usual_names(
+        {pair["mention"] for rows in pairs.values() for pair in rows}
+    )
+    pictures, done = pictures_of(workspace, photos), []
+    for change in changes:
+        check_texts(change)
+        rows, listed = people[change.photo_id or ""], pairs[change.photo_id or ""]
+        change = _respelt(change, typed, [row["name"] for row in (*rows, *listed) if row["name"]])
+        if change.name and change.box:
+            face = overlapping(change.box, [box_of(row) for row in rows])
+            person = None if face is None else rows[face]["person"]
+            captions = (list(caption) for _, caption in groupby(listed, itemgetter("document_id")))
+            mentions = {_mention(change.name, person, caption, usual) for caption in captions}
+            change = replace(
+                change,
+                mentions=tuple(sorted(filter(None, mentions))),
+                companions=tuple(names_beside(change.box, rows)),
+            )
+        done.append(replace(change, picture=pictures.get(change.photo_id or "")))
+    return done
+
+
+def _respelt(change: Correction, typed: TypedWords, in_photo: list[str]) -> Correction:
+    name = change.name and change.name.strip()
+    if change.action == Action.VERB:
+        return replace(change, verb=typed.verb(change.verb or ""))
+    if not name:
+        return change
+    if change.action == Action.NAME and is_nobody(name):
+        return replace(change, action=Action.NOBODY, name=None)
+    if change.into:
+        name, into = typed.merge(name, change.into.strip())
+        return replace(change, name=name, into=into)
+    return replace(change, name=typed.name(name, in_photo))
+
+
+def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[str, str]) -> str | None:
+    """The caption's mention of the name. Naming Laura Bush must not take "Bush" from the face beside her."""
+    spelt = [
+        pair
+        for pair in pairs
+        if fold(name) in map(fold, (pair["mention"], pair["name"] or "", usual[pair["mention"]]))
+    ]
+    akin = [pair for pair in pairs if pair["person"] in (None, person) and may_be_one(name, pair["mention"])]
+    if spelt:
+        return max(spelt, key=lambda pair: pair["person"] == person)["mention"]
+    return akin[0]["mention"] if len({pair["mention"] for pair in akin}) == 1 else None

@@ -1,0 +1,140 @@
+"""Corrections as people type them, one at a time or in a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from wdw_core.corrections.decisions import Decisions
+from wdw_core.corrections.log import Action, Correction, history, in_force
+from wdw_core.errors import WdwError
+from wdw_core.sources.manifests.columns import column_key
+from wdw_core.sources.manifests.records import read_records
+from wdw_core.text.typed import is_no_value, is_nobody
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.rows import Row, box_of, overlapping
+
+_ACTIONS = {"": None, "confirm": "confirm", "nobody": "nobody", "notthisperson": "not_this_person"}
+
+
+@dataclass(frozen=True)
+class Request:
+    file_name: str
+    """As in the annotations, or without its folders, or a photo_id."""
+    person: int
+    name: str | None = None
+    nobody: bool = False
+    confirm: bool = False
+    not_this_person: bool = False
+    verb: str | None = None
+    """Empty for no verb, None to leave it."""
+    place: str = ""
+    """Where it was read, for messages."""
+
+
+def read_requests(path: Path) -> list[Request]:
+    """Columns: file_name, person, and any of name, verb and action. Rows that say nothing are passed over."""
+    requests = []
+    for number, record in read_records(path, {"filename", "person"}):
+        place = f"{path}, line {number}: "
+        if isinstance(record, str):
+            raise WdwError(place + record)
+        cells = {
+            column_key(column): "" if cell is None else str(cell).strip() for column, cell in record.items()
+        }
+        action, person = column_key(cells.get("action", "")), cells.get("person", "").removesuffix(".0")
+        action = "" if is_no_value(cells.get("action", "")) else action
+        if action not in _ACTIONS:
+            raise WdwError(
+                f"{place}the action is {cells['action']!r}, not confirm, nobody or not this person"
+            )
+        if not cells.get("filename") or not person.isdecimal():
+            raise WdwError(f"{place}a row needs a file_name, and a person such as 0")
+        flags = {flag: True for flag in [_ACTIONS[action]] if flag}
+        name, verb = (None if is_no_value(text := cells.get(key, "")) else text for key in ("name", "verb"))
+        if name and is_nobody(name):
+            name, flags = None, flags | {"nobody": True}
+        if flags or name or verb:
+            requests.append(Request(cells["filename"], int(person), name, verb=verb, place=place, **flags))
+    if not requests:
+        raise WdwError(f"{path} holds no corrections: fill in a name, verb or action column.")
+    return requests
+
+
+def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Correction]:
+    annotations = workspace.result.annotations.dataset()
+    names = list({request.file_name for request in requests})
+    base_name = pc.replace_substring_regex(pc.field("file_name"), ".*/", "")
+    is_wanted = pc.field("file_name").isin(names) | base_name.isin(names) | pc.field("photo_id").isin(names)
+    exact: dict[str, list[Row]] = {}
+    loose: dict[str, list[Row]] = {}
+    for row in annotations.to_table(filter=is_wanted).to_pylist():
+        exact.setdefault(row["file_name"], []).append(row)
+        for key in (row["file_name"].rpartition("/")[2], row["photo_id"]):
+            loose.setdefault(key, []).append(row)
+    changes = []
+    for request in requests:
+        try:
+            rows = exact.get(request.file_name) or loose.get(request.file_name, [])
+            row = _person_in(rows, request)
+            if request.not_this_person and not row["name"]:
+                row = row | {"name": _forgotten_name(workspace, row)}
+            changes += _changes(request, row)
+        except WdwError as error:
+            raise WdwError(f"{request.place}{error}") from None
+    return changes
+
+
+def undoing(workspace: Workspace, correction_id: str) -> list[Correction]:
+    """'last' is all that the last command or click changed."""
+    standing = in_force(history(workspace))
+    if correction_id != "last" or not standing:
+        return [Correction(Action.UNDO, undoes=correction_id)]
+    last = [standing.pop()]
+    while standing and (last[-1].time - standing[-1].time).total_seconds() < 2e-6:
+        last.append(standing.pop())
+    return [Correction(Action.UNDO, undoes=correction.correction_id) for correction in last]
+
+
+def _forgotten_name(workspace: Workspace, row: Row) -> str | None:
+    """Whose this face was taken to be, if it has been erased."""
+    with workspace.publishing:
+        erased = Decisions.read(workspace).tombstones.faces.get(row["photo_id"], {})
+    place = overlapping(box_of(row), list(erased))
+    return None if place is None else list(erased.values())[place]
+
+
+def _person_in(rows: list[Row], request: Request) -> Row:
+    photos = {row["photo_id"]: f"{row['photo_id']} ({row['file_name']} in {row['source']})" for row in rows}
+    if not photos:
+        raise WdwError(f"No photo with people is called {request.file_name!r}.")
+    if len(photos) > 1:
+        raise WdwError(
+            f"{request.file_name!r} is ambiguous. Give a photo_id instead: {', '.join(photos.values())}"
+        )
+    theirs = [row for row in rows if row["person"] == request.person]
+    if not theirs:
+        last = max(row["person"] for row in rows)
+        raise WdwError(f"{request.file_name} has no person {request.person}; they are 0 to {last}.")
+    return max(theirs, key=lambda row: (bool(row["name"]), row["confidence"]))
+
+
+def _changes(request: Request, row: Row) -> list[Correction]:
+    said = sum(
+        map(bool, (request.name is not None, request.nobody, request.confirm, request.not_this_person))
+    )
+    if said > 1 or (not said and request.verb is None):
+        raise WdwError("Give one of a name, nobody, confirm and not this person; or a verb; or both.")
+    if request.not_this_person and not row["name"]:
+        raise WdwError(f"Person {request.person} of {request.file_name} has no name to take away.")
+    face, changes = (row["photo_id"], box_of(row)), []
+    name = row["name"] if request.confirm or request.not_this_person else request.name
+    if said:
+        action = (
+            Action.NOT_NAME if request.not_this_person else Action.NOBODY if name is None else Action.NAME
+        )
+        changes.append(Correction(action, *face, name=name and name.strip()))
+    if request.verb is not None:
+        changes.append(Correction(Action.VERB, *face, verb=request.verb.strip() or None))
+    return changes

@@ -1,0 +1,39 @@
+"""Verbs of one meaning share a class."""
+
+from pathlib import Path
+
+from wdw_core.errors import WdwError
+
+BUILT_IN = Path(__file__).with_name("verb-classes.txt")
+
+
+def verb_classes(extra: Path | None = None) -> dict[str, str]:
+    """Verb -> class; a verb that is missing is its own class. The user's file `extra` wins."""
+    built_in = _read_classes(BUILT_IN)
+    if extra is None:
+        return built_in
+    own = _read_classes(extra)
+    # Whoever moves "hug" into another class means its synonyms to follow.
+    return {verb: own.get(name, name) for verb, name in built_in.items()} | own
+
+
+def class_of(verb: str | None, classes: dict[str, str]) -> str | None:
+    return classes.get(verb.lower(), verb.lower()) if verb else None
+
+
+def _read_classes(path: Path) -> dict[str, str]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError) as error:
+        raise WdwError(f"{path} cannot be read as UTF-8 text: {error}") from error
+    classes: dict[str, str] = {}
+    for number, line in enumerate(lines, start=1):
+        if not (entry := " ".join(line.partition("#")[0].lower().split())):
+            continue
+        name, colon, members = (part.strip() for part in entry.partition(":"))
+        if not name or not colon or ":" in members or "," in name:
+            raise WdwError(f"{path}, line {number}: expected 'class: verb, verb, ...', found {line!r}")
+        for verb in filter(None, map(str.strip, [name, *members.split(",")])):
+            if classes.setdefault(verb, name) != name:
+                raise WdwError(f"{path}, line {number}: {verb!r} is already in the class {classes[verb]!r}")
+    return classes

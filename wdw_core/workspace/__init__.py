@@ -1,0 +1,1 @@
+"""Storage and nothing else: the layout, the tables, the results and migrations."""

@@ -1,0 +1,154 @@
+"""Where everything lies in a workspace."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from filelock import BaseFileLock, FileLock
+
+from wdw_core.atomic import replacing
+from wdw_core.errors import WdwError
+from wdw_core.keys import key_of
+from wdw_core.workspace import schemas
+from wdw_core.workspace.results import Result
+from wdw_core.workspace.tables import Parts, StoredTable, dataset
+
+if TYPE_CHECKING:
+    import pyarrow.dataset as ds
+
+SETTINGS_FILE = "workspace.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    format: int = schemas.FORMAT_VERSION
+    faces: str | None = None
+    precision: str | None = None
+    vision_version: int | None = None
+    parser_version: int | None = None
+    skips_no_mining: bool = False
+
+    @property
+    def vision_key(self) -> str:
+        """Descriptors can be compared only if this is the same."""
+        return f"{self.faces}-{self.precision}-{self.vision_version}"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    def save(self, settings: Settings | None = None) -> Self:
+        workspace = replace(self, settings=settings or self.settings)
+        with replacing(self.root / SETTINGS_FILE) as draft:
+            draft.write_text(json.dumps(asdict(workspace.settings), indent=2) + "\n")
+        return workspace
+
+    @property
+    def scratch(self) -> Path:
+        """Holds the files that one run's steps hand each other."""
+        return self.root / "scratch"
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+    @property
+    def current(self) -> Path:
+        """The link to the current result."""
+        return self.root / "current"
+
+    @property
+    def has_result(self) -> bool:
+        return self.current.exists()
+
+    @property
+    def result(self) -> Result:
+        """The current result. The link is resolved, so a reader keeps to one result during a switch."""
+        if not self.has_result:
+            raise WdwError(f"{self.root} has no result yet. `wdw run` makes one.")
+        return Result(self.current.resolve())
+
+    @property
+    def documents(self) -> StoredTable:
+        return StoredTable(self.root / "documents.parquet", schemas.DOCUMENTS)
+
+    @property
+    def unread(self) -> StoredTable:
+        """The rows and files that gave no document when their source was last read."""
+        return StoredTable(self.root / "stages" / "unread.parquet", schemas.SKIPPED)
+
+    @property
+    def files(self) -> Parts:
+        return Parts(self.root / "stages" / "files", schemas.FILES)
+
+    @property
+    def photos(self) -> Parts:
+        return Parts(self.root / "stages" / f"photos-{self.settings.vision_key}", schemas.PHOTOS)
+
+    def photos_by_model(self) -> dict[str, Parts]:
+        """The photos table of each face model that the workspace has used, by its `vision_key`."""
+        folders = (path for path in self.root.glob("stages/photos-*") if not path.name.endswith("-failures"))
+        return {path.name.removeprefix("photos-"): Parts(path, schemas.PHOTOS) for path in sorted(folders)}
+
+    def pictures(self) -> "ds.Dataset":
+        """The size, perceptual hash and face boxes of each photo, once for each face model that saw it."""
+        parts = [part for table in self.photos_by_model().values() for part in table.files()]
+        return dataset(parts, schemas.PICTURES)
+
+    @property
+    def new_documents(self) -> StoredTable:
+        """The ids of the documents that have not yet been compared with those that they may replace."""
+        return StoredTable(self.root / "stages" / "new-documents.parquet", schemas.DOCUMENT_IDS)
+
+    @property
+    def readings(self) -> Parts:
+        return Parts(self.root / "stages" / f"readings-{self.settings.parser_version}", schemas.READINGS)
+
+    def failures(self, stage: Parts) -> Parts:
+        """What the stage could not do in its last run, and will try again."""
+        return Parts(stage.path.with_name(f"{stage.path.name}-failures"), schemas.FAILURES)
+
+    @property
+    def corrections(self) -> Parts:
+        return Parts(self.root / "corrections.parquet", schemas.CORRECTIONS)
+
+    @property
+    def tombstones(self) -> Parts:
+        return Parts(self.root / "tombstones.parquet", schemas.TOMBSTONES)
+
+    @property
+    def bags(self) -> Path:
+        """Holds the visual words and the pictures of topics."""
+        return self.root / "bags"
+
+    @property
+    def topics(self) -> Path:
+        return self.root / "topics.parquet"
+
+    @property
+    def erasure_mark(self) -> Path:
+        """Exists while the model, or an earlier result, may hold faces that have been taken out."""
+        return self.root / ".erasing"
+
+    @property
+    def publishing(self) -> BaseFileLock:
+        """The lock for switching the result. A correction takes only this one, so it works during a run."""
+        return FileLock(self.root / ".publishing", is_singleton=True)
+
+    @property
+    def prefect_home(self) -> Path:
+        """The history of the runs that used a local Prefect server."""
+        return self.root / "prefect"
+
+    @property
+    def sheet_key(self) -> str:
+        """The key of this workspace's pictures among a Prefect server's artifacts."""
+        return f"results-{key_of(str(self.root))[:8]}"
+
+    @property
+    def verb_classes(self) -> Path | None:
+        path = self.root / "verb-classes.txt"
+        return path if path.exists() else None

@@ -1,0 +1,67 @@
+"""Brings a workspace of an earlier format up to this one. It needs no photo, and can be cut short."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wdw_core.captions.lexicon import known_verbs
+from wdw_core.text.typed import is_no_value, is_nobody
+from wdw_core.text.verb_classes import verb_classes
+from wdw_core.text.verb_forms import Verbs, verb_of
+from wdw_core.workspace import schemas
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.pictures import pictures_of
+from wdw_core.workspace.rows import Row, names_beside
+from wdw_core.workspace.tables import Parts, write_table
+
+
+def migrate(workspace: Workspace) -> Workspace:
+    with workspace.publishing:
+        _from_format_1(workspace)
+        return workspace.save(replace(workspace.settings, format=schemas.FORMAT_VERSION))
+
+
+def _from_format_1(workspace: Workspace) -> None:
+    """Corrections and tombstones gain their picture, which the stored photos know."""
+    photo_ids = {*workspace.corrections.distinct("photo_id"), *workspace.tombstones.distinct("photo_id")}
+    pictures = pictures_of(workspace, photo_ids)
+    people = workspace.result.annotations.by_photo(photo_ids) if workspace.has_result else {}
+    verbs = known_verbs(verb_classes(workspace.verb_classes))
+
+    def correction(row: Row) -> Row:
+        mentions = [row["mention"]] if row["mention"] else []
+        beside = names_beside(row["box"], people.get(row["photo_id"], [])) if row["box"] else []
+        return _normalised(row, verbs) | {
+            "picture": pictures.get(row["photo_id"]),
+            "mentions": mentions,
+            "companions": beside,
+        }
+
+    if workspace.tombstones.files() or workspace.settings.skips_no_mining:
+        workspace.erasure_mark.touch()  # Format 1 kept the descriptors of photos that it no longer used.
+    _rewrite(workspace.corrections, correction)
+    _rewrite(
+        workspace.tombstones, lambda row: row | {"picture": pictures.get(row["photo_id"]), "is_spared": False}
+    )
+
+
+def _normalised(correction: Row, verbs: Verbs) -> Row:
+    """Format 1 stored names and verbs as they were typed."""
+    name = correction["name"]
+    if correction["action"] == "name" and (is_no_value(name) or is_nobody(name)):
+        # A face keeps the model's name where a table's cell said nothing.
+        return correction | (
+            {"action": "nobody", "name": None} if is_nobody(name) else {"action": "not_name"}
+        )
+    names = {key: text.title() for key in ("name", "into") if (text := correction[key]) and text.islower()}
+    return correction | names | {"verb": correction["verb"] and verb_of(correction["verb"], verbs)}
+
+
+def _rewrite(table: Parts, upgraded: Callable[[Row], Row]) -> None:
+    """Replaces each part that lacks a column."""
+    for part in table.files():
+        if not set(table.schema.names) <= set(pq.read_schema(part).names):
+            rows = [upgraded(row) for row in pq.read_table(part).to_pylist()]
+            write_table(pa.Table.from_pylist(rows, table.schema), part)

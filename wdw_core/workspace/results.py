@@ -1,0 +1,84 @@
+"""A result: the folder with the annotations, pairs, skipped files, model and summary of one learning."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from wdw_core.atomic import replacing
+from wdw_core.model.options import LearningOptions
+from wdw_core.workspace import schemas
+from wdw_core.workspace.tables import StoredTable
+
+
+@dataclass(frozen=True)
+class Summary:
+    photos: int
+    documents: int
+    people: int
+    named: int
+    with_verb: int
+    names: int
+    skipped: dict[str, int]
+    settings: dict[str, Any]
+    """The workspace's, when the result was made."""
+    learning: dict[str, Any]
+    """The options, and each iteration's objective."""
+    mining_forbidden: int = 0
+    """Photos in use whose metadata forbids data mining."""
+
+    @property
+    def options(self) -> LearningOptions:
+        return LearningOptions(
+            **{option.name: self.learning[option.name] for option in fields(LearningOptions)}
+        )
+
+
+@dataclass(frozen=True)
+class Result:
+    """A published result or a draft. Its files never change, so results share them by hard links."""
+
+    folder: Path
+
+    @property
+    def annotations(self) -> StoredTable:
+        return StoredTable(self.folder / "annotations.parquet", schemas.ANNOTATIONS)
+
+    @property
+    def pairs(self) -> StoredTable:
+        return StoredTable(self.folder / "pairs.parquet", schemas.PAIRS)
+
+    @property
+    def skipped(self) -> StoredTable:
+        return StoredTable(self.folder / "skipped.parquet", schemas.SKIPPED)
+
+    @property
+    def tables(self) -> dict[str, StoredTable]:
+        return {"annotations": self.annotations, "pairs": self.pairs, "skipped": self.skipped}
+
+    @property
+    def uncorrected(self) -> "Result":
+        """The annotations and pairs without corrections. They are kept so that an undo shows at once."""
+        return Result(self.folder / "uncorrected")
+
+    @property
+    def constrained(self) -> StoredTable:
+        """The annotations of corrected photos, as EM gave them under those corrections."""
+        return StoredTable(self.uncorrected.folder / "bound.parquet", schemas.CONSTRAINED)
+
+    @property
+    def model_rows(self) -> tuple[StoredTable, StoredTable, StoredTable]:
+        """The tables that a learning writes, and from which the corrected ones are made."""
+        return self.uncorrected.annotations, self.uncorrected.pairs, self.constrained
+
+    @property
+    def model_folder(self) -> Path:
+        return self.folder / "model"
+
+    @property
+    def summary(self) -> Summary:
+        return Summary(**json.loads((self.folder / "summary.json").read_bytes()))
+
+    def write_summary(self, summary: Summary) -> None:
+        with replacing(self.folder / "summary.json") as draft:
+            draft.write_text(json.dumps(asdict(summary), indent=2) + "\n")

@@ -1,0 +1,80 @@
+"""DuckDB over the workspace's tables."""
+
+import glob
+import re
+import threading
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+import pyarrow as pa
+
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.tables import StoredTable
+
+if TYPE_CHECKING:
+    import pyarrow.dataset as ds
+
+
+def connect(
+    spill: Path | None = None, **tables: "StoredTable | ds.Dataset | pa.Table"
+) -> duckdb.DuckDBPyConnection:
+    """Opens a database that knows `tables` by name. With a folder to spill to, it keeps within a gigabyte."""
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+    if spill:
+        config |= {"temp_directory": f"{spill}-{uuid.uuid4().hex}", "memory_limit": "1GB", "threads": 2}
+    database = duckdb.connect(config=config)
+    database.execute("SET enable_progress_bar = false")
+    for name, table in tables.items():
+        database.register(name, table.dataset() if isinstance(table, StoredTable) else table)
+    return database
+
+
+class Database:
+    """Runs queries over Parquet files, with `$name` for each keyword value. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._database, self._keeping = connect(), threading.Lock()
+        self._database.execute("SET GLOBAL parquet_metadata_cache = true")
+
+    def kept(self, name: str, query: str) -> str:
+        """Fills a table in memory from the query on first use, and returns its name."""
+        with self._keeping:
+            self.rows(f"CREATE TABLE IF NOT EXISTS {name} AS {query}")
+        return name
+
+    def stream(self, query: str, **values: Any) -> Iterator[Row]:
+        with self._cursor() as cursor:
+            cursor.execute(query, _used(query, values))
+            columns = [column[0] for column in cursor.description]
+            while batch := cursor.fetchmany(2048):
+                yield from (dict(zip(columns, row, strict=True)) for row in batch)
+
+    def rows(self, query: str, **values: Any) -> list[Row]:
+        return list(self.stream(query, **values))
+
+    def table(self, query: str, **values: Any) -> pa.Table:
+        with self._cursor() as cursor:
+            return cursor.sql(query, params=_used(query, values)).to_arrow_table()
+
+    def _cursor(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        return self._database.cursor()
+
+
+def parquet(files: Iterable[Path]) -> str:
+    """The files as a table for a FROM clause, whatever quotes, stars or equals signs their paths hold."""
+    listed = ", ".join("'" + glob.escape(str(file)).replace("'", "''") + "'" for file in files)
+    return f"read_parquet([{listed}]::VARCHAR[], hive_partitioning = false)"
+
+
+def among(column: str, parameter: str) -> str:
+    """A condition that stays fast however long the list is."""
+    return f"{column} IN (SELECT unnest(${parameter}::VARCHAR[]))"
+
+
+def _used(query: str, values: Row) -> Row:
+    """DuckDB refuses a value that the query does not ask for."""
+    return {name: value for name, value in values.items() if re.search(rf"\${name}\b", query)}
