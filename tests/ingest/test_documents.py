@@ -282,3 +282,10 @@ def test_an_ambiguous_or_unknown_removal_is_refused(feed, target, message):
     feed.run(("001.jpg", "two"))
     with pytest.raises(WdwError, match=message):
         plan_removal(open_workspace(feed.workspace), [target.format(feed.folder)])
+
+
+def test_a_caption_fixed_as_the_photo_is_retouched_replaces_the_old_one(feed):
+    feed.run(("001.jpg", "one"))
+    feed.picture("001.jpg", 1, box=(0, 0, 39.6, 40))
+    feed.run(("001.jpg", "edited"))
+    assert feed.documents == [("001.jpg", "edited")]

@@ -13,7 +13,7 @@ from wdw_core.ingest.documents import MACROS, listed_documents
 from wdw_core.sources.files.locations import is_url, outermost
 from wdw_core.vision.copies import NEAR_COPY_BITS
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.pictures import MOST_DIFFERENT_BITS, bits_apart, picture_of, shows_picture
+from wdw_core.workspace.pictures import bits_apart, picture_of, shows_picture
 from wdw_core.workspace.rows import Row, box_of
 from wdw_core.workspace.sql import connect
 from wdw_core.workspace.tables import is_among
@@ -55,7 +55,7 @@ SELECT DISTINCT old.document_id, old.source, old.location,
 FROM placed
 LEFT JOIN hashes a ON a.photo_id = old.photo_id LEFT JOIN hashes b ON b.photo_id = new.photo_id
 WHERE agree(old.page_url, new.page_url) AND (
-    old.photo_id = new.photo_id OR keeps_caption OR bit_count(xor(a.bits, b.bits)) <= {MOST_DIFFERENT_BITS})
+    old.photo_id = new.photo_id OR keeps_caption OR bit_count(xor(a.bits, b.bits)) <= {NEAR_COPY_BITS})
 """
 
 _STILL_WAITING = """
@@ -97,8 +97,10 @@ def _is_version(pair: Row, photos: dict[str, Row], corrected: Collection[str]) -
     old, new = photos.get(pair["old_photo"]), photos.get(pair["new_photo"])
     if pair["old_photo"] == pair["new_photo"] or (old and new and _is_same_picture(old, new)):
         return pair["keeps_caption"] or pair["keeps_date"]
-    if not (pair["keeps_caption"] and pair["keeps_date"]) or pair["old_photo"] in corrected:
+    if not pair["keeps_date"] or pair["old_photo"] in corrected:
         return False
+    if not pair["keeps_caption"]:  # Graphics from one template are near-copies too, so a face must agree.
+        return bool(old and new and _shares_a_face(old, new))
     if not old or not old["persons"]:  # There is nobody in it to lose.
         return not pair["has_moved"]
     return bool(new and _is_edit(old, new))
@@ -112,5 +114,9 @@ def _is_edit(old: Row, new: Row) -> bool:
     """Whether the new photo is the old one resized, retouched or cropped."""
     if any(old["fingerprint"]) and bits_apart(old["fingerprint"], new["fingerprint"]) <= NEAR_COPY_BITS:
         return True
+    return _shares_a_face(old, new)
+
+
+def _shares_a_face(old: Row, new: Row) -> bool:
     before, after = ([face["face"] for face in photo["persons"] if face["face"]] for photo in (old, new))
     return any(len(a) == len(b) and np.dot(a, b) > _SAME_EXPOSURE for a in before for b in after)

@@ -11,6 +11,7 @@ from wdw_core.ingest.checks import check_has_model
 from wdw_core.ingest.copies import find_copies
 from wdw_core.learning.shard_writer import ShardWriter
 from wdw_core.learning.shards import LoadedShard, load_shard, plan_shards
+from wdw_core.learning.stock_photos import measure_agreement
 from wdw_core.learning.stored_model import Partition, StoredModel
 from wdw_core.model.arrays import owners_of
 from wdw_core.model.assignments import Assignments
@@ -49,7 +50,8 @@ class Labelling:
                 known = self.earlier.summary.learning["merges"]
                 merges = [merge for merge in self.decisions.merges if merge.correction_id in known]
                 self.decisions, self.applied = replace(self.decisions, merges=merges), self.earlier
-        pool.gather([pool.submit(find_copies, workspace)])
+        for prepare in (find_copies, measure_agreement):
+            pool.gather([pool.submit(prepare, workspace)])
         self.key_ranges = plan_shards(workspace)
         annotated = self.applied and self.applied.uncorrected.annotations
         # Shards are loaded by tasks, so that a dead worker's can be loaded again.

@@ -10,6 +10,7 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.ingest.copies import copies_table
 from wdw_core.keys import number_of
 from wdw_core.learning.constraints import constraints_of, link_numbers
+from wdw_core.learning.stock_photos import is_stock_use
 from wdw_core.model.arrays import Ints, in_bytes, owners_of
 from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
 from wdw_core.pool import ArrayRecord
@@ -84,6 +85,7 @@ def load_shard(
         link_numbers(links, person_count, pair_count)
         for links in (constraints.pinned, constraints.forbidden, constraints.buried)
     )
+    is_stock = is_stock_use(workspace, key_range, documents["document_id"], person_count)
     shard = Shard(
         Documents(
             key=numbers(mapped(documents["document_id"], number_of, pa.int64())),
@@ -98,7 +100,7 @@ def load_shard(
             mention=meant,
             verb=numbers(mapped(verb_class, mention_key, pa.int64()).fill_null(NO_VERB)),
             position=numbers(mapped(pairs["position"], _rank, pa.int16()).fill_null(0)),
-            pictured=numbers(pairs["pictured"].fill_null(True)),
+            pictured=numbers(pairs["pictured"].fill_null(True)) & ~is_stock[owners_of(pair_count)],
             background=numbers(pairs["background"].fill_null(False)),
         ),
         pinned,

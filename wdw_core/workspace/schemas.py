@@ -72,6 +72,7 @@ READINGS = pa.schema(
 )
 FAILURES = pa.schema([("key", _TEXT), *_PROBLEM])
 DOCUMENT_IDS = pa.schema([("document_id", _TEXT)])
+AGREEMENT = pa.schema([("document_id", _TEXT), ("photo_id", _TEXT), ("share", _FLOAT)])
 COPIES = pa.schema([("photo_id", _TEXT), ("copy_group", _TEXT), ("copies", pa.int64())])
 
 # Corrections and tombstones.
