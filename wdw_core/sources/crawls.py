@@ -10,16 +10,16 @@ from urllib.parse import unquote
 
 from wdw_core.errors import NOTICES, Reason, UnusableError, WdwError
 from wdw_core.sources.entries import Entry, Skip
-from wdw_core.sources.files.archives import is_archive
 from wdw_core.sources.files.locations import is_url, is_web_url
-from wdw_core.sources.files.photos import PHOTO_SUFFIXES, read_photo
+from wdw_core.sources.files.photos import read_photo
+from wdw_core.sources.files.remote import is_folder, tidy_url
 from wdw_core.sources.files.streams import cause_of
-from wdw_core.sources.files.trees import LocalTree, Tree, printable, suffix_of
+from wdw_core.sources.files.suffixes import MANIFEST_SUFFIXES, is_archive, is_manifest, is_photo
+from wdw_core.sources.files.trees import LocalTree, RemoteTree, Tree, printable
 from wdw_core.sources.layouts import read_archive, read_tree
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose, sidecar_names
 from wdw_core.sources.manifests.columns import Columns
-from wdw_core.sources.manifests.records import READERS, is_manifest
 
 
 def locate(source: str) -> str:
@@ -27,8 +27,6 @@ def locate(source: str) -> str:
     if source.lower().startswith("file://"):
         source = unquote(source[len("file://") :].removeprefix("localhost"))
     elif "://" in source and not Path(source).exists():
-        from wdw_core.sources.files.remote import tidy_url
-
         url = tidy_url(source)
         _tree_of(url)
         return url
@@ -84,8 +82,6 @@ def _tree_of(source: str) -> tuple[Tree, str]:
     if not is_url(source):
         path = Path(source)
         return (LocalTree(path), "") if path.is_dir() else (LocalTree(path.parent), path.name)
-    from wdw_core.sources.files.remote import RemoteTree, is_folder
-
     try:
         if is_folder(source):
             return RemoteTree(source), ""
@@ -102,8 +98,8 @@ def _read(tree: Tree, path: str, columns: Columns) -> Iterator[Entry | Skip]:
         return read_archive(tree, path, columns)
     if is_manifest(path):
         return read_manifest(tree, path, columns)
-    if suffix_of(path) not in PHOTO_SUFFIXES:
-        formats = ", ".join([*READERS, ".parquet"])
+    if not is_photo(path):
+        formats = ", ".join(MANIFEST_SUFFIXES)
         raise WdwError(
             f"{tree.file(path).name} is not a folder, a photo, a tar, a zip or a manifest ({formats})"
         )

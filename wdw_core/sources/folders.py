@@ -8,13 +8,17 @@ from dataclasses import dataclass, field
 from wdw_core.errors import Reason
 from wdw_core.sources import img2dataset
 from wdw_core.sources.entries import Skip
-from wdw_core.sources.files.archives import is_archive, without_archive_suffix
 from wdw_core.sources.files.limits import MOST_FOLDER_DEPTH
-from wdw_core.sources.files.photos import PHOTO_SUFFIXES
 from wdw_core.sources.files.streams import cause_of
-from wdw_core.sources.files.trees import Tree, printable, suffix_of
+from wdw_core.sources.files.suffixes import (
+    is_archive,
+    is_manifest,
+    is_photo,
+    suffix_of,
+    without_archive_suffix,
+)
+from wdw_core.sources.files.trees import Tree, printable
 from wdw_core.sources.loose import sidecar_names
-from wdw_core.sources.manifests.records import is_manifest
 
 _WORKSPACE_MARK = "workspace.json"
 _CLUTTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS", re.I | re.S)
@@ -63,7 +67,7 @@ def sort_files(path: str, subfolders: list[str], names: list[str]) -> Folder:
     paths = {name: posixpath.join(path, name) for name in names}
     by_stem = {(posixpath.splitext(name)[0], suffix_of(name)): paths[name] for name in names}
     for name in names:
-        if suffix_of(name) in PHOTO_SUFFIXES:
+        if is_photo(name):
             found = (key for key in reversed(sidecar_names(name)) if key in by_stem)
             folder.photos[paths[name]] = {suffix: by_stem[stem, suffix] for stem, suffix in found}
     sidecars = {sidecar for found in folder.photos.values() for sidecar in found.values()}

@@ -10,7 +10,8 @@ from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.archives import open_archive
 from wdw_core.sources.files.scratch import scratch_database
-from wdw_core.sources.files.trees import Tree, printable, suffix_of
+from wdw_core.sources.files.suffixes import suffix_of
+from wdw_core.sources.files.trees import Tree, printable
 from wdw_core.sources.folders import Folder, walk
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose

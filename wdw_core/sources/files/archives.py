@@ -11,28 +11,19 @@ from dataclasses import dataclass
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.entries import Skip
 from wdw_core.sources.files import limits, tars, zips
-from wdw_core.sources.files.locations import OpenPart, location_inside
+from wdw_core.sources.files.locations import location_inside
 from wdw_core.sources.files.members import Member
 from wdw_core.sources.files.scratch import scratch_database
-from wdw_core.sources.files.streams import as_os_errors, cause_of
-from wdw_core.sources.files.trees import File, Tree, printable, suffix_of
-from wdw_core.sources.manifests.records import READERS
+from wdw_core.sources.files.streams import OpenPart, as_os_errors, cause_of
+from wdw_core.sources.files.suffixes import TEXT_MANIFEST_SUFFIXES, suffix_of
+from wdw_core.sources.files.trees import File, Tree, printable
 
-_ARCHIVE = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz)|tgz|tbz2?|txz)$", re.I)
 _OUTSIDE = re.compile(r"^/|^[a-z]:/|(^|/)\.\.(/|$)", re.I)
 _TABLES = """
 CREATE TABLE files (folder, name, position, detail, size, content, UNIQUE (folder, name));
 CREATE TABLE folders (folder, name, UNIQUE (folder, name));
 CREATE TABLE refused (path, reason, detail);
 """
-
-
-def is_archive(name: str) -> bool:
-    return bool(_ARCHIVE.search(name))
-
-
-def without_archive_suffix(name: str) -> str:
-    return _ARCHIVE.sub("", name)
 
 
 @dataclass
@@ -131,7 +122,10 @@ def open_archive(file: File, outer: Tree) -> Iterator[ArchiveTree]:
 
 def _small_text(member: Member, open_part: OpenPart) -> bytes | None:
     """Captions are kept in passing, since going back for each is slow in a compressed archive."""
-    if member.size > limits.MOST_CAPTION_BYTES or suffix_of(member.path) not in {".txt", *READERS}:
+    if member.size > limits.MOST_CAPTION_BYTES or suffix_of(member.path) not in {
+        ".txt",
+        *TEXT_MANIFEST_SUFFIXES,
+    }:
         return None
     try:
         with as_os_errors(), open_part(member.position, member.detail) as file:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.files.limits import MOST_PHOTO_BYTES
-from wdw_core.sources.files.locations import OpenPart, is_url, open_container, open_location, split_location
-from wdw_core.sources.files.streams import as_os_errors, cause_of
+from wdw_core.sources.files.locations import is_url, split_location
+from wdw_core.sources.files.opening import open_container, open_location
+from wdw_core.sources.files.streams import OpenPart, as_os_errors, cause_of
 from wdw_core.sources.files.trees import File, local_file
 
-PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".gif", ".bmp"}
 _MOST_OPEN_CONTAINERS = 4
 
 

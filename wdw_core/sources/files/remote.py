@@ -8,14 +8,11 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-import fsspec
-
-from wdw_core.errors import Reason, UnusableError, WdwError
+from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.proxies import exempt_loopback
 from wdw_core.sources.files.locations import is_url, is_web_url
-from wdw_core.sources.files.streams import Stream, as_os_errors, cause_of, window
-from wdw_core.sources.files.trees import File, Tree
+from wdw_core.sources.files.streams import Stream, as_os_errors, window
 
 # What the file systems call the facts that change with a file's bytes.
 _VERSIONS = {"etag", "last-modified", "lastmodified", "last_modified", "mtime", "modify", "updated"}
@@ -61,46 +58,29 @@ def open_url(url: str, seekable: bool) -> Iterator[Stream]:
         yield whole
 
 
-class RemoteTree(Tree):
-    def __init__(self, url: str) -> None:
-        scheme, _, rest = url.partition("://")
-        host, _, self._root = rest.partition("/")
-        self._host, self._is_web = f"{scheme}://{host}/", is_web_url(url)
-        if self._is_web:
-            self._root = unquote(self._root)
+@as_os_errors()
+def list_folder(url: str) -> tuple[list[str], list[str]]:
+    """Returns the names of the subfolders and of the files."""
+    system, path = _file_system(url.removesuffix("/") + "/")
+    folders: set[str] = set()
+    files: set[str] = set()
+    for child in system.ls(path, detail=True):
+        name = child["name"].strip("/").removeprefix(path.strip("/")).lstrip("/")
+        # An index page also links to its parent, to other sites and to itself in other orders.
+        if is_web_url(url):
+            name = "" if set(name) & set("?#:") else unquote(name.removeprefix("./"))
+        if name and "/" not in name:
+            (folders if child["type"] == "directory" else files).add(name)
+    return list(folders), list(files)
 
-    def listing(self, folder: str) -> tuple[list[str], list[str]]:
-        with as_os_errors():
-            system, path = _file_system(self._url(folder).removesuffix("/") + "/")
-            children = system.ls(path, detail=True)
-        folders: set[str] = set()
-        files: set[str] = set()
-        for child in children:
-            name = child["name"].strip("/").removeprefix(path.strip("/")).lstrip("/")
-            # An index page also links to its parent, to other sites and to itself in other orders.
-            if self._is_web:
-                name = "" if set(name) & set("?#:") else unquote(name.removeprefix("./"))
-            if name and "/" not in name:
-                (folders if child["type"] == "directory" else files).add(name)
-        return list(folders), list(files)
 
-    def file(self, path: str) -> File:
-        url = self._url(path)
-        try:
-            with as_os_errors():
-                info = _info(*_file_system(url))
-                size = _size(info)
-        except OSError as error:
-            raise UnusableError(Reason.MISSING_PHOTO, f"{url}: {cause_of(error)}") from error
-        versions = sorted((key, str(value)) for key, value in info.items() if key.lower() in _VERSIONS)
-        return File(url, url, key_of(size, versions or uuid.uuid4()), size)
-
-    def _url(self, path: str) -> str:
-        whole = posixpath.normpath(posixpath.join(self._root, path))
-        if whole.startswith("/") or whole.partition("/")[0] == ".." or "::" in whole:
-            raise UnusableError(Reason.UNSAFE_PATH, f"{path} leads out of {self._host}")
-        whole = "" if whole == "." else whole
-        return self._host + (quote(whole) if self._is_web else whole)
+@as_os_errors()
+def stamp_and_size(url: str) -> tuple[str, int]:
+    """The stamp changes with the file's version, or on every call if the server tells no version."""
+    info = _info(*_file_system(url))
+    size = _size(info)
+    versions = sorted((key, str(value)) for key, value in info.items() if key.lower() in _VERSIONS)
+    return key_of(size, versions or uuid.uuid4()), size
 
 
 def _info(system: Any, path: str) -> dict[str, Any]:
@@ -118,6 +98,8 @@ def _size(info: dict[str, Any]) -> int:
 
 
 def _file_system(url: str) -> tuple[Any, str]:
+    import fsspec
+
     exempt_loopback()
     if not is_web_url(url):
         return fsspec.url_to_fs(url)

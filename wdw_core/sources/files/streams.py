@@ -1,11 +1,13 @@
 """Files within files."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
 Stream = IO[bytes]
+OpenPart = Callable[[int, str], Stream]
+"""Opens what lies at a position of an open container."""
 
 
 @contextmanager

@@ -10,9 +10,8 @@ from functools import partial
 from typing import Any
 
 from wdw_core.sources.files import limits
-from wdw_core.sources.files.locations import OpenPart
 from wdw_core.sources.files.members import Member, Watched
-from wdw_core.sources.files.streams import Stream, window
+from wdw_core.sources.files.streams import OpenPart, Stream, window
 
 _MOST_SEEK_POINTS = 1000
 

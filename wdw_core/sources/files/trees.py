@@ -2,19 +2,19 @@
 
 import io
 import os
+import posixpath
 import stat
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from urllib.parse import quote, unquote
 
 from wdw_core.errors import Reason, UnusableError
-from wdw_core.sources.files.locations import open_location
+from wdw_core.sources.files import remote
+from wdw_core.sources.files.locations import is_web_url
+from wdw_core.sources.files.opening import open_location
 from wdw_core.sources.files.streams import Stream, cause_of
-
-
-def suffix_of(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
 
 
 def printable(text: str) -> str:
@@ -73,6 +73,31 @@ class LocalTree(Tree):
 
     def identity(self, folder: str) -> str:
         return os.path.realpath(self._root / folder)
+
+
+class RemoteTree(Tree):
+    def __init__(self, url: str) -> None:
+        scheme, _, rest = url.partition("://")
+        host, _, root = rest.partition("/")
+        self._host, self._is_web = f"{scheme}://{host}/", is_web_url(url)
+        self._root = unquote(root) if self._is_web else root
+
+    def listing(self, folder: str) -> tuple[list[str], list[str]]:
+        return remote.list_folder(self._url(folder))
+
+    def file(self, path: str) -> File:
+        url = self._url(path)
+        try:
+            return File(url, url, *remote.stamp_and_size(url))
+        except OSError as error:
+            raise UnusableError(Reason.MISSING_PHOTO, f"{url}: {cause_of(error)}") from error
+
+    def _url(self, path: str) -> str:
+        whole = posixpath.normpath(posixpath.join(self._root, path))
+        if whole.startswith("/") or whole.partition("/")[0] == ".." or "::" in whole:
+            raise UnusableError(Reason.UNSAFE_PATH, f"{path} leads out of {self._host}")
+        whole = "" if whole == "." else whole
+        return self._host + (quote(whole) if self._is_web else whole)
 
 
 def local_file(path: Path) -> File:

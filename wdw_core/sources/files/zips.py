@@ -8,9 +8,8 @@ from functools import partial
 from typing import Any
 
 from wdw_core.sources.files import limits
-from wdw_core.sources.files.locations import OpenPart
 from wdw_core.sources.files.members import Member, Watched
-from wdw_core.sources.files.streams import Stream, window
+from wdw_core.sources.files.streams import OpenPart, Stream, window
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # the signature, and the lengths of the name and the extra field
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from wdw_core.sources.files.photos import PHOTO_SUFFIXES
+from wdw_core.sources.files.suffixes import PHOTO_SUFFIXES
 from wdw_core.sources.harvest.addresses import resolve, site_of
 from wdw_core.sources.harvest.figures import find_photos
 from wdw_core.sources.harvest.findings import Article, Photo, Response, UnusedError, Why

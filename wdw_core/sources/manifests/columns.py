@@ -31,14 +31,6 @@ class MissingColumnError(WdwError):
     """A column that the user chose is not in the manifest."""
 
 
-@dataclass(frozen=True)
-class Cell:
-    """Bytes that a table holds itself."""
-
-    location: str
-    path: str | None
-
-
 @functools.lru_cache(maxsize=1024)
 def column_key(column: str) -> str:
     """'File Name', 'file_name' and 'fileName' are one column."""

@@ -6,9 +6,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from wdw_core.sources.files.photos import PHOTO_SUFFIXES
 from wdw_core.sources.files.scratch import scratch_database
-from wdw_core.sources.files.trees import printable, suffix_of
+from wdw_core.sources.files.suffixes import is_photo
+from wdw_core.sources.files.trees import printable
 from wdw_core.sources.manifests.json_items import json_items
 
 _MOST_KEYS = 100
@@ -36,7 +36,7 @@ def json_records(file: TextIO) -> Iterator[Any]:
         for key, in_list, value in json_items(file):
             if key is None:
                 yield value
-            elif suffix_of(key) in PHOTO_SUFFIXES:
+            elif is_photo(key):
                 yield {"file_name": key} | (value if isinstance(value, dict) else {"caption": value})
             elif in_list and isinstance(value, dict):
                 names[key] = None

@@ -4,8 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,7 +12,8 @@ from typing import Any, TextIO
 from wdw_core.errors import UnusableError, WdwError
 from wdw_core.sources.files.limits import MOST_ROW_CHARACTERS
 from wdw_core.sources.files.streams import cause_of
-from wdw_core.sources.files.trees import File, local_file, suffix_of
+from wdw_core.sources.files.suffixes import MANIFEST_SUFFIXES, TEXT_MANIFEST_SUFFIXES, suffix_of
+from wdw_core.sources.files.trees import File, local_file
 from wdw_core.sources.manifests.columns import column_key
 from wdw_core.sources.manifests.json_records import json_records
 
@@ -23,10 +23,6 @@ _MOST_TITLE_ROWS = 20
 Record = dict[str, Any] | str
 """A row's values by column, or the reason why it has none."""
 Records = Iterator[tuple[int, Record]]
-
-
-def is_manifest(name: str) -> bool:
-    return suffix_of(name) in {*READERS, ".parquet"}
 
 
 def place_in(file: File, number: int) -> str:
@@ -44,20 +40,21 @@ def as_file(path: Path | File) -> File:
 def read_records(path: Path | File, known_columns: Collection[str]) -> Records:
     """Yields each record with its line or row number. A table's header is found by its known columns."""
     file = as_file(path)
-    if not is_manifest(file.name):
-        raise WdwError(f"{file.name}: a manifest's name must end in {', '.join(READERS)} or .parquet")
+    if (suffix := suffix_of(file.name)) not in MANIFEST_SUFFIXES:
+        raise WdwError(
+            f"{file.name}: a manifest's name must end in {', '.join(TEXT_MANIFEST_SUFFIXES)} or .parquet"
+        )
     try:
-        if read := READERS.get(suffix_of(file.name)):
-            # Bytes that are not UTF-8 survive as surrogates, so that only their own row is refused.
-            with (
-                file.open(seekable=False) as stream,
-                io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="") as text,
-            ):
-                yield from read(text, known_columns)
-        else:
-            from wdw_core.sources.manifests.parquet import parquet_records
+        with file.open(seekable=suffix == ".parquet") as stream:
+            if suffix == ".parquet":
+                from wdw_core.sources.files.parquet import parquet_records  # Arrow is slow to import.
 
-            yield from parquet_records(file)
+                yield from parquet_records(stream, file.location, file.stamp)
+                return
+            # Bytes that are not UTF-8 survive as surrogates, so that only their own row is refused.
+            with io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="") as text:
+                is_table = suffix in (".csv", ".tsv")
+                yield from _table(text, known_columns) if is_table else _json(text, suffix != ".json")
     except (OSError, ValueError, RecursionError, csv.Error) as error:
         raise WdwError(f"{file.name}: {cause_of(error)}") from error
 
@@ -75,7 +72,7 @@ def _checked_start(text: str) -> str:
     return text
 
 
-def _json(file: TextIO, known_columns: Collection[str], named_lines: bool = False) -> Records:
+def _json(file: TextIO, named_lines: bool) -> Records:
     """The start overrules the name: Hugging Face and Spark write JSON Lines as `.json`."""
     start = _checked_start(file.read(MOST_ROW_CHARACTERS))
     whole: Any = _Resumed(start, file)
@@ -163,12 +160,3 @@ def _find_header(lines: Iterator[str], known_columns: Collection[str]) -> tuple[
     if "caption" not in known_columns:
         raise ValueError("no header row with a 'file_name' column")
     raise ValueError("no header row with a 'file_name' or 'caption' column; name yours with --column")
-
-
-READERS: dict[str, Callable[[TextIO, Collection[str]], Records]] = {
-    ".json": _json,
-    ".jsonl": partial(_json, named_lines=True),
-    ".ndjson": partial(_json, named_lines=True),
-    ".csv": _table,
-    ".tsv": _table,
-}

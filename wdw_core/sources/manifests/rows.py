@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from wdw_core.captions.pairs import Pair
-from wdw_core.sources.files.locations import is_web_url
+from wdw_core.sources.files.locations import Cell, is_web_url
 from wdw_core.sources.files.trees import File, printable
-from wdw_core.sources.manifests.columns import Cell, Columns, MissingColumnError
+from wdw_core.sources.manifests.columns import Columns, MissingColumnError
 from wdw_core.sources.manifests.dates import order_of, read_day
 from wdw_core.sources.manifests.records import as_file, read_records
 from wdw_core.sources.manifests.values import is_blank, pairs_of, text_of

@@ -12,18 +12,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wdw_core.sources.files import limits
-from wdw_core.sources.files.locations import OpenPart, location_inside
-from wdw_core.sources.files.streams import Stream, as_os_errors
-from wdw_core.sources.files.trees import File
-from wdw_core.sources.manifests.columns import Cell
+from wdw_core.sources.files.locations import Cell, location_inside
+from wdw_core.sources.files.streams import OpenPart, Stream, as_os_errors
 
 _PHOTOS_AT_ONCE = 16
 _ROWS_AT_ONCE = 256
 
 
-def parquet_records(file: File) -> Iterator[tuple[int, dict[str, Any]]]:
+def parquet_records(stream: Stream, table_location: str, stamp: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """A column of photos gives a `Cell` for each row, and its bytes are not read."""
-    with file.open() as stream, as_os_errors():
+    with as_os_errors():
         table = _open(stream)
         leaves = {field.name: leaf for field in table.schema_arrow if (leaf := _photo_leaf(field))}
         paths = [f"{name}.path" for name, leaf in leaves.items() if leaf != name]
@@ -34,7 +32,7 @@ def parquet_records(file: File) -> Iterator[tuple[int, dict[str, Any]]]:
             for record in _rows(table, group, columns):
                 for name, leaf in leaves.items():
                     path = (record.get(name) or {}).get("path")
-                    location = location_inside(file.location, file.stamp, "cell", position, quote(leaf))
+                    location = location_inside(table_location, stamp, "cell", position, quote(leaf))
                     record[name] = Cell(location, path) if next(filled[name]) else path
                 position += 1
                 yield position, record

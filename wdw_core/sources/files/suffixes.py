@@ -1,0 +1,29 @@
+"""Tells photos, manifests and archives apart by the ends of their names."""
+
+import re
+from pathlib import PurePosixPath
+
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".gif", ".bmp"}
+TEXT_MANIFEST_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+MANIFEST_SUFFIXES = (*TEXT_MANIFEST_SUFFIXES, ".parquet")
+_ARCHIVE = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz)|tgz|tbz2?|txz)$", re.I)
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def is_photo(name: str) -> bool:
+    return suffix_of(name) in PHOTO_SUFFIXES
+
+
+def is_manifest(name: str) -> bool:
+    return suffix_of(name) in MANIFEST_SUFFIXES
+
+
+def is_archive(name: str) -> bool:
+    return bool(_ARCHIVE.search(name))
+
+
+def without_archive_suffix(name: str) -> str:
+    return _ARCHIVE.sub("", name)
