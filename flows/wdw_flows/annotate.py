@@ -37,16 +37,16 @@ def run(
         dask_cluster(workers, scheduler) as cluster,
     ):
         get_run_logger().info("Faces: %s, %s", run.faces, run.why)
-        store = run.with_settings(lambda: cluster.run(best_precision), skip_no_mining)
+        held = run.with_settings(lambda: cluster.run(best_precision), skip_no_mining)
         if not learn:
-            check_has_model(store)
-        if not store.has_result:  # Else readers need the old settings until the new result is in.
-            store.save()
-        reading.read_crawls(cluster, store, run.sources, columns)
-        parsing = reading.parse_captions.submit(cluster, store)
-        reading.look_at_photos(cluster, store)
+            check_has_model(held)
+        if not held.has_result:  # Otherwise readers need the old settings until the new result is in.
+            held.save()
+        reading.read_crawls(cluster, held, run.sources, columns)
+        parsing = reading.parse_captions.submit(cluster, held)
+        reading.look_at_photos(cluster, held)
         parsing.result()
-        return _label(cluster, store, options if learn else None)
+        return _learn_and_report(cluster, held, options if learn else None)
 
 
 @flow(name="wdw-learn", persist_result=False)
@@ -57,16 +57,16 @@ def learn(
     scheduler: str | None = None,
 ) -> Summary:
     """Learns afresh from the persons and pairs that a workspace holds."""
-    with writing(workspace) as store, dask_cluster(workers, scheduler) as cluster:
-        return _label(cluster, store, options)
+    with writing(workspace) as held, dask_cluster(workers, scheduler) as cluster:
+        return _learn_and_report(cluster, held, options)
 
 
-def _label(cluster: Cluster, store: Workspace, options: LearningOptions | None) -> Summary:
-    summary = learn_in_tasks(cluster, store, options)
-    artifacts.report(cluster, store, summary, with_sheet=_may_show_faces(store))
+def _learn_and_report(cluster: Cluster, held: Workspace, options: LearningOptions | None) -> Summary:
+    summary = learn_in_tasks(cluster, held, options)
+    artifacts.report(cluster, held, summary, with_sheet=_may_show_faces(held))
     return summary
 
 
-def _may_show_faces(store: Workspace) -> bool:
+def _may_show_faces(held: Workspace) -> bool:
     """A sheet of named faces stays in the workspace's own Prefect database, unless the user asks for more."""
-    return os.environ.get("WDW_SEND_SHEETS") == "1" or has_run(store.prefect_home, runtime.flow_run.id)
+    return os.environ.get("WDW_SEND_SHEETS") == "1" or has_run(held.prefect_home, runtime.flow_run.id)

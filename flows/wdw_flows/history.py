@@ -1,14 +1,19 @@
-"""Reads and trims the Prefect database in a workspace.
+"""Creates, reads and trims the Prefect database in a workspace.
 
 Prefect's own vacuum service goes by age alone, leaves the file at its size, and does not delete runs in the
 short-lived server of a single command. So this module uses SQL.
 """
 
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
+
+from wdw_core.atomic import replacing
+from wdw_core.weights import cache_folder
 
 KEPT_RUNS = 30
 _SECONDS_BETWEEN_TRIMS = 60
@@ -29,6 +34,29 @@ _OUTDATED = [
     ("events", f"occurred < {_CUTOFF}"),
     ("event_resources", f"occurred < {_CUTOFF}"),
 ]
+
+
+def provide_database(home: Path) -> bool:
+    """Copies the blank database into a `home` that has none. Returns whether it has one now."""
+    if not (home / "prefect.db").exists() and _blank_database().exists():
+        with replacing(home / "prefect.db") as draft:
+            shutil.copyfile(_blank_database(), draft)
+    return (home / "prefect.db").exists()
+
+
+def keep_blank_database(home: Path) -> None:
+    """Prefect's migrations take seconds. A copy of their outcome spares each new workspace the wait."""
+    # The cache may be read-only.
+    with (
+        suppress(OSError, sqlite3.OperationalError),
+        replacing(_blank_database()) as draft,
+        _opened(home) as database,
+    ):
+        database.execute("VACUUM INTO ?", [str(draft)])
+
+
+def _blank_database() -> Path:
+    return cache_folder() / f"prefect-{version('prefect')}.db"
 
 
 def has_run(home: Path, flow_run_id: str) -> bool:

@@ -1,16 +1,13 @@
 """A Prefect server on loopback, whose database lies in a folder of our choice."""
 
 import os
-import shutil
 import socket
-import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
-from importlib.metadata import version
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
@@ -18,7 +15,7 @@ from filelock import BaseFileLock, FileLock
 from wdw_core.access import new_secret
 from wdw_core.errors import WdwError
 from wdw_core.weights import cache_folder
-from wdw_flows.history import trimming
+from wdw_flows.history import keep_blank_database, provide_database, trimming
 
 _MOST_SECONDS_TO_START = 300
 
@@ -39,18 +36,15 @@ class LocalServer:
 
     def wait(self) -> None:
         """The socket has listened from the start, so one request waits until the server is up or dead."""
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=_MOST_SECONDS_TO_START)
         try:
-            with closing(
-                HTTPConnection("127.0.0.1", self.port, timeout=_MOST_SECONDS_TO_START)
-            ) as connection:
+            with closing(connection):
                 connection.request("GET", "/api/health")
                 connection.getresponse()
         except OSError as error:
-            raise WdwError(
-                f"The local Prefect server did not start; see {self.home / 'server.log'}"
-            ) from error
+            raise WdwError(f"The local Prefect server did not start; see {self.home}/server.log") from error
         if self.is_first:
-            _keep_blank_database(self.home)
+            keep_blank_database(self.home)
         self.starting.release()
 
 
@@ -58,14 +52,14 @@ class LocalServer:
 def local_server(
     home: Path, ui_port: int | None = None, password: str | None = None
 ) -> Iterator[LocalServer]:
-    """Yields at once. With `ui_port`, it also serves the UI and runs schedules.
+    """Starts the server without waiting for it. With `ui_port`, it also serves the UI and schedules.
 
     Prefect's clients get in with the server's random secret as their auth string, or with `password`.
     """
     secret = new_secret()
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / ".starting") as starting:  # Two servers must not migrate one database at once.
-        is_first = not (home / "prefect.db").exists() and not _copy_blank_database(home)
+        is_first = not provide_database(home)
         with _listener(ui_port) as listener, (home / "server.log").open("w") as log:
             port = listener.getsockname()[1]
             process = subprocess.Popen(
@@ -109,24 +103,3 @@ def _environment(home: Path, secret: str, password: str | None, with_ui: bool) -
         environment |= {"PREFECT_SERVER_UI_ENABLED": "false", "PREFECT__SERVER_EPHEMERAL": "1"}
         environment["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED"] = "false"
     return environment
-
-
-def _blank_database() -> Path:
-    """Prefect's migrations take seconds. A copy of their outcome spares each new workspace the wait."""
-    return cache_folder() / f"prefect-{version('prefect')}.db"
-
-
-def _copy_blank_database(home: Path) -> bool:
-    if not _blank_database().exists():
-        return False
-    Path(shutil.copyfile(_blank_database(), home / ".prefect.draft")).replace(home / "prefect.db")
-    return True
-
-
-def _keep_blank_database(home: Path) -> None:
-    draft = cache_folder() / f".prefect-{os.getpid()}.draft"
-    with suppress(OSError, sqlite3.OperationalError):  # The cache may be read-only.
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(home / "prefect.db")) as database:
-            database.execute("VACUUM INTO ?", [str(draft)])
-        draft.replace(_blank_database())

@@ -18,7 +18,7 @@ class WorkersDiedError(WdwError):
 
 
 class Cluster:
-    """Also hides the client and its futures from Prefect, which would walk through them."""
+    """Submits work to Dask, and hides the client and futures from Prefect, which would inspect them."""
 
     def __init__(self, client: Client) -> None:
         self.client = client

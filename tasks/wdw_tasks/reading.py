@@ -1,4 +1,4 @@
-"""From crawls to stored persons and pairs."""
+"""The tasks that read crawls, and store their persons and pairs."""
 
 from prefect import get_run_logger
 
@@ -24,9 +24,8 @@ def read_crawls(
 @step("find faces and poses")
 def look_at_photos(cluster: Cluster, workspace: Workspace) -> None:
     decisions = cluster.run(Decisions.read, workspace)
-    get_run_logger().info(
-        "Looked at %d new photos", fan_out(cluster, Look(workspace, decisions.tombstones.without_forgotten))
-    )
+    looked = fan_out(cluster, Look(workspace, decisions.tombstones.without_forgotten))
+    get_run_logger().info("Looked at %d new photos", looked)
     cluster.run(drop_replaced, workspace, list(decisions.by_photo))
 
 

@@ -20,11 +20,11 @@ R = TypeVar("R")
 _SECONDS_BETWEEN_REPORTS = 5
 
 last_task_run: deque[UUID] = deque(maxlen=1)
-"""A server that has recorded this run has recorded them all."""
+"""The id of the latest task run. Once the server has recorded it, it has recorded all earlier ones."""
 
 
 def step(name: str, run_name: str | None = None) -> Callable[[Callable[P, R]], Task[P, R]]:
-    """A Prefect task with no cache or stored result of Prefect's: the workspace is both."""
+    """Makes a Prefect task without Prefect's cache or stored results, as the workspace serves for both."""
     as_task = task(name=name, task_run_name=run_name or name, cache_policy=NO_CACHE, persist_result=False)
 
     def decorate(function: Callable[P, R]) -> Task[P, R]:
@@ -39,7 +39,7 @@ def step(name: str, run_name: str | None = None) -> Callable[[Callable[P, R]], T
 
 
 def bar(title: str, total: int | None, unit: str = "") -> "tqdm[None]":
-    # In a log file, each redrawing stays.
+    # A log file keeps every redrawing of the bar, so it gets few.
     pause = 0.2 if sys.stderr.isatty() else 30
     return tqdm(
         desc=f"{title:<24}", total=total, unit=unit, mininterval=pause, maxinterval=60, smoothing=0.05

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import reduce
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -33,40 +33,27 @@ class PictureIndex:
 
     def versions_of(self, photo: Row) -> set[str]:
         """The recorded photos, other than itself, that show the picture of this row of the photos table."""
-        if not picture_of(photo):
-            return set()
-        near = set().union(*(self._by_quarter.get(photo["fingerprint"][part], ()) for part in _QUARTERS))
-        return {
-            photo_id
-            for photo_id, picture in near
-            if shows_picture(photo, picture, self._boxes.get(photo_id, []))
-        } - {photo["photo_id"]}
+        near = self._near(photo)
+        return {other for other, picture in near if shows_picture(photo, picture, self._boxes.get(other, []))}
 
     def versions_in(self, workspace: Workspace) -> dict[str, set[str]]:
         """`versions_of` for each stored photo that has any."""
-        if not self._by_quarter:
-            return {}
-        stored, quarters = workspace.pictures(), pa.array(self._by_quarter.keys(), pa.binary())
-        hashes = stored.to_table(HASH_COLUMNS)
-        is_near = np.any(
-            [
-                pc.is_in(pc.binary_slice(hashes["fingerprint"], part.start, part.stop), quarters)
-                for part in _QUARTERS
-            ],
-            axis=0,
-        )
-        # Nearly always a recorded photo finds only itself, and no boxes need to be read.
-        near = [photo["photo_id"] for photo in hashes.filter(is_near).to_pylist() if self._has_others(photo)]
-        if not near:
-            return {}
         found: dict[str, set[str]] = defaultdict(set)
-        for photo in stored.to_table(filter=is_among("photo_id", near)).to_pylist():
-            found[photo["photo_id"]] |= self.versions_of(photo)
+        if not self._by_quarter:
+            return found
+        with workspace.publishing:  # A run must not compact the parts meanwhile.
+            stored, quarters = workspace.pictures(), pa.array(self._by_quarter.keys(), pa.binary())
+            hashes = stored.to_table(HASH_COLUMNS)
+            parts = (pc.binary_slice(hashes["fingerprint"], part.start, part.stop) for part in _QUARTERS)
+            hashes = hashes.filter(reduce(pc.or_, (pc.is_in(part, quarters) for part in parts)))
+            # Nearly always a recorded photo finds only itself, and no boxes need to be read.
+            if near := [photo["photo_id"] for photo in hashes.to_pylist() if self._near(photo)]:
+                for photo in stored.to_table(filter=is_among("photo_id", near)).to_pylist():
+                    found[photo["photo_id"]] |= self.versions_of(photo)
         return found
 
-    def _has_others(self, photo: Row) -> bool:
-        return any(
-            photo_id != photo["photo_id"]
-            for quarter in _QUARTERS
-            for photo_id, _ in self._by_quarter.get(photo["fingerprint"][quarter], ())
-        )
+    def _near(self, photo: Row) -> set[tuple[str, str]]:
+        """The other recorded photos, each with its picture, whose hash shares a quarter with this one's."""
+        quarters = [photo["fingerprint"][part] for part in _QUARTERS] if picture_of(photo) else []
+        near = (record for quarter in quarters for record in self._by_quarter.get(quarter, ()))
+        return {record for record in near if record[0] != photo["photo_id"]}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 
 from wdw_core.corrections.log import Action, Correction
 from wdw_core.corrections.picture_index import PictureIndex
@@ -24,18 +25,14 @@ class Tombstone:
     photo_id: str | None = None
     box: Box | None = None
     is_spared: bool = False
-    """A name like theirs, or a face under their surname, that is somebody else's."""
+    """Marks instead a name like theirs, or a face under their surname, that is somebody else's."""
 
 
 def add_tombstones(workspace: Workspace, tombstones: Sequence[Tombstone]) -> None:
     pictures = pictures_of(workspace, {stone.photo_id for stone in tombstones if stone.photo_id})
     now = datetime.now(UTC)
-    workspace.tombstones.append(
-        [
-            vars(stone) | {"picture": pictures.get(stone.photo_id or ""), "time": now}
-            for stone in dict.fromkeys(tombstones)
-        ]
-    )
+    rows: list[Row] = [vars(stone) | {"time": now} for stone in dict.fromkeys(tombstones)]
+    workspace.tombstones.append([row | {"picture": pictures.get(row["photo_id"])} for row in rows])
 
 
 class Tombstones:
@@ -47,16 +44,16 @@ class Tombstones:
         """`versions` gives the recorded photos that show each stored photo's picture."""
         self.count, self._index = len(rows), PictureIndex(row for row in rows if row["box"])
         names = [row for row in rows if row["photo_id"] is None]
-        self.spellings = {mention_key(row["spelling"]) for row in names if not row["is_spared"]}
+        forgotten = [row["spelling"] for row in names if not row["is_spared"]]
+        self.spellings = set(map(mention_key, forgotten))
         self._by_surname: dict[str, list[str]] = defaultdict(list)
-        for row in names:
-            if not row["is_spared"]:
-                self._by_surname[_surname(row["spelling"])].append(row["spelling"])
-        given = [
-            entry for entries in corrections.values() for entry in entries if entry.action == Action.NAME
+        for spelling in forgotten:
+            self._by_surname[sound(full_words(spelling)[-1])].append(spelling)
+        given = (str(entry.name) for entry in chain(*corrections.values()) if entry.action == Action.NAME)
+        namesakes = [row["spelling"] for row in names if row["is_spared"]] + [
+            name for name in given if " " in name
         ]
-        self._others = {mention_key(row["spelling"]) for row in names if row["is_spared"]}
-        self._others |= {mention_key(str(entry.name)) for entry in given if " " in str(entry.name)}
+        self._namesakes = set(map(mention_key, namesakes))
 
         self.faces: dict[str, dict[Box, str]] = defaultdict(dict)
         """By photo: the erased faces, each with whose it was taken to be."""
@@ -96,9 +93,8 @@ class Tombstones:
 
     def may_mean(self, mention: str) -> bool:
         """Whether this is a forgotten spelling, or a variant of one."""
-        near = self._by_surname.get(_surname(mention), []) + self._by_surname.get(
-            sound(full_words(mention)[0]), []
-        )
+        words = full_words(mention)  # The surname may come first: "Blair, Tony".
+        near = (name for word in (words[-1], words[0]) for name in self._by_surname.get(sound(word), ()))
         is_variant = any(is_variant_of(mention, name) for name in near)
         return mention_key(mention) in self.spellings or (is_variant and not self.is_namesake(mention))
 
@@ -112,7 +108,7 @@ class Tombstones:
 
     def is_namesake(self, name: str) -> bool:
         """Whether this name is known to be somebody else's, however like a forgotten one it is."""
-        return mention_key(name) in self._others
+        return mention_key(name) in self._namesakes
 
     def erased(self, photo_id: str, boxes: Sequence[Box]) -> set[int]:
         """The places in `boxes` of the photo's forgotten faces."""
@@ -137,7 +133,3 @@ class Tombstones:
 
 def _matched(recorded: Sequence[Box], boxes: Sequence[Box]) -> set[int]:
     return {face for box in recorded if (face := overlapping(box, boxes)) is not None}
-
-
-def _surname(name: str) -> str:
-    return sound(full_words(name)[-1])

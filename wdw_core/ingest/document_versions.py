@@ -15,7 +15,6 @@ from wdw_core.vision.copies import NEAR_COPY_BITS
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import bits_apart, picture_of, shows_picture
 from wdw_core.workspace.rows import Row, box_of
-from wdw_core.workspace.sql import connect
 from wdw_core.workspace.tables import is_among
 
 _SAME_EXPOSURE = 0.95
@@ -67,9 +66,8 @@ def drop_replaced(workspace: Workspace, corrected: Collection[str]) -> None:
     """`corrected` are the photos with corrections. An edited picture would lose them, so they stay."""
     if not workspace.new_documents.dataset().count_rows():
         return
-    replaced, listed = set(), listed_documents(workspace)
-    tables = {"documents": workspace.documents, "waiting": workspace.new_documents, "listed": listed}
-    with connect(workspace.scratch / "spill", photos=workspace.pictures(), **tables) as database:
+    replaced, tables = set(), {"waiting": workspace.new_documents, "listed": listed_documents(workspace)}
+    with workspace.database(photos=workspace.pictures(), **tables) as database:
         database.execute(MACROS + _TABLES)
         still_waiting = database.sql(_STILL_WAITING).to_arrow_table()
         for batch in database.sql(_CANDIDATES).to_arrow_reader(20_000):

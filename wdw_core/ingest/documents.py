@@ -3,8 +3,6 @@
 from contextlib import suppress
 from itertools import islice
 
-import pyarrow as pa
-
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry, Skip
@@ -13,11 +11,10 @@ from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import bits_apart, pictures_of
 from wdw_core.workspace.rows import Row, entry_row
-from wdw_core.workspace.sql import connect
 from wdw_core.workspace.tables import Parts, StoredTable
 
 _ENTRIES_A_PART = 20_000
-ROW_GROUP = 4096
+_ROW_GROUP = 4096
 
 # A document's key leaves out its source, so a crawl that moves is still the same crawl.
 _LISTED = """
@@ -56,7 +53,12 @@ SELECT DISTINCT ON (old.document_id) old.document_id, old.photo_id, new.location
        old.photo_id = new.photo_id AS is_same_photo,
        words(old.caption, old.pairs) = words(new.caption, new.pairs) AS is_same_caption
 FROM documents old JOIN listed new USING (source, file_name)
-WHERE is_left_out(new.mining_forbidden) ORDER BY is_same_photo DESC, is_same_caption DESC
+WHERE is_left_out(new.mining_forbidden) AND old.document_id NOT IN (SELECT document_id FROM listed)
+ORDER BY is_same_photo DESC, is_same_caption DESC
+"""
+_BARRED = """
+CREATE TEMP TABLE barred AS
+SELECT document_id FROM documents WHERE is_left_out(mining_forbidden) OR list_contains(?::TEXT[], document_id)
 """
 
 _MERGED = """
@@ -102,16 +104,14 @@ def _skips(workspace: Workspace) -> Parts:
     return Parts(workspace.scratch / "skips", schemas.SKIPPED)
 
 
-def list_source(workspace: Workspace, source: str, columns: dict[str, str] | None = None) -> int:
+def list_source(workspace: Workspace, source: str, columns: dict[str, str] | None = None) -> None:
     """Stores the entries that the source lists now, without opening its photos."""
-    crawl, count = read_crawl(source, columns), 0
+    crawl = read_crawl(source, columns)
     while items := list(islice(crawl, _ENTRIES_A_PART)):
         entries(workspace).append([entry_row(item, source) for item in items if isinstance(item, Entry)])
         _skips(workspace).append(
             [vars(item) | {"source": source} for item in items if isinstance(item, Skip)]
         )
-        count += len(items)
-    return count
 
 
 def merge_documents(workspace: Workspace, sources: list[str]) -> None:
@@ -119,46 +119,29 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
 
     Those that they replace stay until `drop_replaced`.
     """
-    with connect(
-        workspace.scratch / "spill",
-        entries=entries(workspace),
-        skips=_skips(workspace).dataset(),
-        files=workspace.files,
-        failures=workspace.failures(workspace.files),
-        documents=workspace.documents,
-        waiting=workspace.new_documents,
-        unread=workspace.unread,
-    ) as database:
-
-        def rows(query: str) -> pa.RecordBatchReader:
-            return database.sql(query).to_arrow_reader(ROW_GROUP)
-
+    tables = {"entries": entries(workspace), "skips": _skips(workspace), "unread": workspace.unread}
+    tables |= {"files": workspace.files, "failures": workspace.failures(workspace.files)}
+    with workspace.database(waiting=workspace.new_documents, **tables) as database:
         database.execute("SET VARIABLE sources = ?", [sources])
         database.execute(
             f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
         )
-        database.execute(MACROS)
-        database.execute(_LISTED)
-        earlier = _versions_of_left_out(
-            workspace, database.sql(_BESIDE_LEFT_OUT).to_arrow_table().to_pylist()
-        )
-        database.execute(
-            "CREATE TEMP TABLE barred AS SELECT document_id FROM documents"
-            " WHERE is_left_out(mining_forbidden) OR list_contains(?::TEXT[], document_id)",
-            [earlier],
-        )
+        database.execute(MACROS + _LISTED)
+        beside = database.sql(_BESIDE_LEFT_OUT).to_arrow_table().to_pylist()
+        database.execute(_BARRED, [_versions_of_left_out(workspace, beside) if beside else []])
         if database.sql("FROM barred LIMIT 1").fetchall():
             workspace.erasure_mark.touch()
-        listed_documents(workspace).write(rows("SELECT document_id FROM listed"))
-        workspace.new_documents.write(rows(_NEW))
-        workspace.unread.write(rows(_UNREAD))
-        workspace.documents.write(rows(_MERGED))
+        for table, query in (
+            (listed_documents(workspace), "SELECT document_id FROM listed"),
+            (workspace.new_documents, _NEW),
+            (workspace.unread, _UNREAD),
+            (workspace.documents, _MERGED),
+        ):
+            table.write(database.sql(query).to_arrow_reader(_ROW_GROUP))
 
 
 def _versions_of_left_out(workspace: Workspace, documents: list[Row]) -> list[str]:
     """A photo that forbids mining is never shown to a network, so only its perceptual hash is compared."""
-    if not documents:
-        return []
     from wdw_core.vision.copies import NEAR_COPY_BITS
     from wdw_core.vision.look import fingerprint_of
 

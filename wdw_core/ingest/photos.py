@@ -1,7 +1,7 @@
 """Finds a stored photo again: its bytes in the crawl, its size and its skeletons."""
 
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 from operator import itemgetter
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from wdw_core.errors import Reason, UnusableError
+from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.keys import key_of_bytes
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.workspace.layout import Workspace
@@ -19,6 +19,7 @@ from wdw_core.workspace.sql import Database, among, parquet
 
 # Reading these leaves alone spares the descriptors, which are nine tenths of the table.
 _LEAVES = [f"persons.list.element.{leaf}" for leaf in (*BOX, "skeleton")]
+_MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -86,3 +87,13 @@ def _add_skeletons(part: str, wanted: dict[int, Frame]) -> None:
                 persons, loaded = file.read_row_group(group, _LEAVES, use_threads=False)["persons"], group
             for person in persons[number - starts[group]].as_py():
                 frame.skeletons[box_of(person)] = skeleton_in_pixels(person)
+
+
+def check_one_photo(file_name: str, rows: Iterable[Row]) -> None:
+    """Refuses a file name that fits the rows of several photos."""
+    photos = {row["photo_id"]: f"{row['photo_id']} ({row['file_name']} in {row['source']})" for row in rows}
+    if len(photos) > 1:
+        listed = ", ".join(list(photos.values())[:_MOST_LISTED])
+        raise WdwError(
+            f"{file_name!r} is ambiguous: it fits {len(photos):,} photos. Give a photo_id: {listed}"
+        )

@@ -8,12 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.errors import WdwError
+from wdw_core.ingest.photos import check_one_photo
 from wdw_core.sources.files.locations import is_url
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.tables import dataset
-
-_MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def plan_removal(workspace: Workspace, targets: Sequence[str]) -> Removal:
 
 
 def remove(workspace: Workspace, removal: Removal) -> None:
-    """The next learning erases their descriptors, and publishes a result without them."""
+    """Deletes the documents. The next learning erases their descriptors and publishes without them."""
     workspace.erasure_mark.touch()
     workspace.unread.delete(removal.is_skipped)
     workspace.documents.delete(pc.field("document_id").isin(removal.document_ids))
@@ -66,7 +65,7 @@ def _find(workspace: Workspace, target: str) -> tuple[pa.Table, pc.Expression]:
         for is_meant, is_skipped, must_be_one in ways if target else ():
             if len(rows := table.to_table(columns, filter=is_meant)):
                 if must_be_one:
-                    _check_one_photo(target, rows)
+                    check_one_photo(target, rows.to_pylist())
                 return rows, is_skipped
     raise WdwError(f"{workspace.root} holds no source or photo called {target!r}.")
 
@@ -77,13 +76,3 @@ def _within(column: str, places: set[str]) -> pc.Expression:
     for place in places - {""}:
         is_within |= pc.starts_with(pc.field(column), f"{place}/")
     return is_within.is_valid() & is_within
-
-
-def _check_one_photo(target: str, rows: pa.Table) -> None:
-    photos = {
-        row["photo_id"]: f"{row['photo_id']} ({row['file_name']} in {row['source']})"
-        for row in rows.to_pylist()
-    }
-    if len(photos) > 1:
-        listed = ", ".join(list(photos.values())[:_MOST_LISTED])
-        raise WdwError(f"{target!r} fits {len(photos):,} photos. Give a photo_id instead: {listed}")

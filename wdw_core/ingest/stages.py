@@ -21,7 +21,6 @@ from wdw_core.keys import key_of_bytes
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.workspace.layout import Settings, Workspace
 from wdw_core.workspace.rows import Row, photo_row, reading_row
-from wdw_core.workspace.sql import connect
 from wdw_core.workspace.tables import Parts
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ class Stage(ABC):
     largest_batch: ClassVar[int]
     smallest_batch: ClassVar[int]
     wanted: ClassVar[str]
-    """A query for the items that `done` lacks, each with its `key`."""
+    """A query for the items that the table `done` lacks, each with its `key`."""
 
     @property
     @abstractmethod
@@ -55,12 +54,7 @@ class Stage(ABC):
         """Lists the items left to do, and counts them."""
         shutil.rmtree(self.workspace.failures(self.results).path, ignore_errors=True)
         self._todo.parent.mkdir(exist_ok=True)
-        with connect(
-            self.workspace.scratch / "spill",
-            entries=entries(self.workspace).dataset(),
-            documents=self.workspace.documents,
-            done=self.results.keys(),
-        ) as database:
+        with self.workspace.database(entries=entries(self.workspace), done=self.results.keys()) as database:
             batches, count = database.sql(self.wanted).to_arrow_reader(100_000), 0
             with pa.ipc.new_file(self._todo, batches.schema) as writer:
                 for batch in batches:
@@ -87,7 +81,7 @@ class Stage(ABC):
 
 
 class PhotoStage(Stage):
-    """A stage in which one bad photo costs only itself."""
+    """A stage in which a photo that fails, crashes or hangs is skipped, and the others go on."""
 
     @abstractmethod
     def work_on(self, item: Row) -> Row: ...
@@ -104,6 +98,8 @@ class PhotoStage(Stage):
 
 
 class Identify(PhotoStage):
+    """Hashes each listed file, and reads its embedded metadata."""
+
     title = "Reading files"
     smallest_batch, largest_batch = 16, 1000
     wanted = """

@@ -14,7 +14,7 @@ _DEATHS_TO_BLAME = 2  # One may be the machine's doing.
 
 @contextmanager
 def watched(tally: Path) -> Iterator[None]:
-    """Marks the attempt in a file that outlives the process, and ends the process if it takes too long."""
+    """Counts the attempt in a file that outlives the process, and ends the process if it takes too long."""
     seconds = float(os.environ.get("WDW_PHOTO_SECONDS", 120))
     with tally.open("ab", buffering=0) as marks:
         if marks.tell() >= _DEATHS_TO_BLAME:

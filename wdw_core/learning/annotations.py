@@ -46,10 +46,8 @@ def annotate(
     links, captioned = shard.links, numbers(loaded.pairs["captioned"])
     best = found.best[captioned[links.pair[found.best]]]
     pair_of_person, person_of_pair = np.full(len(shard.persons.box), -1), np.full(len(captioned), -1)
-    pair_of_person[links.person[best]], person_of_pair[links.pair[best]] = (
-        links.pair[best],
-        links.person[best],
-    )
+    pair_of_person[links.person[best]] = links.pair[best]
+    person_of_pair[links.pair[best]] = links.person[best]
     confidence = 1.0 - np.bincount(links.person, found.marginals, len(pair_of_person))
     confidence[links.person[best]] = found.marginals[best]
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.learning.annotations import annotate, carried_over, described_documents, skipped
@@ -14,7 +13,7 @@ from wdw_core.model.candidates import Scores, returned
 from wdw_core.model.method import Belief, Method
 from wdw_core.model.shard import Shard
 from wdw_core.workspace import schemas
-from wdw_core.workspace.columns import numbers
+from wdw_core.workspace.columns import numbers, without
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.tables import RESULT_ROW_GROUP, KeyRange, is_among, write_table
@@ -50,7 +49,7 @@ class ShardWriter:
             free = annotate(documents, loaded, plain, self.method.conclude(plain, belief), labels)
         tables = [*free, _with_correction_ids(constrained[0], decisions)]
         if self.applied:
-            old = documents.filter(pc.invert(pc.is_in(documents["document_id"], loaded.document_ids)))
+            old = without(documents, "document_id", loaded.document_ids)
             kept = (carried_over(table, self.key_range, old) for table in self.applied.model_rows)
             tables = [pa.concat_tables(both).sort_by(_ORDER) for both in zip(kept, tables, strict=True)]
         part = f"{self.key_range.start}-{self.draft.folder.name}.parquet"

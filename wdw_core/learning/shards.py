@@ -18,7 +18,7 @@ from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of, verb_classes
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.sizes import FACE_SIZE, POSE_SIZE, STRANGERS_SPREAD
-from wdw_core.workspace.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested
+from wdw_core.workspace.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested, without
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import BOX
 from wdw_core.workspace.tables import KeyRange, StoredTable, key_ranges
@@ -34,7 +34,7 @@ class LoadedShard(ArrayRecord):
     shard: Shard
     document_ids: Column
     pairs: pa.Table
-    """As text, with each mention's own `key`. `captioned` is false for those that a correction added."""
+    """The pairs as text, with each mention's `key`. `captioned` is false for a pair from a correction."""
     buried: Ints
     """The links that tombstones forbid."""
 
@@ -57,11 +57,10 @@ def read_documents(workspace: Workspace, key_range: KeyRange, columns: list[str]
 def load_shard(
     workspace: Workspace, key_range: KeyRange, decisions: Decisions, annotated: StoredTable | None = None
 ) -> LoadedShard:
-    """Leaves out the documents that have rows in the table `annotated`."""
+    """Loads one shard. It leaves out the documents that have rows in the table `annotated`."""
     documents = read_documents(workspace, key_range, ["document_id", "photo_id", "reading_id", "pairs"])
     if annotated:
-        done = annotated.read(key_range, ["document_id"])
-        documents = documents.filter(pc.invert(pc.is_in(documents["document_id"], done["document_id"])))
+        documents = without(documents, "document_id", annotated.read(key_range, ["document_id"])[0])
     photos = looked_up(documents["photo_id"], workspace.photos.read(key_range))
     readings = looked_up(documents["reading_id"], workspace.readings.read(key_range, ["reading_id", "pairs"]))
     persons = person_arrays(unnested(photos["persons"]), str(workspace.settings.faces))

@@ -7,7 +7,6 @@ from wdw_core.model.arrays import Bools, Ints
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import Column, looked_up, numbers
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.sql import connect
 from wdw_core.workspace.tables import KeyRange, StoredTable
 
 # For each caption of a picture that has several: the share of them that have its commonest word of a name.
@@ -29,12 +28,7 @@ SELECT document_id, photo_id, max(share) AS share FROM shares GROUP BY ALL ORDER
 
 def measure_agreement(workspace: Workspace) -> None:
     """Stores how far each caption agrees with the other captions of its picture. Copies must be grouped."""
-    tables = {
-        "documents": workspace.documents,
-        "readings": workspace.readings,
-        "copies": copies_table(workspace),
-    }
-    with connect(workspace.scratch / "spill", **tables) as database:
+    with workspace.database(readings=workspace.readings, copies=copies_table(workspace)) as database:
         _agreement(workspace).write(database.sql(_AGREEMENT).to_arrow_reader(16_384))
 
 

@@ -24,7 +24,7 @@ from wdw_core.workspace.columns import matrix, numbers, vectors
 from wdw_core.workspace.tables import dataset, write_table
 
 Partition = tuple[int, int]
-"""Its number, and how many there are."""
+"""A partition's number, and how many partitions there are."""
 WHOLE: Partition = (0, 1)
 
 

@@ -1,4 +1,4 @@
-"""Names and verbs for photos without captions, from a workspace's model. Needs no server or cluster."""
+"""Names the persons of one photo by a workspace's model alone. It needs no server or cluster."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Recognises whole sources."""
+"""Runs the recognizer over all photos of some sources, in threads."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Arrow columns <-> NumPy arrays."""
+"""Converts between Arrow columns and NumPy arrays, and joins tables by key."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -57,3 +57,8 @@ def table_of(schema: pa.Schema, *tables: pa.Table, **columns: Column) -> pa.Tabl
     """The schema's columns, each from the last of the arguments that has it."""
     found = {name: table[name] for table in tables for name in table.column_names} | columns
     return pa.table({name: found[name] for name in schema.names}).cast(schema)
+
+
+def without(table: pa.Table, column: str, values: Column) -> pa.Table:
+    """The rows that have none of the values in that column."""
+    return table.filter(pc.invert(pc.is_in(table[column], values)))

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import duckdb
+import pyarrow as pa
 from filelock import BaseFileLock, FileLock
 
 from wdw_core.atomic import replacing
@@ -12,6 +14,7 @@ from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.workspace import schemas
 from wdw_core.workspace.results import Result
+from wdw_core.workspace.sql import connect
 from wdw_core.workspace.tables import Parts, StoredTable, dataset
 
 if TYPE_CHECKING:
@@ -31,7 +34,7 @@ class Settings:
 
     @property
     def vision_key(self) -> str:
-        """Descriptors can be compared only if this is the same."""
+        """Names the face model. Descriptors can be compared only if this is the same."""
         return f"{self.faces}-{self.precision}-{self.vision_version}"
 
 
@@ -45,6 +48,10 @@ class Workspace:
         with replacing(self.root / SETTINGS_FILE) as draft:
             draft.write_text(json.dumps(asdict(workspace.settings), indent=2) + "\n")
         return workspace
+
+    def database(self, **tables: "StoredTable | ds.Dataset | pa.Table") -> duckdb.DuckDBPyConnection:
+        """Opens a database over `documents` and these tables, which spills to the scratch folder."""
+        return connect(self.scratch / "spill", documents=self.documents, **tables)
 
     @property
     def scratch(self) -> Path:
@@ -140,7 +147,7 @@ class Workspace:
 
     @property
     def prefect_home(self) -> Path:
-        """The history of the runs that used a local Prefect server."""
+        """Holds the history of the runs that used a local Prefect server."""
         return self.root / "prefect"
 
     @property

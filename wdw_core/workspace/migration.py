@@ -33,15 +33,11 @@ def _from_format_1(workspace: Workspace) -> None:
     def correction(row: Row) -> Row:
         mentions = [row["mention"]] if row["mention"] else []
         beside = names_beside(row["box"], people.get(row["photo_id"], [])) if row["box"] else []
-        return _normalised(row, verbs) | {
-            "picture": pictures.get(row["photo_id"]),
-            "mentions": mentions,
-            "companions": beside,
-        }
+        return _normalised(row, verbs) | {"mentions": mentions, "companions": beside}
 
     if workspace.tombstones.files() or workspace.settings.skips_no_mining:
         workspace.erasure_mark.touch()  # Format 1 kept the descriptors of photos that it no longer used.
-    _rewrite(workspace.corrections, correction)
+    _rewrite(workspace.corrections, lambda row: correction(row) | {"picture": pictures.get(row["photo_id"])})
     _rewrite(
         workspace.tombstones, lambda row: row | {"picture": pictures.get(row["photo_id"]), "is_spared": False}
     )
@@ -50,11 +46,12 @@ def _from_format_1(workspace: Workspace) -> None:
 def _normalised(correction: Row, verbs: Verbs) -> Row:
     """Format 1 stored names and verbs as they were typed."""
     name = correction["name"]
-    if correction["action"] == "name" and (is_no_value(name) or is_nobody(name)):
-        # A face keeps the model's name where a table's cell said nothing.
-        return correction | (
-            {"action": "nobody", "name": None} if is_nobody(name) else {"action": "not_name"}
-        )
+    if correction["action"] == "name" and is_nobody(name):
+        return correction | {"action": "nobody", "name": None}
+    if correction["action"] == "name" and is_no_value(
+        name
+    ):  # Refusing "N/A" leaves the face the model's name.
+        return correction | {"action": "not_name"}
     names = {key: text.title() for key in ("name", "into") if (text := correction[key]) and text.islower()}
     return correction | names | {"verb": correction["verb"] and verb_of(correction["verb"], verbs)}
 

@@ -70,7 +70,7 @@ def writing(root: Path | str, create: bool = False) -> Iterator[Workspace]:
         shutil.rmtree(workspace.scratch, ignore_errors=True)
         yield workspace
     except Exception:
-        # Arrow, DuckDB and Prefect each have their own way of saying so.
+        # Arrow, DuckDB and Prefect each report a full disk in their own way.
         _check_space(root)
         raise
     finally:

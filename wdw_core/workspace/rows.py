@@ -66,20 +66,16 @@ def _pair_row(pair: Pair) -> Row:
 
 
 def _person_row(person: Person) -> Row:
-    # Counted from the face, a joint's place fits float16 in a photo of any size.
+    # Joints are stored in face sizes from the face's centre, so float16 is enough in a photo of any size.
     skeleton = person.skeleton
     if skeleton is not None:
         centre, size = _frame(person.box)
         skeleton = np.column_stack([(skeleton[:, :2] - centre) / size, skeleton[:, 2]])
     vectors = {"face": person.face, "skeleton": skeleton, "pose": person.pose}
-    return (
-        vars(person)
-        | dict(zip(BOX, person.box, strict=True))
-        | {
-            name: None if vector is None else vector.astype(np.float16).ravel()
-            for name, vector in vectors.items()
-        }
-    )
+    halves = {
+        name: vector.astype(np.float16).ravel() for name, vector in vectors.items() if vector is not None
+    }
+    return vars(person) | dict(zip(BOX, person.box, strict=True)) | halves
 
 
 def _frame(box: Box) -> tuple[NDArray[np.float64], float]:

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from functools import partial
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -10,10 +11,11 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import Action
 from wdw_core.corrections.tombstones import Tombstones
 from wdw_core.errors import UnusableError
-from wdw_core.ingest.stages import Look
+from wdw_core.ingest.photos import StoredPhotos
+from wdw_core.ingest.stages import vision_for
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.rows import Row
+from wdw_core.workspace.rows import Row, photo_row
 from wdw_core.workspace.tables import Parts, is_among, write_table
 
 
@@ -22,16 +24,14 @@ def erase(workspace: Workspace) -> None:
     if workspace.erasure_mark.exists():
         _erase_unused_photos(workspace)
     with workspace.publishing:
-        tombstones = Decisions.read(workspace).tombstones
-        if not tombstones.count:
+        if not (tombstones := Decisions.read(workspace).tombstones).count:
             return
         _erase_corrections(workspace, tombstones)
     for photos in workspace.photos_by_model().values():
         photos.rewrite(is_among("photo_id", tombstones.faces), tombstones.without_forgotten)
     if tombstones.restored:
-        workspace.photos.rewrite(
-            is_among("photo_id", tombstones.restored), lambda photo: _restored(workspace, photo, tombstones)
-        )
+        restore = partial(_restored, workspace, tombstones)
+        workspace.photos.rewrite(is_among("photo_id", tombstones.restored), restore)
 
 
 def _erase_unused_photos(workspace: Workspace) -> None:
@@ -67,12 +67,10 @@ def _erase_corrections(workspace: Workspace, tombstones: Tombstones) -> None:
         workspace.corrections.delete(is_among(column, ids))
 
 
-def _restored(workspace: Workspace, photo: Row, tombstones: Tombstones) -> Row:
+def _restored(workspace: Workspace, tombstones: Tombstones, photo: Row) -> Row:
     """Looks at the photo again if a correction has brought back one of its faces."""
     if tombstones.lacks_restored(photo):
-        places = [row["location"] for row in workspace.documents.rows("photo_id", [photo["photo_id"]])]
         with suppress(UnusableError):  # The face keeps its corrected name, though the photo has gone.
-            return Look(workspace, tombstones.without_forgotten).work_on(
-                {"key": photo["photo_id"], "locations": places}
-            )
+            data = StoredPhotos(workspace).read(photo["photo_id"])
+            return tombstones.without_forgotten(photo | photo_row(vision_for(workspace.settings).look(data)))
     return photo

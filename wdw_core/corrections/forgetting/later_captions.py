@@ -3,31 +3,27 @@
 from collections import defaultdict
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.forgetting.faces import Place, StoredFaces
 from wdw_core.corrections.tombstones import Tombstone, Tombstones
 from wdw_core.text.spellings import fold, full_words
-from wdw_core.workspace.columns import mapped
+from wdw_core.workspace.columns import mapped, without
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import BOX, Row, box_of, overlapping
 
-_COLUMNS = ["document_id", "photo_id", "mention", "name"]
+_COLUMNS = ["document_id", "photo_id", "mention", "name", *BOX]
 
 
 def new_tombstones(workspace: Workspace, draft: Result) -> list[Tombstone]:
-    with workspace.publishing:
-        decisions = Decisions.read(workspace)
+    decisions = Decisions.read(workspace)
     if not (tombstones := decisions.tombstones).count:
         return []
-    free, bound = (
-        table.read(columns=[*_COLUMNS, *BOX]) for table in (draft.uncorrected.annotations, draft.constrained)
+    corrected, free = (
+        table.read(columns=_COLUMNS) for table in (draft.constrained, draft.uncorrected.annotations)
     )
-    rows = pa.concat_tables(
-        [free.filter(pc.invert(pc.is_in(free["document_id"], bound["document_id"]))), bound]
-    )
+    rows = pa.concat_tables([without(free, "document_id", corrected["document_id"]), corrected])
     suspects = [
         row
         for row in rows.filter(mapped(rows["name"], tombstones.may_mean, pa.bool_())).to_pylist()

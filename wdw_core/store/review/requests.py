@@ -1,5 +1,6 @@
 """Corrections as people type them, one at a time or in a table."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import Action, Correction, history, in_force
 from wdw_core.errors import WdwError
+from wdw_core.ingest.photos import check_one_photo
 from wdw_core.sources.manifests.columns import column_key
 from wdw_core.sources.manifests.records import read_records
 from wdw_core.text.typed import is_no_value, is_nobody
@@ -20,6 +22,8 @@ _ACTIONS = {"": None, "confirm": "confirm", "nobody": "nobody", "notthisperson":
 
 @dataclass(frozen=True)
 class Request:
+    """A correction as a user gives it, by file name and person."""
+
     file_name: str
     """As in the annotations, or without its folders, or a photo_id."""
     person: int
@@ -34,7 +38,7 @@ class Request:
 
 
 def read_requests(path: Path) -> list[Request]:
-    """Columns: file_name, person, and any of name, verb and action. Rows that say nothing are passed over."""
+    """Reads a table of file_name, person, and any of name, verb and action. Blank rows are passed over."""
     requests = []
     for number, record in read_records(path, {"filename", "person"}):
         place = f"{path}, line {number}: "
@@ -67,17 +71,15 @@ def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Corre
     names = list({request.file_name for request in requests})
     base_name = pc.replace_substring_regex(pc.field("file_name"), ".*/", "")
     is_wanted = pc.field("file_name").isin(names) | base_name.isin(names) | pc.field("photo_id").isin(names)
-    exact: dict[str, list[Row]] = {}
-    loose: dict[str, list[Row]] = {}
+    exact, loose = defaultdict(list), defaultdict(list)
     for row in annotations.to_table(filter=is_wanted).to_pylist():
-        exact.setdefault(row["file_name"], []).append(row)
+        exact[row["file_name"]].append(row)
         for key in (row["file_name"].rpartition("/")[2], row["photo_id"]):
-            loose.setdefault(key, []).append(row)
+            loose[key].append(row)
     changes = []
     for request in requests:
         try:
-            rows = exact.get(request.file_name) or loose.get(request.file_name, [])
-            row = _person_in(rows, request)
+            row = _person_in(exact[request.file_name] or loose[request.file_name], request)
             if request.not_this_person and not row["name"]:
                 row = row | {"name": _forgotten_name(workspace, row)}
             changes += _changes(request, row)
@@ -87,7 +89,7 @@ def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Corre
 
 
 def undoing(workspace: Workspace, correction_id: str) -> list[Correction]:
-    """'last' is all that the last command or click changed."""
+    """The corrections that undo the one with this id. "last" undoes all of the last command or click."""
     standing = in_force(history(workspace))
     if correction_id != "last" or not standing:
         return [Correction(Action.UNDO, undoes=correction_id)]
@@ -99,20 +101,15 @@ def undoing(workspace: Workspace, correction_id: str) -> list[Correction]:
 
 def _forgotten_name(workspace: Workspace, row: Row) -> str | None:
     """Whose this face was taken to be, if it has been erased."""
-    with workspace.publishing:
-        erased = Decisions.read(workspace).tombstones.faces.get(row["photo_id"], {})
+    erased = Decisions.read(workspace).tombstones.faces.get(row["photo_id"], {})
     place = overlapping(box_of(row), list(erased))
     return None if place is None else list(erased.values())[place]
 
 
 def _person_in(rows: list[Row], request: Request) -> Row:
-    photos = {row["photo_id"]: f"{row['photo_id']} ({row['file_name']} in {row['source']})" for row in rows}
-    if not photos:
+    if not rows:
         raise WdwError(f"No photo with people is called {request.file_name!r}.")
-    if len(photos) > 1:
-        raise WdwError(
-            f"{request.file_name!r} is ambiguous. Give a photo_id instead: {', '.join(photos.values())}"
-        )
+    check_one_photo(request.file_name, rows)
     theirs = [row for row in rows if row["person"] == request.person]
     if not theirs:
         last = max(row["person"] for row in rows)
@@ -121,9 +118,7 @@ def _person_in(rows: list[Row], request: Request) -> Row:
 
 
 def _changes(request: Request, row: Row) -> list[Correction]:
-    said = sum(
-        map(bool, (request.name is not None, request.nobody, request.confirm, request.not_this_person))
-    )
+    said = sum((request.name is not None, request.nobody, request.confirm, request.not_this_person))
     if said > 1 or (not said and request.verb is None):
         raise WdwError("Give one of a name, nobody, confirm and not this person; or a verb; or both.")
     if request.not_this_person and not row["name"]:

@@ -1,4 +1,4 @@
-"""Names and verbs as people type them -> as the result spells them."""
+"""Finds the result's spelling of the names and verbs that people type."""
 
 import re
 from collections.abc import Sequence
