@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from wdw_core.store.evaluation import Evaluation
-from wdw_core.workspace.marks import Kind
+from wdw_core.workspace.outputs import OutputKind
 
 SUFFIXES = (".png", ".svg", ".pdf")
 _PEOPLE = 10
@@ -37,4 +37,4 @@ def plot_evaluation(evaluation: Evaluation, path: Path) -> None:
     )
     calibration.set(xlabel="confidence", ylabel="share of names that are right", title="Calibration")
     program = "Software" if path.suffix.lower() == ".png" else "Creator"
-    figure.savefig(path, dpi=110, metadata={program: Kind.PLOT.mark})
+    figure.savefig(path, dpi=110, metadata={program: OutputKind.PLOT.mark})

@@ -2,8 +2,7 @@ import pyarrow.parquet as pq
 from PIL import Image
 
 from support.commands import wdw
-from wdw_core.workspace.marks import Kind
-from wdw_core.workspace.outputs import Output
+from wdw_core.workspace.outputs import Output, OutputKind
 
 
 def rows(path):
@@ -20,7 +19,7 @@ def test_topics_sorts_a_folder_draws_it_and_reports_bad_photos(tmp_path, draw):
     (photos / "cut.png").write_bytes((photos / "down" / "0-0.png").read_bytes()[:500])
     options = ["--topics", 3, "--doublets", "--output", output, "--workspace", workspace, "--workers", 2]
     said = wdw("topics", photos, *options).stdout
-    Output(output, workspace, Kind.TOPICS)  # A rerun may replace it.
+    Output(output, workspace, OutputKind.TOPICS)  # A rerun may replace it.
 
     found = rows(output)
     assert len(found) == 12
@@ -39,7 +38,7 @@ def test_classify_labels_new_photos_and_reports_its_accuracy(tmp_path, draw):
     options = ["--output", tmp_path / "out.parquet", "--workspace", tmp_path / "workspace", "--workers", 1]
     said = wdw("classify", photos, "--train", train, *options).stdout
 
-    Output(tmp_path / "out.parquet", tmp_path / "workspace", Kind.LABELS)  # A rerun may replace it.
+    Output(tmp_path / "out.parquet", tmp_path / "workspace", OutputKind.LABELS)  # A rerun may replace it.
     found = rows(tmp_path / "out.parquet")
     assert [row["label"] for row in found] == [kind_of(row) for row in found]
     assert len(found) == 6

@@ -12,8 +12,7 @@ from wdw_core.bags.storage import schemas as bag_schemas
 from wdw_core.errors import WdwError
 from wdw_core.store.recognizing import annotations_file
 from wdw_core.workspace import schemas
-from wdw_core.workspace.marks import Kind
-from wdw_core.workspace.outputs import Output
+from wdw_core.workspace.outputs import Output, OutputKind
 
 MANIFEST = pa.table({"file_name": ["a.jpg"], "caption": ["Somebody waves."]})
 
@@ -24,7 +23,8 @@ def workspace(tmp_path, monkeypatch):
     (tmp_path / "photos").mkdir()
     (tmp_path / "photos" / "a.jpg").write_bytes(photo_of(NEWS[0]))
     pq.write_table(MANIFEST, "photos/metadata.parquet")
-    Image.new("RGB", (9, 9)).save("topic-1.png")
+    for name in ("topic-1.png", "topic-1-words.png"):
+        Image.new("RGB", (9, 9)).save(name)
     people = [{"box": box_of_person(0), "identity": "Barack_Obama"}]
     write_manifest(tmp_path / "truth.jsonl", [{"file_name": "wave.jpg", "people": people}])
     return published(tmp_path, NEWS[:1])
@@ -78,11 +78,11 @@ def test_evaluate_replaces_its_own_plot(workspace, tmp_path, plot):
 def test_only_an_untouched_table_of_the_same_command_is_replaced(workspace, tmp_path):
     path, rows = tmp_path / "out.parquet", table(workspace.root)
     for count in (2, 1):
-        with annotations_file(Output(path, workspace.root, Kind.RECOGNIZED)) as write:
+        with annotations_file(Output(path, workspace.root, OutputKind.RECOGNIZED)) as write:
             write(rows[:count])
         assert len(pq.read_table(path)) == count
     with pytest.raises(WdwError, match="not an earlier table of wdw topics"):
-        Output(path, workspace.root, Kind.TOPICS)
+        Output(path, workspace.root, OutputKind.TOPICS)
     with pytest.raises(WdwError, match="is a source"):
         invoke(workspace, "recognize", path, "--output", path)
     with pq.ParquetFile(path) as file:  # This way of reading keeps the mark.
@@ -90,11 +90,11 @@ def test_only_an_untouched_table_of_the_same_command_is_replaced(workspace, tmp_
     for mine in (extended, pa.Table.from_pylist(rows, schemas.ANNOTATIONS)):
         pq.write_table(mine, path)
         with pytest.raises(WdwError, match="not overwritten"):
-            Output(path, workspace.root, Kind.RECOGNIZED)
+            Output(path, workspace.root, OutputKind.RECOGNIZED)
 
 
 def test_a_file_that_appears_during_the_work_is_kept(workspace, tmp_path):
-    output = Output(tmp_path / "out.parquet", workspace.root, Kind.RECOGNIZED)
+    output = Output(tmp_path / "out.parquet", workspace.root, OutputKind.RECOGNIZED)
     with pytest.raises(WdwError, match="not overwritten"), annotations_file(output):
         output.path.write_text("mine")
     assert output.path.read_text() == "mine"
@@ -103,8 +103,7 @@ def test_a_file_that_appears_during_the_work_is_kept(workspace, tmp_path):
 def test_outputs_from_before_the_marks_are_replaced(workspace, tmp_path):
     pq.write_table(bag_schemas.TOPICS.empty_table(), "topics.parquet")
     Figure((14, 4.5)).savefig("plot.png", dpi=110)
-    Image.new("RGB", (9, 9)).save("topic-1-words.png")
-    kinds = {"topics.parquet": Kind.TOPICS, "plot.png": Kind.PLOT, "topic-1.png": Kind.TOPIC_SHEET}
+    kinds = {"topics.parquet": OutputKind.TOPICS, "plot.png": OutputKind.PLOT}
     for name, kind in kinds.items():
         with Output(tmp_path / name, workspace.root, kind).writing() as draft:
             draft.write_text("new")

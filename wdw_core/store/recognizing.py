@@ -16,7 +16,6 @@ from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.workspace import schemas
-from wdw_core.workspace.marks import Kind, marked_table
 from wdw_core.workspace.outputs import Output
 from wdw_core.workspace.rows import Row
 
@@ -67,7 +66,7 @@ def annotations_file(output: Output | None) -> Iterator[Callable[[list[Row]], No
             writer.write_table(pa.Table.from_pylist(waiting, schemas.ANNOTATIONS))
             waiting.clear()
 
-    with output.writing() as draft, marked_table(draft, schemas.ANNOTATIONS, Kind.RECOGNIZED) as writer:
+    with output.writing_table(schemas.ANNOTATIONS) as writer:
         yield write
         write([], least=0)
 

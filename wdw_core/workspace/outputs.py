@@ -4,24 +4,60 @@ An output lies outside the workspace, appears only when it is whole, and never r
 exception is an earlier output of the same kind, which is recognised by the mark in it.
 """
 
+import mmap
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
 
 from wdw_core.errors import WdwError
-from wdw_core.workspace.marks import Kind, is_of_kind
+
+# Commands that only query start sooner without this import.
+if TYPE_CHECKING:
+    import pyarrow.parquet as pq
+
+_MARK_KEY = "whos-doing-what"
+
+
+class OutputKind(StrEnum):
+    """The outputs that a rerun may replace. The values are in users' files, so they must not change."""
+
+    RECOGNIZED = "table of wdw recognize"
+    TOPICS = "table of wdw topics"
+    LABELS = "table of wdw classify"
+    TOPIC_SHEET = "picture of wdw topics"
+    PLOT = "plot of wdw evaluate"
+    SIDECAR_CARD = "card of an XMP export"
+
+    @property
+    def mark(self) -> str:
+        """The text to put into the metadata of a picture, or into a comment."""
+        return f"{_MARK_KEY}: {self}"
+
+
+# Earlier releases wrote no marks. Their tables are known by their columns, and their plot by its size.
+_UNMARKED_PLOT_SIZE = (1540, 495)
+_TABLE_COLUMNS = {
+    OutputKind.TOPICS: "photo_id file_name topic probability",
+    OutputKind.LABELS: "photo_id file_name label probability",
+    OutputKind.RECOGNIZED: "document_id photo_id copy_group source file_name caption taken published outlet "
+    "page_url credit rights person x0 y0 x1 y1 mention name verb name_id verb_class confidence labelled_by",
+}
 
 
 @dataclass(frozen=True)
 class Output:
-    """A path that may be written. Making one checks that, so make it before the work starts."""
+    """A path that may be written. The constructor checks that, so call it before the work starts."""
 
     path: Path
     workspace: Path
-    replaces: Kind | None = None
+    replaces: OutputKind | None = None
     """The kind of earlier output that may be replaced. The writer must add that kind's mark."""
     suffixes: Sequence[str] = ()
     """The endings that are allowed, if not all are."""
@@ -49,6 +85,15 @@ class Output:
             self._check_free()  # A file may have appeared during the work.
             draft.replace(self.path)
 
+    @contextmanager
+    def writing_table(self, schema: pa.Schema) -> Iterator["pq.ParquetWriter"]:
+        """Like `writing`, for a Parquet file. It adds the mark."""
+        import pyarrow.parquet as pq
+
+        with self.writing() as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
+            yield writer
+            writer.add_key_value_metadata({_MARK_KEY: _table_mark(self.replaces, schema.names)})
+
     def _check_free(self) -> None:
         path = self.path
         if not os.path.lexists(path) or (self.is_folder and is_empty_folder(path)):
@@ -57,7 +102,7 @@ class Output:
             raise WdwError(f"{path} exists, and is not overwritten. Choose a new name.")
         if path.resolve() in [Path(source).resolve() for source in self.sources if source]:
             raise WdwError(f"{path} is a source, and is not overwritten. Choose a new name.")
-        if path.is_symlink() or not path.is_file() or not is_of_kind(path, self.replaces):
+        if path.is_symlink() or not path.is_file() or not _is_of_kind(path, self.replaces):
             raise WdwError(
                 f"{path} exists and is not an earlier {self.replaces}, so it is not overwritten. "
                 "Choose a new name."
@@ -70,7 +115,7 @@ def check_outside(workspace: Path, path: Path) -> None:
 
 
 def check_writable(folder: Path) -> None:
-    """A folder that is missing must be possible to make."""
+    """Checks that the folder is writable or, if it is missing, that it can be made."""
     nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
     if not nearest.is_dir():
         raise WdwError(f"{nearest} exists, and is not a folder.")
@@ -83,3 +128,37 @@ def is_empty_folder(path: Path) -> bool:
     return (
         path.is_dir() and not path.is_symlink() and not any(path.iterdir()) and path.resolve() != Path.cwd()
     )
+
+
+def _is_of_kind(path: Path, kind: OutputKind) -> bool:
+    from PIL import Image
+
+    try:
+        if kind in _TABLE_COLUMNS:
+            return _is_table_of_kind(path, kind)
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if content.find(kind.mark.encode()) >= 0:
+                return True
+        with Image.open(path, formats=["PNG"]) as image:
+            is_plot = image.size == _UNMARKED_PLOT_SIZE and "Matplotlib" in image.info.get("Software", "")
+        return is_plot and kind == OutputKind.PLOT
+    except (OSError, ValueError, pa.ArrowException):  # The file is empty, unreadable or in another format.
+        return False
+
+
+def _is_table_of_kind(path: Path, kind: OutputKind) -> bool:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path) as file:
+        schema = file.schema_arrow
+        if mark := (file.metadata.metadata or {}).get(_MARK_KEY.encode()):
+            return mark == _table_mark(kind, schema.names).encode()
+        if schema.names != _TABLE_COLUMNS[kind].split() or schema.metadata:
+            return False
+        # Recognition reads no captions, so a table with mentions is a copy of a workspace's annotations.
+        return kind != OutputKind.RECOGNIZED or not file.read(["mention"]).drop_null()
+
+
+def _table_mark(kind: OutputKind | None, columns: Sequence[str]) -> str:
+    """The mark lists the columns, so that a table which a user has extended counts as theirs."""
+    return f"{kind}: {','.join(columns)}"

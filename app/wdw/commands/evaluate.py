@@ -36,10 +36,9 @@ def evaluate(
 
     from wdw.evaluation_plot import SUFFIXES, plot_evaluation
     from wdw_core.store import evaluation
-    from wdw_core.workspace.marks import Kind
-    from wdw_core.workspace.outputs import Output
+    from wdw_core.workspace.outputs import Output, OutputKind
 
-    picture = Output(plot, workspace, Kind.PLOT, SUFFIXES)
+    picture = Output(plot, workspace, OutputKind.PLOT, SUFFIXES)
     if recognized:
         annotations, pairs = pq.read_table(recognized), None
     else:

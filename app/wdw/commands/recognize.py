@@ -35,11 +35,10 @@ def recognize(
     from wdw_core.store.drawing import label_of
     from wdw_core.store.recognizer import Recognizer
     from wdw_core.store.recognizing import annotations_file, recognize_each
-    from wdw_core.workspace.marks import Kind
-    from wdw_core.workspace.outputs import Output
+    from wdw_core.workspace.outputs import Output, OutputKind
 
     located = [locate(source) for source in sources]
-    table = Output(output, workspace, Kind.RECOGNIZED, sources=located) if output else None
+    table = Output(output, workspace, OutputKind.RECOGNIZED, sources=located) if output else None
     for source in located:
         check_usable(source, columns)
     outcomes = recognize_each(Recognizer(workspace), located, workers, columns)

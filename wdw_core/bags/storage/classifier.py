@@ -17,7 +17,6 @@ from wdw_core.bags.words import Counts, counts_of
 from wdw_core.model.arrays import Ints
 from wdw_core.pool import Handle, Pool
 from wdw_core.workspace.columns import numbers
-from wdw_core.workspace.marks import Kind
 from wdw_core.workspace.outputs import Output
 from wdw_core.workspace.tables import KeyRange
 
@@ -62,7 +61,7 @@ def label_photos(pool: Pool, words: StoredWords, classifier: Classifier) -> list
 def write_labels(collection: Collection, output: Output | None) -> Path:
     """Says where the table is: in `output`, or else in the workspace."""
     if output:
-        collection.export_verdicts(schemas.LABELS, Kind.LABELS, output)
+        collection.export_verdicts(schemas.LABELS, output)
         return output.path
     table = collection.home / "labels.parquet"
     collection.write_verdicts(schemas.LABELS, table)

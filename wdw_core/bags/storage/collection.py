@@ -12,7 +12,6 @@ import pyarrow.dataset as ds
 from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.marks import Kind, marked_table
 from wdw_core.workspace.opening import writing
 from wdw_core.workspace.outputs import Output
 from wdw_core.workspace.sql import connect
@@ -58,12 +57,11 @@ class Collection:
         with self._verdicts_by_file(schema, each_photo_once) as batches:
             StoredTable(path, schema).write(batches)
 
-    def export_verdicts(self, schema: pa.Schema, kind: Kind, output: Output) -> None:
+    def export_verdicts(self, schema: pa.Schema, output: Output) -> None:
         """Writes a user's table, with a row for each file."""
         with (
             self._verdicts_by_file(schema, each_photo_once=False) as batches,
-            output.writing() as draft,
-            marked_table(draft, schema, kind) as writer,
+            output.writing_table(schema) as writer,
         ):
             for batch in batches:
                 writer.write_batch(batch.select(schema.names).cast(schema))

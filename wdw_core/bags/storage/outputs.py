@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from wdw_core.workspace.marks import Kind
-from wdw_core.workspace.outputs import Output
+from wdw_core.workspace.outputs import Output, OutputKind
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,15 @@ def sheet_names(topic: int) -> tuple[str, str]:
 def topic_outputs(
     workspace: Path, source: str | None, topic_count: int, table: Path | None, pictures: Path | None
 ) -> tuple[Output | None, Sheets | None]:
-    output = Output(table, workspace, Kind.TOPICS, sources=[source]) if table else None
+    output = Output(table, workspace, OutputKind.TOPICS, sources=[source]) if table else None
     if pictures is None:
         return output, None
     folder = pictures.resolve()  # Workers draw the sheets, and may have another working folder.
     names = [name for topic in range(topic_count) for name in sheet_names(topic)]
     return output, Sheets(
-        folder, {name: Output(folder / name, workspace, Kind.TOPIC_SHEET) for name in names}
+        folder, {name: Output(folder / name, workspace, OutputKind.TOPIC_SHEET) for name in names}
     )
 
 
 def label_output(workspace: Path, source: str | None, table: Path | None) -> Output | None:
-    return Output(table, workspace, Kind.LABELS, sources=[source]) if table else None
+    return Output(table, workspace, OutputKind.LABELS, sources=[source]) if table else None

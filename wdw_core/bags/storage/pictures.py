@@ -20,7 +20,7 @@ from wdw_core.ingest.photos import read_known_photo
 from wdw_core.pool import Pool
 from wdw_core.vision.decode import decode
 from wdw_core.vision.draw import contact_sheet
-from wdw_core.workspace.marks import Kind
+from wdw_core.workspace.outputs import OutputKind
 
 _PHOTOS, _COLUMNS = 12, 4
 _SIDE, _SHEET_SIDE = 500, 1200
@@ -68,7 +68,7 @@ def _draw_topic(
         except UnusableError:  # It has gone since its words were stored.
             continue
         overlays.append(overlay(photos[-1], bags[photo_id], model, topic))
-    (mark := PngInfo()).add_text("Software", Kind.TOPIC_SHEET.mark)
+    (mark := PngInfo()).add_text("Software", OutputKind.TOPIC_SHEET.mark)
     for name, pictures in zip(sheet_names(topic), (photos, overlays), strict=True) if photos else ():
         sheet = contact_sheet(pictures, _COLUMNS)
         sheet.thumbnail((_SHEET_SIDE, _SHEET_SIDE))

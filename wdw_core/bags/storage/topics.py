@@ -13,7 +13,6 @@ from wdw_core.bags.topics import TopicModel
 from wdw_core.errors import WdwError
 from wdw_core.model.arrays import Ints
 from wdw_core.pool import Pool
-from wdw_core.workspace.marks import Kind
 from wdw_core.workspace.outputs import Output
 from wdw_core.workspace.tables import KeyRange
 
@@ -58,7 +57,7 @@ def write_topics(collection: Collection, output: Output | None) -> Path:
     # Readers of the workspace's own table join it on the photo.
     collection.write_verdicts(schemas.TOPICS, table, each_photo_once=collection.source is None)
     if output:
-        collection.export_verdicts(schemas.TOPICS, Kind.TOPICS, output)
+        collection.export_verdicts(schemas.TOPICS, output)
     return output.path if output else table
 
 

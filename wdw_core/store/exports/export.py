@@ -11,8 +11,7 @@ from wdw_core.store.exports.sidecars import Report, write_sidecars
 from wdw_core.store.queries.selection import Selection
 from wdw_core.text.safe import write_csv, write_jsonl
 from wdw_core.workspace import schemas
-from wdw_core.workspace.marks import Kind
-from wdw_core.workspace.outputs import Output, check_outside, check_writable, is_empty_folder
+from wdw_core.workspace.outputs import Output, OutputKind, check_outside, check_writable, is_empty_folder
 
 SURE = 0.9
 """XMP's default `min_confidence`. A corrected name has a confidence of 1, so it always passes."""
@@ -56,7 +55,7 @@ def _write_file(selection: Selection, format: str, draft: Path) -> None:
 def _export_sidecars(selection: Selection, folder: Path) -> tuple[Path, list[str]]:
     workspace, photos = selection.catalog.workspace.root, photo_files(selection, with_skeletons=False)
     check_outside(workspace, folder)
-    card, report = Output(_card_of(folder), workspace, Kind.SIDECAR_CARD), Report()
+    card, report = Output(_card_of(folder), workspace, OutputKind.SIDECAR_CARD), Report()
     if folder.is_dir() and not is_empty_folder(folder):
         check_writable(folder)
         write_sidecars(folder, selection, photos, report)
@@ -65,7 +64,7 @@ def _export_sidecars(selection: Selection, folder: Path) -> tuple[Path, list[str
             write_sidecars(draft, selection, photos, report)
     notes = _held_back(selection, by_photo=True) + report.notes()
     with card.writing() as draft:
-        mark = f"<!-- {Kind.SIDECAR_CARD.mark}. The next export to the same folder replaces it. -->"
+        mark = f"<!-- {OutputKind.SIDECAR_CARD.mark}. The next export to the same folder replaces it. -->"
         draft.write_text(f"{dataset_card(selection, notes)}\n{mark}\n", encoding="utf-8")
     return card.path, notes + report.problems()
 
