@@ -1,1 +1,1 @@
-"""What people have said: the log of corrections, what it means for each face, and tombstones."""
+"""The log of corrections, what it means for each face, and forgetting."""

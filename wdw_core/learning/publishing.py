@@ -56,7 +56,7 @@ def _publish(workspace: Workspace, source: Result, summary: Summary) -> Summary:
 
 
 def _write_corrected(workspace: Workspace, source: Result, result: Result) -> None:
-    """A part's name holds a hash of its corrections. If `source` has a part of that name, it is reused."""
+    """Writes the corrected tables. Each part is named by its corrections, so an unchanged one is reused."""
     decisions = Decisions.read(workspace)
     overlay = Overlay(decisions, StoredModel(result.model_folder), verb_classes(workspace.verb_classes))
     everywhere = [

@@ -25,7 +25,7 @@ DOCUMENTS = pa.schema(
 )
 SKIPPED = pa.schema([("file_name", _TEXT), *_PROBLEM, ("source", _TEXT)])
 
-# What each stage made of it. The first column is the key.
+# The stages' tables. The first column of each is its key.
 FILES = pa.schema(
     [
         ("file_id", _TEXT),

@@ -31,14 +31,14 @@ class StoredFace:
 
 
 class Centre:
-    """The person whom most of some faces show."""
+    """The mean descriptor of the largest group of alike faces among those given."""
 
     def __init__(self, faces: Sequence[StoredFace], alike: float) -> None:
         faces = [face for face in faces if face.vector is not None][:_MOST_IN_A_CENTRE]
         self._members: set[StoredFace] = set()
         self._sum = np.zeros(0)
         self.share = 0.0
-        """Of the faces, those that show this person."""
+        """The share of the given faces that are in the group."""
         if faces:
             vectors = np.array([face.vector for face in faces])
             cosines = vectors @ vectors.T
@@ -57,7 +57,7 @@ class Centre:
         return unit(self._sum)
 
     def cosine(self, face: StoredFace) -> float | None:
-        """Leave-one-out. None if there is nothing to compare."""
+        """The face's leave-one-out cosine to the centre, or None if there is nothing to compare."""
         is_member = face in self._members
         if face.vector is None or len(self) <= is_member:
             return None
@@ -77,7 +77,7 @@ class Centre:
 
 
 class StoredFaces:
-    """Cosines are plain ones, as each face model has descriptors here but only one has a learned space."""
+    """Compares raw descriptors, because only the current face model has a learned whitening."""
 
     def __init__(self, vision_key: str, photos: Parts) -> None:
         model = vision_key.partition("-")[0]

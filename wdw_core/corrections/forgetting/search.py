@@ -20,7 +20,7 @@ _PHOTOS_OF_A_RIVAL = 60
 
 
 class Finding(IntEnum):
-    """What one face is taken for. Where face models disagree, the highest counts."""
+    """How likely a face is to be the person's. Where face models disagree, the highest counts."""
 
     OTHER = 0
     PERHAPS = 1
@@ -46,12 +46,12 @@ class FoundPerson:
         return [face for face, found in self.faces.items() if found in (Finding.PERHAPS, Finding.PROBABLY)]
 
     def with_answer(self, theirs: Collection[StoredFace]) -> "FoundPerson":
-        """With these of the unsure faces taken as theirs, and the rest as other people's."""
+        """Takes the given unsure faces as the person's, and the other unsure faces as other people's."""
         answers = {face: Finding.THEIRS if face in theirs else Finding.OTHER for face in self.unsure}
         return replace(self, faces=self.faces | answers)
 
     def tombstones(self) -> list[Tombstone]:
-        """An unsure face goes if it is more likely theirs than not."""
+        """Lists what to erase. An unsure face is erased if it is more likely theirs than not."""
         erased: dict[str, list[StoredFace]] = defaultdict(list)
         for face, found in self.faces.items():
             if found >= Finding.PROBABLY:
@@ -78,7 +78,7 @@ def find_person(workspace: Workspace, typed: str, known_name: Callable[[str], st
     """
     decisions, result = Decisions.read(workspace), workspace.result
     if mention_key(typed) in decisions.tombstones.spellings:
-        left = [name for name in result.annotations.distinct("name") if _is_akin(name, typed)]
+        left = [name for name in result.annotations.distinct("name") if _is_variant(name, typed)]
         names = [name for name in left if " " in fold(name) and not decisions.tombstones.is_namesake(name)]
     else:
         names = [typed := known_name(typed)]
@@ -92,14 +92,14 @@ def find_person(workspace: Workspace, typed: str, known_name: Callable[[str], st
 
 @dataclass(frozen=True)
 class _Comparison:
-    """What one face model holds of the person."""
+    """The person's centre under one face model, and the faces and names to compare with it."""
 
     stored: StoredFaces
     centre: Centre
     photos: dict[str, list[StoredFace]]
-    """Those that may name them, and those with a face like theirs."""
+    """The faces of the photos whose caption may name the person, or that have a face like theirs."""
     others: dict[str, Centre]
-    """Of the other names in these photos, and of those that share the surname."""
+    """The centres of the other names in these photos, and of the names that share the surname."""
 
     @cached_property
     def same_face(self) -> dict[str, Centre]:
@@ -113,7 +113,7 @@ class _Comparison:
 class _Search:
     def __init__(self, workspace: Workspace, decisions: Decisions, name: str, names: list[str]) -> None:
         """`names` are the result's names that mean the person."""
-        self._workspace, self._rulings, self._name = workspace, decisions, name
+        self._workspace, self._decisions, self._name = workspace, decisions, name
         self._result, self._names = workspace.result, set(names)
         theirs = [
             row
@@ -121,7 +121,7 @@ class _Search:
             for row in table.rows("name", names)
         ]
         self._spellings = self._spellings_of(theirs)
-        variants = filter(self._is_akin, self._result.pairs.distinct("mention"))
+        variants = filter(self._is_variant, self._result.pairs.distinct("mention"))
         self._mentions = self._result.pairs.rows("mention", {*variants, *(row["mention"] for row in theirs)})
         self._captioned = {row["photo_id"] for row in self._mentions if row["name"] in self._names}
         self._photos = {row["photo_id"] for row in (*theirs, *self._mentions)}
@@ -131,12 +131,12 @@ class _Search:
         ]
 
     def aliases(self) -> set[str]:
-        """The names that mostly lie on their face, and are like theirs or too often there to be slips."""
+        """Finds other names of the same face: variants of the spelling, or names given to it often."""
         return {
             name
             for seen in self._comparisons
             for name, other in seen.same_face.items()
-            if (" " in fold(name) if self._is_akin(name) else len(other) >= _ENOUGH_PHOTOS)
+            if (" " in fold(name) if self._is_variant(name) else len(other) >= _ENOUGH_PHOTOS)
             and other.share > 0.5
             and not self._outweighs(name, other, seen.centre)
         }
@@ -152,7 +152,7 @@ class _Search:
                 faces[face.photo_id][face] = max(found, faces[face.photo_id].get(face, found))
         findings = {face: found for photo_id in sorted(faces) for face, found in faces[photo_id].items()}
         others = {row["name"] for row in self._mentions if row["person"] is not None} - self._names
-        namesakes = {name for name in others if name and " " in fold(name) and self._is_akin(name)}
+        namesakes = {name for name in others if name and " " in fold(name) and self._is_variant(name)}
         mentions = [self._with_face(pair) for pair in self._mentions if pair["name"] not in namesakes]
         # A wrong name on their face must not pass to a bystander, unless it was swapped with theirs.
         for face, found in findings.items():
@@ -189,7 +189,7 @@ class _Search:
 
     def _outweighs(self, name: str, other: Centre, centre: Centre) -> bool:
         """Whether another name on the same face has so many more photos that ours is the mistake."""
-        if self._is_akin(name) or len(other) <= len(centre):
+        if self._is_variant(name) or len(other) <= len(centre):
             return False
         shares_a_word = bool({*full_words(name)} & {*full_words(self._name)})
         return len(centre) == 1 or not (shares_a_word or len(other) <= _ENOUGH_PHOTOS * len(centre))
@@ -204,7 +204,7 @@ class _Search:
         is_confirmed = any(row["name"] in self._names and row["labelled_by"] == "correction" for row in rows)
         partners = [] if is_confirmed else list(filter(seen.centre.is_always_beside, rivals))
         for photo_id, faces in seen.photos.items():
-            decided = self._rulings.of_faces(photo_id, [face.box for face in faces])
+            decided = self._decisions.of_faces(photo_id, [face.box for face in faces])
             for rank, face in enumerate(faces):
                 found = self._by_likeness(face, seen, rivals)
                 if partners and (found == Finding.THEIRS or any(face in partner for partner in partners)):
@@ -236,8 +236,8 @@ class _Search:
             return found
         if decision.name and self._is_named(face, seen.photos[face.photo_id]):
             return Finding.THEIRS
-        if any(map(self._is_akin, decision.refused_names)) or (
-            decision.name and not self._is_akin(decision.name)
+        if any(map(self._is_variant, decision.refused_names)) or (
+            decision.name and not self._is_variant(decision.name)
         ):
             return Finding.OTHER
         if decision.is_settled:  # "Nobody", or a bare surname, does not say that it is somebody else.
@@ -246,15 +246,15 @@ class _Search:
 
     def _spellings_of(self, theirs: list[Row]) -> set[str]:
         spellings = {self._name, *(row[key] for row in theirs for key in ("name", "mention"))} - {None}
-        for merge in reversed(self._rulings.merges):
+        for merge in reversed(self._decisions.merges):
             if fold(str(merge.into)) in map(fold, spellings):
                 spellings.add(str(merge.name))
         # A bare surname may be anyone's. Their full name stands for it, face by face.
         surnames = {full_words(text)[-1] for text in spellings if " " in fold(text)}
         return {text for text in spellings if fold(text) not in surnames}
 
-    def _is_akin(self, text: str) -> bool:
-        return any(_is_akin(text, spelling) for spelling in self._spellings)
+    def _is_variant(self, text: str) -> bool:
+        return any(_is_variant(text, spelling) for spelling in self._spellings)
 
     def _is_named(self, face: StoredFace, beside: list[StoredFace]) -> bool:
         if not self._annotations[face.photo_id]:  # Only an earlier face model has seen this photo.
@@ -263,7 +263,7 @@ class _Search:
         return (row := self._row_of(face)) is not None and row["name"] in self._names
 
     def _row_of(self, face: StoredFace) -> Row | None:
-        """The face's annotation. Of several captions, one that names them counts."""
+        """The face's annotation. If the photo has several captions, one that names the person is preferred."""
         rows = self._annotations[face.photo_id]
         place = overlapping(face.box, [box_of(row) for row in rows])
         same = [] if place is None else [row for row in rows if row["person"] == rows[place]["person"]]
@@ -286,6 +286,6 @@ class _Search:
         )
 
 
-def _is_akin(text: str, name: str) -> bool:
+def _is_variant(text: str, name: str) -> bool:
     """Whether the text is a variant of the name, or its beginning: "Donald H."."""
     return is_variant_of(text, name) or (" " in fold(text) and full_words(text) == full_words(name)[:-1])
