@@ -263,7 +263,7 @@ class _Search:
         return (row := self._row_of(face)) is not None and row["name"] in self._names
 
     def _row_of(self, face: StoredFace) -> Row | None:
-        """The face's annotation. If the photo has several captions, one that names the person is preferred."""
+        """The face's annotation. Of a photo's several captions, one that names the person is preferred."""
         rows = self._annotations[face.photo_id]
         place = overlapping(face.box, [box_of(row) for row in rows])
         same = [] if place is None else [row for row in rows if row["person"] == rows[place]["person"]]
