@@ -37,7 +37,7 @@ def test_a_run_stopped_at_any_stage_loses_nothing_and_leaves_nothing_running(dem
     for stop, stage in [
         (signal.SIGKILL, "wdw_core.ingest.documents:write_stream"),
         (signal.SIGINT, "wdw_core.vision.look:Vision.look"),
-        (signal.SIGKILL, "wdw_core.model.default:Default.expect"),
+        (signal.SIGKILL, "wdw_core.model.default:Default.e_step"),
         (signal.SIGKILL, "wdw_core.learning.publishing:_point"),
     ]:
         with started(

@@ -179,7 +179,7 @@ def test_runs_go_on_after_a_schedule_is_killed_or_stopped_in_a_run(demo, demo_wo
     command, log = ("schedule", demo[0] / "crawl", *options), tmp_path / "log"
     stalling = {
         "DASK_DISTRIBUTED__WORKER__PRELOAD": repr([faults.__file__]),
-        "FAULT_STALL_IN": "wdw_core.model.default:Default.expect",
+        "FAULT_STALL_IN": "wdw_core.model.default:Default.e_step",
         "FAULT_MARKS": tmp_path,
     }
     for how in ("kill", "terminate", "terminate everything"):

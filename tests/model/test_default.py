@@ -28,7 +28,7 @@ CLAP = 4
 
 def confidences(photos):
     shard = shard_of(photos)
-    return BOTH.conclude(shard, learn(BOTH, shard).beliefs[0]).marginals
+    return BOTH.calibrated(shard, learn(BOTH, shard).posteriors[0]).marginals
 
 
 def wavers(count=120):
@@ -92,7 +92,7 @@ def test_copies_do_not_confirm_each_other(copy_group_known):
             copies, documents=replace(copies.documents, copy_group=np.arange(2), copies=np.ones(2))
         )
     once, often = (
-        BOTH.conclude(shard, learn(BOTH, shard).beliefs[0]).marginals[:4] for shard in (alone, copies)
+        BOTH.calibrated(shard, learn(BOTH, shard).posteriors[0]).marginals[:4] for shard in (alone, copies)
     )
     assert often == pytest.approx(once, abs=0.01)
 

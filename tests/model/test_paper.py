@@ -30,7 +30,7 @@ def test_sharding_does_not_change_the_answer():
 def test_a_name_starts_from_its_unambiguous_photos_alone():
     photos = [Photo([1], [1]), Photo([1, 2], [1, 2]), Photo([1, 3], [1, 2])]
     learning = Learning(ThisProcess(), Paper(["face"]), [shard_of(photos)])
-    [[fit]] = learning.fits.values()
+    [[fit]] = learning.clusterings.values()
 
     assert dict(zip(fit.centres.key, fit.centres.weight, strict=True)) == {key_for(1): 1, key_for(2): 2}
 
@@ -42,9 +42,9 @@ def test_a_stranger_stays_null_beside_a_known_name():
 
 def test_crowded_photos_weigh_less():
     shard = shard_of([Photo([1], [1]), Photo([1], [1]), Photo([1, 7, 8, 9], [1])])
-    [belief] = learn(BOTH, shard).beliefs
+    [posterior] = learn(BOTH, shard).posteriors
 
-    assert 0 < belief.weights[2] < belief.weights[0] < 1
+    assert 0 < posterior.weights[2] < posterior.weights[0] < 1
 
 
 def test_pose_names_the_waver_where_faces_cannot():

@@ -15,7 +15,7 @@ def dask_setup(worker):
         _before("wdw_core.vision.look:Vision.look", _fill_disk)
     if "FAULT_PHOTOS" in os.environ:
         _before("wdw_core.vision.look:Vision.look", _fail_as_the_photo_says)
-        _before("wdw_core.model.default:Default.global_scores", lambda *arguments: _die_once("in EM"))
+        _before("wdw_core.model.global_model:GlobalModel.scores", lambda *arguments: _die_once("in EM"))
 
 
 def _before(target, fault):

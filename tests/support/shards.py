@@ -120,8 +120,8 @@ def learn(method, *shards):
 def names_given(learning):
     """For each photo, each person's name or None."""
     photos = []
-    for shard, belief in zip(learning.shards, learning.beliefs, strict=True):
-        best = belief.assignments.best
+    for shard, posterior in zip(learning.shards, learning.posteriors, strict=True):
+        best = posterior.assignments.best
         given = dict(
             zip(
                 shard.links.person[best],

@@ -15,13 +15,12 @@ from wdw_core.learning.stock_photos import measure_agreement
 from wdw_core.learning.stored_model import Partition, StoredModel
 from wdw_core.model.arrays import owners_of
 from wdw_core.model.assignments import Assignments
-from wdw_core.model.candidates import Scores, regroup
-from wdw_core.model.centres import Fit
-from wdw_core.model.em import Inference, Learning
+from wdw_core.model.centres import Clustering
+from wdw_core.model.em import Inference, Learning, regroup, restrict
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.identities import Identities, Mentions, resolve_names
 from wdw_core.model.options import LearningOptions
-from wdw_core.model.restrictions import restrict
+from wdw_core.model.points import LinkValues
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
 from wdw_core.workspace.columns import numbers
@@ -71,8 +70,8 @@ class Labelling:
             self._write_model(StoredModel(draft.model_folder))
         inference.release_centres()
         found = [
-            submit(inference.method.conclude, *pair)
-            for pair in zip(inference.shards, inference.beliefs, strict=True)
+            submit(inference.method.calibrated, *pair)
+            for pair in zip(inference.shards, inference.posteriors, strict=True)
         ]
         mentions = [
             submit(_mentions, n, loaded, found[n], inference.space) for n, loaded in enumerate(self.loaded)
@@ -80,16 +79,18 @@ class Labelling:
         # The mentions now hold the only descriptors that are still needed.
         self.loaded = [submit(_without_descriptors, loaded) for loaded in self.loaded]
         inference.shards = [submit(Shard.without_descriptors, shard) for shard in inference.shards]
-        by_shard = zip(self.loaded, inference.shards, inference.beliefs, strict=True)
+        by_shard = zip(self.loaded, inference.shards, inference.posteriors, strict=True)
         mentions = regroup(self.pool, mentions)
         names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
         labels = [submit(_labels, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
         written = []
-        for number, (key_range, (loaded, shard, belief)) in enumerate(
+        for number, (key_range, (loaded, shard, posterior)) in enumerate(
             zip(self.key_ranges, by_shard, strict=True)
         ):
             writer = ShardWriter(self.workspace, draft, self.applied, number, key_range, inference.method)
-            written.append(submit(writer.write, self.decisions, loaded, shard, belief, found[number], labels))
+            written.append(
+                submit(writer.write, self.decisions, loaded, shard, posterior, found[number], labels)
+            )
         if self.applied:
             link_tree(self.applied.model_folder, draft.model_folder)
             record = self.applied.summary.learning | {"applied": True}
@@ -113,7 +114,7 @@ class Labelling:
                 cue.name, [submit(model.centres, cue.name, (n, count)) for n in range(count)]
             )
         inference.use_global_model(submit(model.global_model))
-        inference.expect()
+        inference.e_step()
         return inference
 
     def _names(self, mentions: Handle, partition: Partition) -> Handle:
@@ -129,8 +130,8 @@ class Labelling:
     def _write_model(self, model: StoredModel) -> None:
         submit, inference = self.pool.submit, self.inference
         written = [submit(model.write_shared, inference.space, inference.prior, inference.global_model)]
-        for cue, fits in inference.fits.items():
-            written += [submit(_write_centres, model, cue, *numbered) for numbered in enumerate(fits)]
+        for cue, clusterings in inference.clusterings.items():
+            written += [submit(_write_centres, model, cue, *numbered) for numbered in enumerate(clusterings)]
         self.pool.gather(written)
 
     def _record(self) -> dict[str, Any]:
@@ -147,7 +148,7 @@ def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceS
     shard, count = loaded.shard, len(loaded.pairs)
     best = found.best[shard.persons.has_face[shard.links.person[found.best]]]
     faces, confidence = np.zeros((count, len(space.mean)), np.float16), np.zeros(count)
-    faces[shard.links.pair[best]] = space.place(shard.persons.face[shard.links.person[best]])
+    faces[shard.links.pair[best]] = space.whiten(shard.persons.face[shard.links.person[best]])
     confidence[shard.links.pair[best]] = found.marginals[best]
     groups = shard.documents.copy_group[owners_of(shard.documents.pair_count)]
     key, spelling = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
@@ -160,9 +161,9 @@ def _without_descriptors(loaded: LoadedShard) -> LoadedShard:
     return replace(loaded, shard=loaded.shard.without_descriptors())
 
 
-def _labels(names: Identities, mentions: Mentions, space: FaceSpace) -> Scores:
-    return Scores(mentions.shard, mentions.link, names.label(mentions, space))
+def _labels(names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValues:
+    return LinkValues(mentions.shard, mentions.link, names.label(mentions, space))
 
 
-def _write_centres(model: StoredModel, cue: str, number: int, fit: Fit) -> None:
-    model.write_centres(cue, number, fit.centres)
+def _write_centres(model: StoredModel, cue: str, number: int, clustering: Clustering) -> None:
+    model.write_centres(cue, number, clustering.centres)

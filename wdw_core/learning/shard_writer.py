@@ -9,8 +9,8 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.learning.annotations import annotate, carried_over, described_documents, skipped
 from wdw_core.learning.shards import LoadedShard
 from wdw_core.model.assignments import Assignments
-from wdw_core.model.candidates import Scores, returned
-from wdw_core.model.method import Belief, Method
+from wdw_core.model.method import Method, Posterior
+from wdw_core.model.points import LinkValues, values_of_shard
 from wdw_core.model.shard import Shard
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import numbers, without
@@ -36,17 +36,17 @@ class ShardWriter:
         decisions: Decisions,
         loaded: LoadedShard,
         shard: Shard,
-        belief: Belief,
+        posterior: Posterior,
         found: Assignments,
-        names: list[Scores],
+        names: list[LinkValues],
     ) -> None:
         documents = described_documents(self.workspace, self.key_range)
-        labels = returned(np.empty((len(loaded.pairs), 2), object), self.number, names)
+        labels = values_of_shard(self.number, names, np.empty((len(loaded.pairs), 2), object))
         free = constrained = annotate(documents, loaded, shard, found, labels)
         if decisions.by_photo:
             # Undoing a correction must bring back what the model thinks without it.
             plain = _unconstrained(loaded, shard)
-            free = annotate(documents, loaded, plain, self.method.conclude(plain, belief), labels)
+            free = annotate(documents, loaded, plain, self.method.calibrated(plain, posterior), labels)
         tables = [*free, _with_correction_ids(constrained[0], decisions)]
         if self.applied:
             old = without(documents, "document_id", loaded.document_ids)

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from wdw_core.atomic import replacing
 from wdw_core.corrections.decisions import Identity
 from wdw_core.model.arrays import Floats
-from wdw_core.model.candidates import partition_of
 from wdw_core.model.centres import Centres
 from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.global_model import GlobalModel
 from wdw_core.model.identities import Identities, NameArray, new_label
-from wdw_core.model.method import GlobalModel
+from wdw_core.model.points import partition_of
 from wdw_core.model.poses import VerbModel
 from wdw_core.model.shard import is_one_word
 from wdw_core.text.spellings import mention_key

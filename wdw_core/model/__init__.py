@@ -1,1 +1,1 @@
-"""Arrays in, arrays out: assignments, centres and EM."""
+"""The model, on arrays only. "The paper" is Luo, Caputo and Ferrari (NIPS 2009). Start with em.py."""

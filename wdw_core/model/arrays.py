@@ -1,15 +1,30 @@
-"""Operations on ragged arrays: rows of unequal length, laid end to end."""
+"""Helpers for arrays. Many work on ragged arrays: rows of unequal length, laid end to end."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-# For the reader: NumPy's own annotations lose track of element types.
+from wdw_core.pool import ArrayRecord
+
+# These aliases only inform the reader, since NumPy's annotations lose track of element types.
 Floats = NDArray[Any]
 Ints = NDArray[Any]
 Bools = NDArray[np.bool_]
+
+_MOST_SAMPLED = 3000
+
+
+class Columns(ArrayRecord):
+    """A dataclass whose fields are arrays of one length, like the columns of a table."""
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
+
+    @classmethod
+    def concatenate(cls, parts: list[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 def starts_of(counts: Ints) -> Ints:
@@ -34,12 +49,12 @@ def sums_by(groups: Ints, count: int, vectors: Floats, weights: Floats) -> Float
 
 
 def unit(vectors: Floats) -> Floats:
-    """Each vector at length one. Zeros stay zeros."""
+    """Scales each vector (..., d) to length one. Zeros stay zeros."""
     return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], 1e-12)
 
 
 def in_bytes(vectors: Floats) -> tuple[Ints, Floats]:
-    """Each vector as int8, and the step that one unit of it stands for."""
+    """Quantises vectors (n, d) to int8. Also returns the step that one unit of each stands for: (n,)."""
     vectors = vectors.astype(np.float32)
     steps = np.maximum(vectors.max(axis=1, initial=1e-6), -vectors.min(axis=1, initial=0)) / 127
     vectors /= steps[:, None]
@@ -65,6 +80,11 @@ def scrambled(numbers: Ints) -> Floats:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
     return (mixed >> np.uint64(11)) / 2.0**53
+
+
+def sampled_rows(keys: Ints) -> Ints:
+    """Samples a bounded number of keys, and returns the first row of each. Sharding does not change it."""
+    return np.unique(scrambled(keys), return_index=True)[1][:_MOST_SAMPLED]
 
 
 def totals_by(groups: Ints, values: Floats) -> Floats:
@@ -94,9 +114,9 @@ def run_numbers(*columns: Ints) -> Ints:
 
 
 def most_alike(vectors: Floats, others: Floats) -> tuple[Ints, Floats]:
-    """Each vector's largest dot product with the others, and with which, in bounded memory."""
+    """For each vector (n, d), finds the row of `others` (m, d) with the largest dot product, and that."""
     nearest, product = np.zeros(len(vectors), int), np.zeros(len(vectors))
-    step = max(1, 4_000_000 // len(others))
+    step = max(1, 4_000_000 // len(others))  # Blocks bound the memory.
     for start in range(0, len(vectors), step):
         products = vectors[start : start + step] @ others.T
         nearest[start : start + step] = best = products.argmax(axis=1)

@@ -39,8 +39,11 @@ class Assignments(ArrayRecord):
 
 
 def assign(shard: Shard, scores: Floats, with_best: bool = True) -> Assignments:
-    """Solves all documents of one shape at once. scores: (links,), where -inf rules a link out."""
-    scores = _bound(shard, scores)
+    """Finds the best assignments and the marginals for the scores (links,), where -inf rules a link out.
+
+    All documents with the same numbers of persons and pairs are solved together.
+    """
+    scores = _constrained(shard, scores)
     persons, pairs = shard.documents.person_count, shard.documents.pair_count
     first_link = starts_of(persons * pairs)
     is_best, marginals, log_total = np.zeros(len(scores), bool), np.zeros(len(scores)), np.zeros(len(persons))
@@ -49,16 +52,14 @@ def assign(shard: Shard, scores: Floats, with_best: bool = True) -> Assignments:
         rows, columns = divmod(shape, 1 << 32)
         grid = np.arange(rows * columns).reshape(rows, columns)
         grid = grid if columns <= rows else grid.T
-        exact = grid.shape[1] <= MOST_EXACT
+        solve = _summed if grid.shape[1] <= MOST_EXACT else _propagated
         alike = np.flatnonzero(shapes == shape)
         step = max(1, _MOST_STATES // (len(grid) << min(grid.shape[1], MOST_EXACT)))
         for start in range(0, len(alike), step):
             documents = alike[start : start + step]
             links = first_link[documents, None, None] + grid
             is_best[links] = with_best and _best(scores[links])
-            marginals[links], log_total[documents] = (_summed if exact else _propagated)(
-                np.exp(scores[links])
-            )
+            marginals[links], log_total[documents] = solve(np.exp(scores[links]))
     best = np.flatnonzero(is_best)
     best_score = np.bincount(shard.links.document[best], scores[best], len(persons))
     return Assignments(best, marginals, best_score, log_total)
@@ -69,7 +70,7 @@ def log_count(persons: int, pairs: int) -> float:
     return log(sum(comb(persons, j) * comb(pairs, j) * factorial(j) for j in range(min(persons, pairs) + 1)))
 
 
-def _bound(shard: Shard, scores: Floats) -> Floats:
+def _constrained(shard: Shard, scores: Floats) -> Floats:
     links, pinned = shard.links, shard.pinned
     scores = np.minimum(scores, _LARGEST_SCORE, dtype=np.float64)
     scores[shard.forbidden] = -np.inf
@@ -93,7 +94,7 @@ def _best(scores: Floats) -> Floats:
 
 
 def _summed(odds: Floats) -> tuple[Floats, Floats]:
-    """Exact marginals and log totals, by dynamic programming over the subsets of the short side."""
+    """Exact marginals and log totals of odds (documents, long, short), by dynamic programming on subsets."""
     documents, rows, columns = odds.shape
     subsets = np.arange(1 << columns)
     free = [subsets[subsets >> column & 1 == 0] for column in range(columns)]
@@ -120,7 +121,7 @@ def _summed(odds: Floats) -> tuple[Floats, Floats]:
 
 
 def _propagated(odds: Floats) -> tuple[Floats, Floats]:
-    """The same by belief propagation and the Bethe free energy, for crowds."""
+    """Approximates `_summed` for crowds, by belief propagation and the Bethe free energy."""
     to_row = np.ones_like(odds)
     for _ in range(_MOST_MESSAGES):
         to_column = odds / (1 + _sum_of_others(odds * to_row))
@@ -138,7 +139,7 @@ def _propagated(odds: Floats) -> tuple[Floats, Floats]:
 
 
 def _sum_of_others(values: Floats) -> Floats:
-    """Along the last axis. Subtracting each from the total would lose the small beside the huge."""
+    """Sums along the last axis. Subtracting each from the total would lose small values beside huge."""
     others = np.zeros_like(values)
     others[..., 1:] += np.cumsum(values[..., :-1], axis=-1)
     others[..., :-1] += np.cumsum(values[..., :0:-1], axis=-1)[..., ::-1]

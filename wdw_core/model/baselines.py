@@ -4,15 +4,15 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, ranks_of, scrambled
 from wdw_core.model.assignments import assign
-from wdw_core.model.candidates import Candidates
-from wdw_core.model.centres import Fit
+from wdw_core.model.centres import Clustering
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.method import Arrays, Belief, Cue, Method
+from wdw_core.model.method import Arrays, Method, Posterior
 from wdw_core.model.paper import Faces, Paper
+from wdw_core.model.points import Points
 from wdw_core.model.shard import Shard
 
 _WITHIN_NAME = 0.4
-"""The share of all faces' variance that lies within one name's."""
+"""The variance of one name's faces, as a share of the variance of all faces."""
 
 
 class Gaussians(Faces):
@@ -21,9 +21,9 @@ class Gaussians(Faces):
     def slots(self, keys: Ints, vectors: Floats) -> Ints:
         return np.zeros(len(keys), int)
 
-    def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
-        distances = self.null_distance - super().score(candidates, fit, space)
-        return candidates.vector.shape[1] / 2 * (1 - distances / _WITHIN_NAME - np.log(_WITHIN_NAME))
+    def score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
+        distances = self.null_distance - super().score(points, clustering, space)
+        return points.vector.shape[1] / 2 * (1 - distances / _WITHIN_NAME - np.log(_WITHIN_NAME))
 
 
 class Mixture(Paper):
@@ -38,13 +38,10 @@ class Random(Method):
 
     fewest_iterations = most_iterations = 1
 
-    def start(self, cue: Cue, shard: Shard) -> Floats:
-        return np.zeros(shard.link_count)
-
-    def expect(self, shard: Shard, scores: Arrays, prior: Floats) -> Belief:
+    def e_step(self, shard: Shard, scores: Arrays, prior: Floats) -> Posterior:
         documents, links = shard.documents, shard.links
         chance = scrambled(documents.key[links.document] ^ ranks_of(documents.person_count)[links.person])
         drawn = (chance * (documents.pair_count[links.document] + 1)).astype(int)
-        # So faint that the marginals stay those of the uniform prior.
+        # The scores are so faint that the marginals stay those of the uniform prior.
         faint = 1e-6 * np.where(drawn == ranks_of(documents.pair_count)[links.pair], 1 + chance, -1)
-        return Belief(faint, assign(shard, faint), np.zeros(shard.link_count), 0.0, {})
+        return Posterior(faint, assign(shard, faint), np.zeros(shard.link_count), 0.0, {})

@@ -1,4 +1,4 @@
-"""The default model: a learned prior, and evidence from faces and poses that cannot confirm itself."""
+"""The default model: a learned prior, and leave-one-out evidence from faces and poses."""
 
 from collections.abc import Collection
 
@@ -6,41 +6,37 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats
 from wdw_core.model.assignments import assign
-from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.faces import FaceEvidence
-from wdw_core.model.lookalikes import best_known, heaviest, lookalike_evidence
-from wdw_core.model.method import Arrays, Belief, Cue, GlobalModel, Method
-from wdw_core.model.poses import Examples, examples_of, fit_verbs
-from wdw_core.model.prior import FIRST_WEIGHTS, link_features, next_prior, prior_sums
+from wdw_core.model.method import Arrays, Cue, Method, Posterior
+from wdw_core.model.prior import FIRST_WEIGHTS, link_features, newton_step, prior_statistics
 from wdw_core.model.shard import Shard
-from wdw_core.pool import Handle, Pool
 
 _DOUBT = 0.65
-"""The prior's share in a link's weight. Else two photos of a couple talk each other into certainty."""
+"""The prior's share in a link's weight. Without it, two photos of a couple make each other certain."""
 _PINNED_WEIGHT = 8
-"""A person's word counts for this many photos."""
+"""A link that a correction confirms counts as this many photos."""
 
 
 class Default(Method):
-    first_prior = FIRST_WEIGHTS
+    initial_prior = FIRST_WEIGHTS
     fewest_iterations = 4
     most_iterations = 8
     fits_global_model_after = (2,)
-    # The cues are not independent, as their sum pretends, and captions themselves err.
+    # The sum of the scores is overconfident: the cues are not independent, and captions err.
     temperature = 1.75
 
     def __init__(self, cues: Collection[str]) -> None:
         self.cues = (FaceEvidence(),) if "face" in cues else ()
-        self.uses_poses = "pose" in cues
+        self.fits_verb_model = "pose" in cues
 
-    def start(self, cue: Cue, shard: Shard) -> Floats:
+    def initial_weights(self, cue: Cue, shard: Shard) -> Floats:
         return _shares(shard, assign(shard, link_features(shard) @ FIRST_WEIGHTS, with_best=False).marginals)
 
-    def expect(self, shard: Shard, scores: Arrays, prior: Floats) -> Belief:
-        """The objective is minus the log-likelihood, beside that of a crawl of strangers."""
+    def e_step(self, shard: Shard, scores: Arrays, prior: Floats) -> Posterior:
+        """A soft E-step. The objective is minus the log-likelihood, relative to a crawl of strangers."""
         face = np.nan_to_num(scores.get("face", np.zeros(shard.link_count)))
         rival = scores.get("rival", 0)
-        face = np.maximum(face, scores.get("kindred", -np.inf)) - rival
+        face = np.maximum(face, scores.get("variant", -np.inf)) - rival
         features = link_features(shard)
         expected = features @ prior
         total = expected + face + scores.get("pose", 0)
@@ -49,41 +45,20 @@ class Default(Method):
         by_face = assign(shard, expected + face, with_best=False) if np.any(scores.get("pose")) else after
         # A known person's face must stay out of the centres of the names that are captioned beside it.
         doubtful = assign(shard, expected - rival, with_best=False) if np.any(rival) else before
-        return Belief(
+        return Posterior(
             total,
             after,
             weights=_shares(shard, _DOUBT * doubtful.marginals + (1 - _DOUBT) * after.marginals),
             objective=float((before.log_total - after.log_total).sum()),
-            sums=prior_sums(shard, features, before.marginals, by_face.marginals),
+            statistics=prior_statistics(shard, features, before.marginals, by_face.marginals),
         )
 
-    def next_prior(self, prior: Floats, sums: Arrays) -> Floats:
-        return next_prior(prior, sums)
-
-    def global_model(
-        self, pool: Pool, shards: list[Handle], beliefs: list[Handle], fits: dict[str, list[Handle]]
-    ) -> Handle:
-        known = verbs = None
-        if self.cues:
-            known = pool.submit(heaviest, [pool.submit(best_known, fit) for fit in fits["face"]])
-        if self.uses_poses:
-            verbs = pool.submit(
-                fit_verbs, [pool.submit(_examples, *pair) for pair in zip(shards, beliefs, strict=True)]
-            )
-        return pool.submit(GlobalModel, known, verbs)
-
-    def global_scores(self, shard: Shard, global_model: GlobalModel, space: FaceSpace) -> Arrays:
-        scores = {"pose": global_model.verbs.evidence(shard)} if global_model.verbs else {}
-        if global_model.known:
-            scores["kindred"], scores["rival"] = lookalike_evidence(shard, global_model.known, space)
-        return {name: values.astype(np.float32) for name, values in scores.items()}
-
-
-def _examples(shard: Shard, belief: Belief) -> Examples:
-    return examples_of(shard, belief.assignments.marginals)
+    def update_prior(self, prior: Floats, statistics: Arrays) -> Floats:
+        return newton_step(prior, statistics)
 
 
 def _shares(shard: Shard, weights: Floats) -> Floats:
+    """Divides the weights (links,) among the copies of each picture, and raises those of corrections."""
     weights = weights / shard.documents.copies[shard.links.document]
     weights[shard.pinned] *= _PINNED_WEIGHT
     return weights.astype(np.float32)

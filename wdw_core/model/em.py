@@ -1,107 +1,118 @@
-"""EM as map and reduce. Shards and partitions stay with the pool; the caller holds only handles."""
+"""The EM loop (section 3 of the paper) as map and reduce.
 
-from dataclasses import dataclass
-from operator import attrgetter
+This is the only file of the model that submits work. The arithmetic is in the `Method` and its cues.
+Shards and partitions stay with the pool, and the caller holds only handles.
+"""
+
+from dataclasses import astuple, dataclass
+from operator import attrgetter, getitem
 
 import numpy as np
 
 from wdw_core.model.arrays import Floats
-from wdw_core.model.candidates import Candidates, Scores, candidates_of, regroup, returned
-from wdw_core.model.centres import Centres, Fit
+from wdw_core.model.centres import Centres, Clustering
 from wdw_core.model.face_space import FaceSpace, fit_face_space, one_face_a_name
-from wdw_core.model.method import Arrays, Belief, Cue, GlobalModel, Method
-from wdw_core.model.shard import Shard
+from wdw_core.model.global_model import GlobalModel
+from wdw_core.model.lookalikes import best_known
+from wdw_core.model.method import Arrays, Cue, Method, Posterior
+from wdw_core.model.options import LearningOptions
+from wdw_core.model.points import LinkValues, Points, merged, points_of, values_of_shard
+from wdw_core.model.poses import examples_of
+from wdw_core.model.shard import Shard, frequent_keys
 from wdw_core.pool import Handle, Pool
 
 _TOLERANCE = 0.003
-"""Of the objective, for each link made."""
+"""EM has converged when the objective moves by no more than this for each link that is made."""
 
 
 @dataclass(frozen=True)
 class Iteration:
     objective: float
     changed: int
-    """Links that joined or left the best assignments."""
+    """The number of links that joined or left the best assignments."""
     linked: int
 
 
 class Inference:
-    """The E-step over shards, against whatever centres, prior and digest it has been given."""
+    """Runs the E-step with the centres, prior and global model that it has been given."""
 
     def __init__(
         self, pool: Pool, method: Method, shards: list[Handle], space: Handle, prior: Floats
     ) -> None:
         self.pool, self.method, self.shards, self.space, self.prior = pool, method, shards, space, prior
         self.partitions = {
-            cue.name: regroup(
-                pool, [pool.submit(_candidates, cue, *shard, space) for shard in enumerate(shards)]
-            )
+            cue.name: regroup(pool, [pool.submit(_points, cue, *each, space) for each in enumerate(shards)])
             for cue in method.cues
         }
-        self.fits: dict[str, list[Handle]] = {cue.name: [None] * len(shards) for cue in method.cues}
-        self.beliefs: list[Handle] = [None] * len(shards)
+        self.clusterings: dict[str, list[Handle]] = {cue.name: [None] * len(shards) for cue in method.cues}
+        self.posteriors: list[Handle] = [None] * len(shards)
         self.global_model: Handle = pool.submit(GlobalModel)
         self._global_scores: list[Handle] = [{}] * len(shards)
 
-    def use_centres(self, cue: str, centres: list[Handle]) -> None:
-        """Each partition's centres from a stored model, which the shards had no part in."""
-        self.fits[cue] = [
-            self.pool.submit(_unfitted, *pair) for pair in zip(self.partitions[cue], centres, strict=True)
-        ]
+    def e_step(self) -> tuple[Iteration, Arrays]:
+        """Scores each partition's points, then assigns each shard's links.
 
-    def use_global_model(self, global_model: Handle) -> None:
-        self.global_model = global_model
+        Returns the shards' progress and their statistics for the prior, added up in a fixed order.
+        """
+        submit, previous = self.pool.submit, self.posteriors
+        scores = [
+            [submit(_score, cue, *pair, self.space) for pair in self._with_clusterings(cue)]
+            for cue in self.method.cues
+        ]
+        self.posteriors = [
+            submit(_e_step, self.method, number, shard, scores, self._global_scores[number], self.prior)
+            for number, shard in enumerate(self.shards)
+        ]
+        reports = [submit(_report, *pair) for pair in zip(self.posteriors, previous, strict=True)]
+        iterations, statistics = zip(*self.pool.gather(reports), strict=True)
+        total = Iteration(*map(sum, zip(*map(astuple, iterations), strict=True)))
+        return total, {name: np.sum([part[name] for part in statistics], axis=0) for name in statistics[0]}
+
+    def use_centres(self, cue: str, centres: list[Handle]) -> None:
+        """Takes each partition's centres from a stored model, which these shards had no part in."""
+        pairs = zip(self.partitions[cue], centres, strict=True)
+        self.clusterings[cue] = [self.pool.submit(_without_members, *pair) for pair in pairs]
+
+    def use_global_model(self, model: Handle) -> None:
+        self.global_model = model
         self._global_scores = [
-            self.pool.submit(self.method.global_scores, shard, global_model, self.space)
-            for shard in self.shards
+            self.pool.submit(GlobalModel.scores, model, shard, self.space) for shard in self.shards
         ]
 
     def release_centres(self) -> None:
-        """Makes room on the workers. No E-step can follow."""
-        self.partitions, self.fits, self._global_scores = {}, {}, []
+        """Frees the workers' memory. No E-step can follow."""
+        self.partitions, self.clusterings, self._global_scores = {}, {}, []
 
-    def expect(self) -> tuple[Iteration, Arrays]:
-        """Maps the E-step over the shards, and adds up what they report in a fixed order."""
-        submit, previous = self.pool.submit, self.beliefs
-        scores = [
-            [
-                submit(_score, cue, candidates, fit, self.space)
-                for candidates, fit in zip(self.partitions[cue.name], self.fits[cue.name], strict=True)
-            ]
-            for cue in self.method.cues
-        ]
-        self.beliefs = [
-            submit(_expect, self.method, number, shard, scores, self._global_scores[number], self.prior)
-            for number, shard in enumerate(self.shards)
-        ]
-        reports = self.pool.gather(
-            [submit(_report, *pair) for pair in zip(self.beliefs, previous, strict=True)]
-        )
-        iterations, sums = zip(*reports, strict=True)
-        total = Iteration(*map(sum, zip(*(vars(part).values() for part in iterations), strict=True)))
-        return total, {name: np.sum([part[name] for part in sums], axis=0) for name in sums[0]}
+    def _with_clusterings(self, cue: Cue) -> list[tuple[Handle, Handle]]:
+        return list(zip(self.partitions[cue.name], self.clusterings[cue.name], strict=True))
 
 
 class Learning(Inference):
-    """Always starts afresh, so that the answer depends on the corpus and not on its history."""
+    """Runs EM. It always starts afresh, so that the answer depends on the corpus and not on its history."""
 
     def __init__(self, pool: Pool, method: Method, shards: list[Handle]) -> None:
+        """Makes the first centres: the paper's step 1."""
         space = pool.submit(fit_face_space, [pool.submit(one_face_a_name, shard) for shard in shards])
-        super().__init__(pool, method, shards, space, method.first_prior)
+        super().__init__(pool, method, shards, space, method.initial_prior)
         self.history: list[Iteration] = []
         for cue in method.cues:
-            self._reduce(cue, [pool.submit(method.start, cue, shard) for shard in shards])
+            self._update_centres(cue, [pool.submit(method.initial_weights, cue, shard) for shard in shards])
 
     def iterate(self) -> Iteration:
+        """Runs the paper's steps 2 and 3 once."""
         if len(self.history) in self.method.fits_global_model_after:
-            self.use_global_model(self.method.global_model(self.pool, self.shards, self.beliefs, self.fits))
-        iteration, sums = self.expect()
+            self._fit_global_model()
+        iteration, statistics = self.e_step()
+        self.m_step(statistics)
         self.history.append(iteration)
-        self.prior = self.method.next_prior(self.prior, sums)
-        weights = [self.pool.submit(attrgetter("weights"), belief) for belief in self.beliefs]
-        for cue in self.method.cues:
-            self._reduce(cue, weights)
         return iteration
+
+    def m_step(self, statistics: Arrays) -> None:
+        """Updates the prior from the E-step's statistics, and the centres from its weights."""
+        self.prior = self.method.update_prior(self.prior, statistics)
+        weights = [self.pool.submit(attrgetter("weights"), posterior) for posterior in self.posteriors]
+        for cue in self.method.cues:
+            self._update_centres(cue, weights)
 
     @property
     def is_finished(self) -> bool:
@@ -115,48 +126,69 @@ class Learning(Inference):
         before, last = self.history[-2:]
         return not last.changed or abs(last.objective - before.objective) <= _TOLERANCE * last.linked
 
-    def _reduce(self, cue: Cue, weights: list[Handle]) -> None:
-        """Every shard's weights, into each partition's centres."""
-        self.fits[cue.name] = [
-            self.pool.submit(_fit, cue, candidates, weights, self.space, previous)
-            for candidates, previous in zip(self.partitions[cue.name], self.fits[cue.name], strict=True)
+    def _update_centres(self, cue: Cue, weights: list[Handle]) -> None:
+        self.clusterings[cue.name] = [
+            self.pool.submit(_m_step, cue, *pair, weights, self.space) for pair in self._with_clusterings(cue)
         ]
 
-
-def _candidates(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Candidates:
-    return candidates_of(shard, number, *cue.vectors(shard, space))
-
-
-def _fit(
-    cue: Cue, candidates: Candidates, weights: list[Floats], space: FaceSpace, previous: Fit | None
-) -> Fit:
-    return cue.fit(candidates, candidates.pick(weights), space, previous)
+    def _fit_global_model(self) -> None:
+        submit = self.pool.submit
+        known = [submit(best_known, clustering) for clustering in self.clusterings.get("face", [])]
+        pairs = zip(self.shards, self.posteriors, strict=True) if self.method.fits_verb_model else ()
+        examples = [submit(examples_of, *pair) for pair in pairs]
+        self.use_global_model(submit(GlobalModel.fit, known, examples))
 
 
-def _unfitted(candidates: Candidates, centres: Centres) -> Fit:
-    return Fit(centres, np.full(len(candidates), -1), np.zeros(len(candidates)), candidates.picture)
+def regroup(pool: Pool, by_shard: list[Handle]) -> list[Handle]:
+    """Shuffles the shards' points into as many partitions, each of which holds whole classes."""
+    count = len(by_shard)
+    splits = [pool.submit(Points.split, points, count) for points in by_shard]
+    return [pool.submit(merged, [pool.submit(getitem, split, n) for split in splits]) for n in range(count)]
 
 
-def _score(cue: Cue, candidates: Candidates, fit: Fit, space: FaceSpace) -> Scores:
-    return Scores(candidates.shard, candidates.link, cue.score(candidates, fit, space).astype(np.float32))
+def restrict(pool: Pool, shards: list[Handle], options: LearningOptions) -> list[Handle]:
+    """Leaves out rare names and verbs, and easy documents, as the paper's experiments do."""
+    if (options.min_name_count, options.min_verb_count, options.subset) == (1, 1, "all"):
+        return shards
+    mentions = [pool.submit(attrgetter("pairs.mention"), shard) for shard in shards]
+    all_verbs = [pool.submit(attrgetter("pairs.verb"), shard) for shard in shards]
+    names = pool.submit(frequent_keys, mentions, options.min_name_count)
+    verbs = pool.submit(frequent_keys, all_verbs, options.min_verb_count)
+    return [pool.submit(Shard.restricted, shard, names, verbs, options.subset) for shard in shards]
 
 
-def _expect(
-    method: Method,
-    number: int,
-    shard: Shard,
-    scores: list[list[Scores]],
-    global_scores: Arrays,
-    prior: Floats,
-) -> Belief:
+# These tasks run on the workers. They carry values between shards and partitions.
+
+
+def _points(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Points:
+    return points_of(shard, number, *cue.vectors(shard, space))
+
+
+def _score(cue: Cue, points: Points, clustering: Clustering, space: FaceSpace) -> LinkValues:
+    return LinkValues(points.shard, points.link, cue.score(points, clustering, space).astype(np.float32))
+
+
+def _e_step(
+    method: Method, number: int, shard: Shard, scores: list[list[LinkValues]], others: Arrays, prior: Floats
+) -> Posterior:
     by_cue = {
-        cue.name: returned(np.full(shard.link_count, np.nan), number, parts)
-        for cue, parts in zip(method.cues, scores, strict=True)
+        cue.name: values_of_shard(number, partitions, np.full(shard.link_count, np.nan))
+        for cue, partitions in zip(method.cues, scores, strict=True)
     }
-    return method.expect(shard, by_cue | global_scores, prior)
+    return method.e_step(shard, by_cue | others, prior)
 
 
-def _report(belief: Belief, previous: Belief | None) -> tuple[Iteration, Arrays]:
-    best = belief.assignments.best
+def _m_step(
+    cue: Cue, points: Points, previous: Clustering | None, weights: list[Floats], space: FaceSpace
+) -> Clustering:
+    return cue.m_step(points, points.pick(weights), space, previous)
+
+
+def _without_members(points: Points, centres: Centres) -> Clustering:
+    return Clustering(centres, np.full(len(points), -1), np.zeros(len(points)), points.picture)
+
+
+def _report(posterior: Posterior, previous: Posterior | None) -> tuple[Iteration, Arrays]:
+    best = posterior.assignments.best
     changed = len(np.setxor1d(best, previous.assignments.best) if previous else best)
-    return Iteration(belief.objective, changed, len(best)), belief.sums
+    return Iteration(posterior.objective, changed, len(best)), posterior.statistics

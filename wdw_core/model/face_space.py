@@ -1,11 +1,10 @@
-"""How alike two faces are, measured against how alike strangers are in this crawl."""
+"""Whitens face descriptors, and turns cosines into log-odds by how alike the crawl's strangers are."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, best_rows, unit
-from wdw_core.model.sampling import chosen_rows
+from wdw_core.model.arrays import Floats, Ints, best_rows, sampled_rows, unit
 from wdw_core.model.shard import Shard
 
 # With this many people, the crawl's own covariance, and its own spread, count for half.
@@ -20,43 +19,39 @@ _ALIKE_BY_CHANCE = 0.01
 _MOST_PAIRED = 600
 
 Sample = tuple[Ints, Floats, float]
-"""Mentions, a face for each, and the face model's usual spread."""
+"""Mentions (n,), a face for each (n, d), and the face model's usual spread."""
 
 
 @dataclass(frozen=True)
 class FaceSpace:
     mean: Floats
     axes: Floats
-    """Damps the directions in which strangers vary most."""
+    """(d, d): the whitening matrix, which damps the directions in which strangers vary most."""
     spread: float
     """The standard deviation of the cosine of two strangers."""
 
-    def place(self, faces: Floats) -> Floats:
+    def whiten(self, faces: Floats) -> Floats:
         return unit((faces.astype(np.float32) - self.mean) @ self.axes)
 
     def log_odds(self, cosines: Floats, photos: Floats | float = 1) -> Floats:
-        """How much likelier a face is from the person of a centre of so many photos than from a stranger."""
+        """Returns the log-odds that a face is the person of a centre of so many photos, not a stranger."""
         even_at = _EVEN_AT + _EVEN_AT_GROWTH * (1 - 1 / np.maximum(photos, 1))
         return np.minimum(_LOG_ODDS_A_SPREAD * (cosines / self.spread - even_at), 40)
 
 
 def one_face_a_name(shard: Shard) -> Sample:
-    """For each name, the largest face in one of its photos."""
-    links = shard.links
-    largest = best_rows(links.pair, shard.persons.size[links.person])
-    largest = largest[shard.persons.has_face[links.person[largest]]]
-    largest = largest[chosen_rows(shard.pairs.mention[links.pair[largest]])]
-    return (
-        shard.pairs.mention[links.pair[largest]],
-        shard.persons.face[links.person[largest]],
-        shard.persons.strangers_spread,
-    )
+    """Samples names, and takes for each the largest face in one of its photos."""
+    links, persons, mention = shard.links, shard.persons, shard.pairs.mention[shard.links.pair]
+    largest = best_rows(links.pair, persons.size[links.person])
+    largest = largest[persons.has_face[links.person[largest]]]
+    largest = largest[sampled_rows(mention[largest])]
+    return mention[largest], persons.face[links.person[largest]], persons.strangers_spread
 
 
 def fit_face_space(samples: list[Sample]) -> FaceSpace:
     """Whitens the sampled faces and measures their spread, with each person counted about once."""
     keys, parts, (usual, *_) = zip(*samples, strict=True)
-    faces = np.concatenate(parts)[chosen_rows(np.concatenate(keys))].astype(np.float32)
+    faces = np.concatenate(parts)[sampled_rows(np.concatenate(keys))].astype(np.float32)
     weights = _weights_by_person(faces, usual)
     people, size = float(weights.sum()), faces.shape[1]
     mean = weights @ faces / (people + _PEOPLE_FOR_AXES)
@@ -66,14 +61,14 @@ def fit_face_space(samples: list[Sample]) -> FaceSpace:
     )
     axes = (axes / np.sqrt(variances + 1) @ axes.T).astype(np.float32)
 
-    spread = _spread(FaceSpace(mean, axes, usual).place(faces), weights) or usual
+    spread = _spread(FaceSpace(mean, axes, usual).whiten(faces), weights) or usual
     return FaceSpace(
         mean, axes, (people * spread + _PEOPLE_FOR_SPREAD * usual) / (people + _PEOPLE_FOR_SPREAD)
     )
 
 
 def _weights_by_person(faces: Floats, usual_spread: float) -> Floats:
-    """A weight for each face, such that the faces of one person add up to little more than one.
+    """Weighs the faces (n, d), such that the faces of one person add up to little more than one.
 
     The largest face beside many different names may be one person's: the subject of the crawl, or a
     stock photo. Raw descriptors are compared, because a space fitted to such a sample hides the likeness.
@@ -84,7 +79,7 @@ def _weights_by_person(faces: Floats, usual_spread: float) -> Floats:
 
 
 def _spread(faces: Floats, weights: Floats) -> float:
-    """The standard deviation of the cosines, from their quartiles, since some pairs are one person."""
+    """Estimates the standard deviation of the cosines from quartiles, since some pairs are one person."""
     first, second = np.triu_indices(min(len(faces), _MOST_PAIRED), 1)
     if not len(first):
         return 0

@@ -1,26 +1,26 @@
-"""What a name's other photos say of a face. A photo and its copies never speak for themselves."""
+"""The default method's face cue. A face is compared with its name's other pictures, never with its own."""
 
 import numpy as np
 from scipy import sparse
 
 from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, run_numbers, sums_by, unit
-from wdw_core.model.candidates import Candidates
-from wdw_core.model.centres import MOST_CENTRES, Fit, cosines_without_own, sum_into_centres
+from wdw_core.model.centres import MOST_CENTRES, Clustering, leave_one_out, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.method import ClassVectors, Cue, faces_by_mention
+from wdw_core.model.points import Points
 from wdw_core.model.shard import Shard
 
 MIXED_SLOT = MOST_CENTRES - 1
-"""Takes the faces of a name that are left when its other centres have one person each."""
+"""A name's last centre takes the faces that are left over. Each of the others is one person."""
 MOST_EVIDENCE = 6.0
-"""However alike: a spouse or an aide is also the same face in many of a name's photos."""
+"""The cap on a face's log-odds. A spouse or an aide also recurs in many of a name's photos."""
 _UNRECOGNISED = 0.02
 """How often the right face matches none of its name's: a profile, a namesake, twenty years between."""
 _AGREEMENT = 2.5
 """Photos that agree count as their number to this power."""
 _SAME_SHOT = 0.94
 """Above this cosine two faces are one exposure, however it was cropped."""
-_COMPARED = 4
+_COMPARED = 4  # neighbours in a sorted order, when looking for crops
 _LEAST_WEIGHT = 1e-4
 
 
@@ -31,22 +31,24 @@ class FaceEvidence(Cue):
 
     def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors:
         links, keys, faces = faces_by_mention(shard)
-        return links, keys, space.place(faces)
+        return links, keys, space.whiten(faces)
 
-    def fit(self, candidates: Candidates, weights: Floats, space: FaceSpace, previous: Fit | None) -> Fit:
-        faces, weights = candidates.vector.astype(np.float32), np.maximum(weights, _LEAST_WEIGHT)
+    def m_step(
+        self, points: Points, weights: Floats, space: FaceSpace, previous: Clustering | None
+    ) -> Clustering:
+        faces, weights = points.vector.astype(np.float32), np.maximum(weights, _LEAST_WEIGHT)
         if previous:  # Who looks like whom does not change; only the weights do.
             slots, picture = previous.centres.slot[previous.centre], previous.picture
         else:
-            slots = slots_by_person(candidates.key, faces, weights, space)
-            picture = _pictures_with_crops(candidates, faces, slots)
-        return Fit(*sum_into_centres(candidates.key, slots, faces, weights), weights, picture)
+            slots = slots_by_person(points.key, faces, weights, space)
+            picture = _pictures_with_crops(points, faces, slots)
+        return Clustering(*sum_into_centres(points.key, slots, faces, weights), weights, picture)
 
-    def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
-        """The log-likelihood ratio against a stranger. Zero for a name that has no other photo."""
-        total, mass, matched = np.zeros((3, len(candidates)))
-        for rows, centre, cosines, weight in cosines_without_own(candidates, fit):
-            is_one_person = fit.centres.slot[centre] != MIXED_SLOT
+    def score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
+        """Returns the log-likelihood ratio against a stranger, or zero if the name has no other photo."""
+        total, mass, matched = np.zeros((3, len(points)))
+        for rows, centre, cosines, weight in leave_one_out(points, clustering):
+            is_one_person = clustering.centres.slot[centre] != MIXED_SLOT
             share = np.where(is_one_person & (weight > 1), weight**_AGREEMENT, weight)
             odds = np.exp(np.minimum(space.log_odds(cosines, weight), MOST_EVIDENCE))
             total[rows] += weight
@@ -57,7 +59,7 @@ class FaceEvidence(Cue):
 
 
 def slots_by_person(keys: Ints, faces: Floats, weights: Floats, space: FaceSpace) -> Ints:
-    """Splits each class's faces by person, the best supported first.
+    """Clusters each class's faces (n, d) by person, the best supported first. Returns their slots: (n,).
 
     Rows are sorted by class, and all classes go through each round together.
     """
@@ -76,9 +78,9 @@ def slots_by_person(keys: Ints, faces: Floats, weights: Floats, space: FaceSpace
     return slots
 
 
-def _pictures_with_crops(candidates: Candidates, faces: Floats, slots: Ints) -> Ints:
-    """Fingerprints miss a crop. One exposure under the same names is one picture all the same."""
-    picture, columns = candidates.picture, (slots, candidates.cast, candidates.key)
+def _pictures_with_crops(points: Points, faces: Floats, slots: Ints) -> Ints:
+    """Returns `points.picture` with crops joined: perceptual hashes miss them, but their faces match."""
+    picture, columns = points.picture, (slots, points.name_set, points.key)
     order = np.lexsort((faces[:, :16].sum(axis=1), *columns))
     run, twins = run_numbers(*(column[order] for column in columns)), []
     for gap in range(1, _COMPARED + 1):

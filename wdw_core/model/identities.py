@@ -1,4 +1,4 @@
-"""Mentions -> names: two mentions become one name where their text and their faces both agree."""
+"""Resolves mentions into identities. Two mentions are one person if their texts and faces both agree."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,10 +8,10 @@ import numpy as np
 
 from wdw_core.keys import key_of, key_of_bytes
 from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, totals_by, unit
-from wdw_core.model.candidates import Candidates
 from wdw_core.model.centres import Centres, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.faces import MIXED_SLOT, slots_by_person
+from wdw_core.model.points import Points
 from wdw_core.model.shard import is_one_word, last_word
 from wdw_core.pool import ArrayRecord
 from wdw_core.text.spellings import fold, may_be_one, share_initial_and_surname
@@ -22,12 +22,12 @@ _NEARLY_ALWAYS = 0.75
 _MOST_COMPARED = 2000
 
 NameArray = Floats
-"""(n, 2) of text: a name and its name_id."""
+"""(n, 2) of text. Each row is a label: a name and its name_id."""
 
 
 @dataclass(frozen=True)
-class Mentions(Candidates):
-    """One for each pair, with the face that it was given, or zeros."""
+class Mentions(Points):
+    """One row for each pair. `vector` is the face that it was given, or zeros, and `link` is the pair."""
 
     spelling: Floats
     confidence: Floats
@@ -35,23 +35,21 @@ class Mentions(Candidates):
 
 @dataclass(frozen=True)
 class Identities(ArrayRecord):
-    """What the mentions of some surnames mean."""
+    """A table from the mentions of one partition, sorted by key, to the people whom they mean."""
 
     key: Ints
     own: NameArray
-    """Each mention taken as a name of its own."""
+    """The label of each mention if it is joined to no other."""
     usual: NameArray
-    """Whom it means when no face says otherwise."""
+    """The label that each mention gets when no face says otherwise."""
     centres: Centres
-    """The people that each mention was given to."""
+    """The faces that each mention was given to, with a centre for each person."""
     centre_labels: NameArray
 
     def label(self, mentions: Mentions, space: FaceSpace) -> NameArray:
         labels = np.empty((len(mentions), 2), object)
         known = np.isin(mentions.key, self.key)
-        labels[~known] = np.array([new_label(text) for text in mentions.spelling[~known]], object).reshape(
-            -1, 2
-        )
+        labels[~known] = _name_array([new_label(text) for text in mentions.spelling[~known]])
         row = np.searchsorted(self.key, mentions.key)
         labels[known] = self.usual[row[known]]
 
@@ -59,10 +57,8 @@ class Identities(ArrayRecord):
         bare = np.flatnonzero(known & is_one_word(mentions.key) & (mentions.confidence > 0))
         labels[bare], best = self.own[row[bare]], np.full(len(bare), _ALIKE)
         for rows, centre in self.centres.of_classes(mentions.key[bare]):
-            cosines = row_dots(
-                mentions.vector[bare[rows]].astype(np.float32), unit(self.centres.take(centre).sums)
-            )
-            odds = space.log_odds(cosines)
+            faces = mentions.vector[bare[rows]].astype(np.float32)
+            odds = space.log_odds(row_dots(faces, unit(self.centres.take(centre).sums)))
             better = odds > best[rows]
             best[rows[better]], labels[bare[rows[better]]] = odds[better], self.centre_labels[centre[better]]
         return labels
@@ -73,7 +69,7 @@ def new_label(name: str) -> tuple[str, str]:
 
 
 def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Identities | None = None) -> Identities:
-    """`mentions` is one partition. `earlier`, the last model's, only lends its ids."""
+    """Joins the mentions of one partition. Only the ids are taken from `earlier`, the last model's."""
     keys, starts, counts = np.unique(mentions.key, return_index=True, return_counts=True)
     spellings = [_commonest(mentions.spelling[a : a + n]) for a, n in zip(starts, counts, strict=True)]
     centres = _centres(mentions, space)
@@ -99,21 +95,24 @@ def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Identities | No
                 head[mention] = head[leader]
     centre_head = np.where(is_bare[owner], centre_head, head[owner])
 
-    labels = np.array([*zip(spellings, _ids(keys, spellings, head, order, earlier), strict=True)], object)
-    labels = labels.reshape(-1, 2)
+    labels = _name_array([*zip(spellings, _ids(keys, spellings, head, order, earlier), strict=True)])
     return Identities(keys, labels, labels[head], centres, labels[centre_head])
+
+
+def _name_array(labels: list[tuple[str, str]]) -> NameArray:
+    return np.array(labels, object).reshape(-1, 2)
 
 
 def _commonest(spellings: Floats) -> str:
     if len(spellings) == 1:
         return spellings[0]
     counts = Counter(spellings)
-    # Of equals, the one that kept its accents and is not all in one case.
+    # A tie goes to the spelling that kept its accents and is not all in one case.
     return max(counts, key=lambda text: (counts[text], not text.isascii(), text.istitle(), text))
 
 
 def _centres(mentions: Mentions, space: FaceSpace) -> Centres:
-    pictured = mentions.take(np.flatnonzero(mentions.confidence > 0))
+    pictured = mentions.take(mentions.confidence > 0)
     faces = pictured.vector.astype(np.float32)
     weights = pictured.confidence / totals_by(pictured.picture, np.ones(len(pictured)))
     slots = slots_by_person(pictured.key, faces, weights, space)
@@ -124,9 +123,9 @@ def _centres(mentions: Mentions, space: FaceSpace) -> Centres:
 def _alike(
     order: Ints, keys: Ints, centres: Centres, owner: Ints, main: Ints, space: FaceSpace
 ) -> Iterator[tuple[int, int, float]]:
-    """Centres that look like an earlier mention of their surname: in order, and the likest first.
+    """Yields each centre with the earlier mentions of its surname that it resembles, and the log-odds.
 
-    A fuller name is judged by its main centre, and one word by each of its centres.
+    The best match comes first. A full name is judged by its main centre, and one word by each centre.
     """
     place, faces = np.full(len(keys), -1), unit(centres.sums)
     place[order] = np.arange(len(order))
@@ -145,7 +144,7 @@ def _alike(
 
 
 def _ids(keys: Ints, spellings: list[str], head: Ints, order: Ints, earlier: Identities | None) -> list[str]:
-    """A name keeps its id when another of its mentions comes to give the spelling."""
+    """Returns each mention's id. A name keeps its id even if another mention now gives its spelling."""
     ids: list[str | None] = [None] * len(keys)
     held: dict[int, str] = {}
     if earlier:

@@ -1,9 +1,12 @@
-"""A face that plainly is a known person: evidence against other names, and for other forms of theirs."""
+"""Compares each face with the best-known people.
+
+A match is evidence for variants of that person's name, and against all other names.
+"""
 
 import numpy as np
 
 from wdw_core.model.arrays import Floats, most_alike, totals_by, unit
-from wdw_core.model.centres import Centres, Fit, joined
+from wdw_core.model.centres import Centres, Clustering
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.faces import MIXED_SLOT, MOST_EVIDENCE
 from wdw_core.model.shard import Shard, first_word, is_one_word, last_word
@@ -22,16 +25,16 @@ _OWNERS_LEAD = 2.0
 _STRANGERS = 500  # A small crawl has met few of the people who might be in its photos.
 
 
-def best_known(fit: Fit) -> Centres:
-    """Each name's main centre, for the names with the most photos."""
-    centres = fit.centres
+def best_known(clustering: Clustering) -> Centres:
+    """Returns the main centre of each of a partition's names with the most photos."""
+    centres = clustering.centres
     classes = np.unique(centres.key, return_inverse=True)[1]
     is_main = (centres.weight > totals_by(classes, centres.weight) / 2) & (centres.slot != MIXED_SLOT)
-    return heaviest([centres.take(np.flatnonzero(is_main & (centres.weight > _FEWEST_PHOTOS)))])
+    return heaviest([centres.take(is_main & (centres.weight > _FEWEST_PHOTOS))])
 
 
 def heaviest(parts: list[Centres]) -> Centres:
-    centres = joined(parts)
+    centres = Centres.concatenate(parts)
     return centres.take(np.lexsort((centres.key, -centres.weight))[:_MOST_KNOWN])
 
 
@@ -40,16 +43,16 @@ def _without_borrowed_faces(known: Centres, space: FaceSpace) -> Centres:
     faces, surname = unit(known.sums), last_word(known.key)
     is_same_face = space.log_odds(faces @ faces.T, known.weight) > _PLAINLY_SAME
     is_owner = (known.weight > _OWNERS_LEAD * known.weight[:, None]) & (surname != surname[:, None])
-    return known.take(np.flatnonzero(~(is_same_face & is_owner).any(axis=1)))
+    return known.take(~(is_same_face & is_owner).any(axis=1))
 
 
 def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> tuple[Floats, Floats]:
-    """For each link: the evidence for it from a kindred name (or -inf), and against it from any other."""
+    """Returns log-odds (links,): for a link from a variant of its name (or -inf), and against it."""
     links = shard.links
     if not len(known.key):
         return np.full(shard.link_count, -np.inf), np.zeros(shard.link_count)
     known = _without_borrowed_faces(known, space)
-    nearest, cosine = most_alike(space.place(shard.persons.face), unit(known.sums))
+    nearest, cosine = most_alike(space.whiten(shard.persons.face), unit(known.sums))
     evidence = space.log_odds(np.where(shard.persons.has_face, cosine, -1), known.weight[nearest])
     # One of thousands will look alike by chance; the more photos of someone, the less it is chance.
     share = _UNCAPTIONED * known.weight[nearest] / (known.weight.sum() + _STRANGERS)

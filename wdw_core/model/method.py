@@ -1,4 +1,4 @@
-"""What a method gives the EM loop. Methods and cues hold no state, and travel to the workers."""
+"""The interface between the EM loop and its arithmetic. Methods and cues are stateless, and go to workers."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -7,20 +7,19 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints
 from wdw_core.model.assignments import Assignments, assign
-from wdw_core.model.candidates import Candidates
-from wdw_core.model.centres import Centres, Fit
+from wdw_core.model.centres import Clustering
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.poses import VerbModel
+from wdw_core.model.points import Points
 from wdw_core.model.shard import Shard
-from wdw_core.pool import ArrayRecord, Handle, Pool
+from wdw_core.pool import ArrayRecord
 
-ClassVectors = tuple[Ints, Ints, Floats]
-"""Links, each with its class's key and its person's descriptor."""
 Arrays = dict[str, Floats]
+ClassVectors = tuple[Ints, Ints, Floats]
+"""The links that have a cue (n,), the keys of their classes (n,), and their persons' descriptors (n, d)."""
 
 
 class Cue(ABC):
-    """A kind of appearance with centres for its classes: faces and names, or poses and verbs."""
+    """A kind of appearance with centres for its classes: faces for names, or poses for verbs."""
 
     name: str
 
@@ -28,67 +27,56 @@ class Cue(ABC):
     def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors: ...
 
     @abstractmethod
-    def fit(self, candidates: Candidates, weights: Floats, space: FaceSpace, previous: Fit | None) -> Fit:
-        """The M-step. With no previous fit, the weights are those of `Method.start`."""
+    def score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
+        """Returns the log-odds of each point's class against null: (points,)."""
 
     @abstractmethod
-    def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
-        """(candidates,): the log-odds of each one's class against null."""
+    def m_step(
+        self, points: Points, weights: Floats, space: FaceSpace, previous: Clustering | None
+    ) -> Clustering:
+        """Makes a partition's centres. The weights (points,) are the initial ones if `previous` is None."""
 
 
 @dataclass(frozen=True)
-class Belief(ArrayRecord):
-    """What an E-step makes of one shard."""
+class Posterior(ArrayRecord):
+    """The result of an E-step for one shard."""
 
     scores: Floats
-    """(links,)"""
+    """(links,): log-odds against leaving the person and the pair single."""
     assignments: Assignments
     weights: Floats
-    """(links,): each link's share in its centres."""
+    """(links,): how much each link counts in the M-step."""
     objective: float
     """Lower is better."""
-    sums: Arrays
-    """Added over all shards, these give the method's next prior."""
-
-
-@dataclass(frozen=True)
-class GlobalModel(ArrayRecord):
-    """The part of a model, bounded in size, that every shard is held against once."""
-
-    known: Centres | None = None
-    verbs: VerbModel | None = None
+    statistics: Arrays
+    """The shard's terms of the sums that `Method.update_prior` needs."""
 
 
 class Method(ABC):
     cues: tuple[Cue, ...] = ()
-    first_prior: Floats = np.zeros(0)
+    initial_prior: Floats = np.zeros(0)
     fewest_iterations = 2
     most_iterations = 30
     fits_global_model_after: tuple[int, ...] = ()
+    """The iterations after which the `GlobalModel` is fitted."""
+    fits_verb_model = False
     temperature = 1.0
 
-    @abstractmethod
-    def start(self, cue: Cue, shard: Shard) -> Floats:
-        """(links,): the first weights."""
+    def initial_weights(self, cue: Cue, shard: Shard) -> Floats:
+        """Returns the weights from which the cue's first centres are made: (links,)."""
+        return np.zeros(shard.link_count)
 
     @abstractmethod
-    def expect(self, shard: Shard, scores: Arrays, prior: Floats) -> Belief:
-        """The E-step. scores: from the cues and `consult`, each (links,) and NaN where it has none."""
+    def e_step(self, shard: Shard, scores: Arrays, prior: Floats) -> Posterior:
+        """Assigns pairs to persons. Each of the scores is (links,), and NaN where its cue says nothing."""
 
-    def next_prior(self, prior: Floats, sums: Arrays) -> Floats:
+    def update_prior(self, prior: Floats, statistics: Arrays) -> Floats:
+        """The M-step of the prior's weights (features,). The paper's uniform prior (7) has none."""
         return prior
 
-    def global_model(
-        self, pool: Pool, shards: list[Handle], beliefs: list[Handle], fits: dict[str, list[Handle]]
-    ) -> Handle:
-        return pool.submit(GlobalModel)
-
-    def global_scores(self, shard: Shard, global_model: GlobalModel, space: FaceSpace) -> Arrays:
-        return {}
-
-    def conclude(self, shard: Shard, belief: Belief) -> Assignments:
-        """The last E-step's assignments, with the marginals that users are given."""
-        return assign(shard, belief.scores / self.temperature)
+    def calibrated(self, shard: Shard, posterior: Posterior) -> Assignments:
+        """Returns the last E-step's assignments, with the marginals that users get as confidence."""
+        return assign(shard, posterior.scores / self.temperature)
 
 
 def faces_by_mention(shard: Shard) -> ClassVectors:

@@ -44,7 +44,7 @@ def share(right: Floats, photo: Ints) -> Estimate | None:
 
 
 def by_person(true: Sequence[str | None], given: Sequence[str | None]) -> list[PersonScore]:
-    """The most often pictured first."""
+    """Returns each person's precision and recall, the most often pictured first."""
     faces, guesses = Counter(filter(None, true)), Counter(given)
     hits = Counter(name for name, guess in zip(true, given, strict=True) if name == guess)
     return [

@@ -1,4 +1,4 @@
-"""The choices of how to learn, without the cost of importing what learns."""
+"""The options of learning. This file imports nothing slow, so that commands start quickly."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -35,10 +35,9 @@ class LearningOptions:
         from wdw_core.model.default import Default
         from wdw_core.model.paper import Paper
 
-        methods = {
+        return {
             "default": Default(self.cues),
             "paper": Paper(self.cues),
             "gmm": Mixture(),
             "random": Random(),
-        }
-        return methods[self.method]
+        }[self.method]

@@ -7,24 +7,17 @@ import numpy as np
 
 from wdw_core.model.arrays import Bools, Floats, Ints, ranks_of, run_numbers, scrambled, totals_by
 from wdw_core.model.assignments import assign, log_count
-from wdw_core.model.candidates import Candidates
-from wdw_core.model.centres import Fit, kernel_distances, neighbour_slots, sum_into_centres
+from wdw_core.model.centres import Clustering, kernel_distances, neighbour_slots, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.method import (
-    Arrays,
-    Belief,
-    ClassVectors,
-    Cue,
-    Method,
-    faces_by_mention,
-)
+from wdw_core.model.method import Arrays, ClassVectors, Cue, Method, Posterior, faces_by_mention
+from wdw_core.model.points import Points
 from wdw_core.model.pose_descriptors import describe_poses
 from wdw_core.model.shard import NO_VERB, Shard
 
 NEIGHBOURS = 5
 """The paper's K."""
-FEWEST_PICTURES = 3
-_BY_CHANCE, _UNAMBIGUOUS = 1, 2
+_FEWEST_PICTURES = 3
+_BY_CHANCE, _UNAMBIGUOUS = 1, 2  # These marks take the place of the initial weights.
 _LEAST_WEIGHT = 1e-9  # In a crowd, equation 11 would round to nothing.
 _TIE_BREAK = 1e-6
 
@@ -35,25 +28,28 @@ class Exemplars(Cue):
     null_distance: float
     """The paper's beta."""
 
-    def fit(self, candidates: Candidates, weights: Floats, space: FaceSpace, previous: Fit | None) -> Fit:
+    def m_step(
+        self, points: Points, weights: Floats, space: FaceSpace, previous: Clustering | None
+    ) -> Clustering:
+        """Step 3: each point joins one cluster, whose centre is the weighted mean of equation 6."""
         if previous is None:
-            # A class starts from chance only if it has nothing unambiguous, and at weight one.
-            settled = np.isin(candidates.key, candidates.key[weights == _UNAMBIGUOUS])
+            # Step 1: a class starts from its unambiguous points if it has any. All weigh one.
+            settled = np.isin(points.key, points.key[weights == _UNAMBIGUOUS])
             weights = (weights == np.where(settled, _UNAMBIGUOUS, _BY_CHANCE)).astype(float)
-        members, centre = np.flatnonzero(weights), np.full(len(candidates), -1)
-        keys, vectors = candidates.key[members], candidates.vector[members].astype(np.float32)
+        members, centre = np.flatnonzero(weights), np.full(len(points), -1)
+        keys, vectors = points.key[members], points.vector[members].astype(np.float32)
         centres, centre[members] = sum_into_centres(
             keys, self.slots(keys, vectors), vectors, weights[members]
         )
-        return Fit(centres, centre, weights, candidates.picture)
+        return Clustering(centres, centre, weights, points.picture)
 
     def slots(self, keys: Ints, vectors: Floats) -> Ints:
         return neighbour_slots(keys, vectors, NEIGHBOURS)
 
-    def score(self, candidates: Candidates, fit: Fit, space: FaceSpace) -> Floats:
-        gains = self.null_distance - kernel_distances(candidates.key, candidates.vector, fit.centres)
-        # A rare class would sit on whichever person it began with. The paper drops it; here it abstains.
-        return np.where(_is_rare(candidates, fit), np.nan, gains)
+    def score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
+        gains = self.null_distance - kernel_distances(points.key, points.vector, clustering.centres)
+        # A rare class would keep whichever person it began with. The paper drops it; here it has no score.
+        return np.where(_is_rare(points, clustering), np.nan, gains)
 
 
 class Faces(Exemplars):
@@ -82,8 +78,8 @@ class Paper(Method):
     def __init__(self, cues: Collection[str]) -> None:
         self.cues = tuple(cue for cue in (Faces(), Poses()) if cue.name in cues)
 
-    def start(self, cue: Cue, shard: Shard) -> Floats:
-        """A lone person with a lone class is unambiguous. Elsewhere each pair falls on a person by chance."""
+    def initial_weights(self, cue: Cue, shard: Shard) -> Floats:
+        """Step 1: a lone person with a lone class is unambiguous. Other pairs get a person at random."""
         documents, links = shard.documents, shard.links
         persons = documents.person_count[links.document]
         classes = shard.pairs.mention if cue.name == "face" else shard.pairs.verb
@@ -97,8 +93,8 @@ class Paper(Method):
         start[shard.forbidden], start[shard.pinned] = 0, _UNAMBIGUOUS
         return start.astype(float)
 
-    def expect(self, shard: Shard, scores: Arrays, prior: Floats) -> Belief:
-        """Equation 10 under the uniform prior, with the weights (11) and the objective (9)."""
+    def e_step(self, shard: Shard, scores: Arrays, prior: Floats) -> Posterior:
+        """Step 2: the best assignment (10) under the uniform prior (7), its weight (11) and cost (9)."""
         documents, links = shard.documents, shard.links
         # A link with no verb, or no descriptor, costs what the null model does.
         gains = sum(np.where(np.isnan(values), 0, values) for values in scores.values())
@@ -113,13 +109,12 @@ class Paper(Method):
         all_null = documents.person_count.sum() * sum(cue.null_distance for cue in self.cues)
         shapes = Counter(zip(documents.person_count.tolist(), documents.pair_count.tolist(), strict=True))
         uniform = sum(count * log_count(*shape) for shape, count in shapes.items())
-        return Belief(
-            gains, assignments, weights, float(all_null - assignments.best_score.sum() + uniform), {}
-        )
+        objective = float(all_null - assignments.best_score.sum() + uniform)
+        return Posterior(gains, assignments, weights, objective, {})
 
 
-def _is_rare(candidates: Candidates, fit: Fit) -> Bools:
-    if not fit.weight.any():  # The centres are a stored model's.
-        return ~np.isin(candidates.key, fit.centres.key)
-    pictures = totals_by(run_numbers(candidates.key), np.diff(candidates.picture, prepend=-1))
-    return pictures < FEWEST_PICTURES
+def _is_rare(points: Points, clustering: Clustering) -> Bools:
+    if not clustering.weight.any():  # The centres are a stored model's.
+        return ~np.isin(points.key, clustering.centres.key)
+    pictures = totals_by(run_numbers(points.key), np.diff(points.picture, prepend=-1))
+    return pictures < _FEWEST_PICTURES

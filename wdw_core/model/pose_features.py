@@ -1,4 +1,4 @@
-"""A person's pose as numbers that are much the same for an action and its mirror image."""
+"""The default method's pose features, which are much the same for an action and its mirror image."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _BESIDE_THE_NETWORK = 0.3
 
 
 def pose_features(shard: Shard, persons: Ints) -> Floats:
-    """For persons with a skeleton: the network's features, where the arms are, and how they meet others."""
+    """(persons, d): the network's features, the arms and the company. Each person needs a skeleton."""
     skeletons = shard.persons.skeleton[persons].astype(np.float32)
     arms = [_joint_places(skeletons[:, joints]) for joints in (_WRISTS, _ELBOWS)]
     network = shard.persons.pose[persons] * shard.persons.pose_step[persons, None]
@@ -47,7 +47,7 @@ def _joint_places(joints: Floats) -> Floats:
 
 
 def _company(shard: Shard, persons: Ints) -> Floats:
-    """Two who shake hands face each other, and their hands meet. Two who embrace have their heads close."""
+    """Describes how each person meets their neighbours. Hands meet in a handshake, heads in an embrace."""
     everyone = shard.persons
     document, size = owners_of(shard.documents.person_count), everyone.size
     centre = (everyone.box[:, :2] + everyone.box[:, 2:]) / 2

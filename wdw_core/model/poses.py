@@ -1,4 +1,4 @@
-"""How likely each verb is, given a pose: kernel ridge regression on a bounded sample of exemplars.
+"""The default method's pose cue: kernel ridge regression from poses to verbs, on a bounded sample.
 
 Its labels are EM's own marginals. A picture is judged by a fit that left its fold out.
 """
@@ -7,9 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, row_dots, scrambled
+from wdw_core.model.arrays import (
+    Bools,
+    Columns,
+    Floats,
+    Ints,
+    owners_of,
+    ranks_of,
+    row_dots,
+    sampled_rows,
+    scrambled,
+)
+from wdw_core.model.method import Posterior
 from wdw_core.model.pose_features import feature_scales, pose_features
-from wdw_core.model.sampling import chosen_rows
 from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.pool import ArrayRecord
 
@@ -26,20 +36,20 @@ _BLOCK = 2048
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Persons from photos whose captions have a verb."""
+class PoseExamples(Columns):
+    """The regression's training set: persons from photos whose captions have a verb."""
 
     key: Ints
     fold: Ints
     features: Floats
-    labels: list[dict[int, float]]
-    """For each, the probability of each verb."""
+    labels: Floats
+    """(examples,) of dicts, which give the probability of each verb."""
 
 
 @dataclass(frozen=True)
 class VerbModel(ArrayRecord):
     verbs: Ints
-    """The keys of those that show in poses, sorted."""
+    """The keys of the verbs that show in poses, sorted."""
     rate: Floats
     """(verbs,): the share of persons with each."""
     scale: Floats
@@ -71,29 +81,27 @@ class VerbModel(ArrayRecord):
         return evidence
 
 
-def examples_of(shard: Shard, marginals: Floats) -> Examples:
-    documents, links = shard.documents, shard.links
+def examples_of(shard: Shard, posterior: Posterior) -> PoseExamples:
+    documents, links, marginals = shard.documents, shard.links, posterior.assignments.marginals
     document, verb = owners_of(documents.person_count), shard.pairs.verb[links.pair]
     persons = np.unique(links.person[(verb != NO_VERB) & shard.persons.has_skeleton[links.person]])
     # The copies of a picture give their persons the same keys, so only one is kept.
     keys = documents.copy_group[document[persons]] ^ ranks_of(documents.person_count)[persons]
-    rows = chosen_rows(keys)
+    rows = sampled_rows(keys)
     labels: dict[int, dict[int, float]] = {person: {} for person in persons[rows].tolist()}
     for link in np.flatnonzero(np.isin(links.person, persons[rows]) & (verb != NO_VERB)):
         label = labels[links.person[link]]
         label[int(verb[link])] = label.get(verb[link], 0) + marginals[link]
     folds = _folds(documents.copy_group[document[persons[rows]]])
-    return Examples(
-        keys[rows], folds, pose_features(shard, persons[rows]).astype(np.float16), [*labels.values()]
-    )
+    features = pose_features(shard, persons[rows]).astype(np.float16)
+    return PoseExamples(keys[rows], folds, features, np.array([*labels.values()], object))
 
 
-def fit_verbs(parts: list[Examples]) -> VerbModel:
-    rows = chosen_rows(np.concatenate([part.key for part in parts]))
-    folds = np.concatenate([part.fold for part in parts])[rows]
-    features = np.concatenate([part.features for part in parts])[rows].astype(np.float32)
-    labels = [label for part in parts for label in part.labels]
-    verbs, targets = _targets([labels[row] for row in rows])
+def fit_verbs(parts: list[PoseExamples]) -> VerbModel:
+    examples = PoseExamples.concatenate(parts)
+    examples = examples.take(sampled_rows(examples.key))
+    folds, features = examples.fold, examples.features.astype(np.float32)
+    verbs, targets = _targets(examples.labels)
     if not len(verbs):
         return VerbModel(verbs, *np.zeros((4, 0)))
 
@@ -118,19 +126,20 @@ def fit_verbs(parts: list[Examples]) -> VerbModel:
     return VerbModel(verbs[shown], rate[shown], scale, kept, coefficients[:, : len(kept), shown])
 
 
-def _targets(labels: list[dict[int, float]]) -> tuple[Ints, Floats]:
+def _targets(labels: Floats) -> tuple[Ints, Floats]:
+    """Returns the commonest verbs (verbs,), and their probabilities (examples, verbs)."""
     totals: dict[int, float] = {}
     for label in labels:
         for verb, weight in label.items():
             totals[verb] = totals.get(verb, 0) + weight
     commonest = sorted(totals, key=lambda verb: (-totals[verb], verb))[:_MOST_VERBS]
     verbs = sorted(verb for verb in commonest if totals[verb] >= _FEWEST_EXAMPLES)
-    return np.array(verbs, np.int64), np.array(
-        [[label.get(verb, 0) for verb in verbs] for label in labels], "f4"
-    )
+    targets = [[label.get(verb, 0) for verb in verbs] for label in labels]
+    return np.array(verbs, np.int64), np.array(targets, np.float32)
 
 
 def _shows(held_out: Floats, targets: Floats) -> Bools:
+    """Tells which verbs the held-out predictions (examples, verbs) separate from the rest."""
     examples = targets.sum(axis=0)
     lead = (targets * held_out).sum(axis=0) / examples - held_out.mean(axis=0)
     return lead > (_LEAST_SEPARATION + 1.5 / np.sqrt(examples)) * held_out.std(axis=0) + 1e-4

@@ -1,7 +1,7 @@
-"""Which name goes with which face, before anyone is recognised: a log-linear prior over assignments.
+"""A log-linear prior over assignments: which name goes with which face, before anyone is recognised.
 
-It is learned inside EM. Names that recur show who was really pictured, and the weights move until the
-prior would have expected as much. What they teach then serves the names that are seen once.
+It is learned inside EM. The faces of names that recur show who was really pictured, and the weights are
+fitted to that. The weights then serve the names that are seen once.
 """
 
 import numpy as np
@@ -63,8 +63,11 @@ def link_features(shard: Shard) -> Floats:
     return np.array([columns[name] for name in FEATURES], np.float32).T
 
 
-def prior_sums(shard: Shard, features: Floats, prior: Floats, posterior: Floats) -> Arrays:
-    """The gradient of the log-likelihood, and for its curvature the outer products by document."""
+def prior_statistics(shard: Shard, features: Floats, prior: Floats, posterior: Floats) -> Arrays:
+    """Returns the log-likelihood's gradient, and its curvature from the outer products by document.
+
+    `features` is (links, features). `prior` and `posterior` are marginals: (links,).
+    """
     document = shard.links.document
     weight = 1 / shard.documents.copies  # A picture counts once, however many copies it has.
     gradients = sums_by(document, len(weight), features, posterior - prior).astype(float)
@@ -77,8 +80,8 @@ def prior_sums(shard: Shard, features: Floats, prior: Floats, posterior: Floats)
     }
 
 
-def next_prior(weights: Floats, sums: Arrays) -> Floats:
-    """One Newton step, held back toward the first weights as far as the crawl is small or lopsided.
+def newton_step(weights: Floats, sums: Arrays) -> Floats:
+    """Updates the weights (features,). A small or lopsided crawl keeps them near the first ones.
 
     Captions that all name one person show where that person stands, which says little of anyone else. So
     the crawl counts only by the share of its captions that lack its commonest surname.

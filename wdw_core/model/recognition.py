@@ -1,4 +1,4 @@
-"""Who does what, with no caption to go by."""
+"""Recognises names and verbs in a photo that has no caption."""
 
 import numpy as np
 
@@ -13,13 +13,13 @@ _STRANGERS = 1.5
 _FEWEST_PHOTOS = 50  # A small crawl has met few of the people who might be in a photo.
 _WRONG_CAPTIONS, _SURE_PHOTOS = 0.15, 2.5
 _LEAST_CHANCE_OF_NAME = 0.62
-# Of a caption giving that verb. Captions often give none, so the action itself is far likelier.
+# The chance that a caption gives the verb. Captions often give none, so the action is far likelier.
 _LEAST_CHANCE_OF_VERB = 0.25
 _LEAST_LIFT = 1.4
 
 
-class Gallery:
-    """Every name's centres. Names are numbered; one may have several centres."""
+class FaceClassifier:
+    """Names faces by the centres of all names. `names` (centres,) gives each centre's name as a number."""
 
     def __init__(self, names: Ints, centres: Centres, space: FaceSpace) -> None:
         self.names, self.space, self.weight, self.faces = names, space, centres.weight, unit(centres.sums)
@@ -31,11 +31,11 @@ class Gallery:
         self.share = self.weight / (self.weight.sum() + _FEWEST_PHOTOS)
 
     def recognize(self, shard: Shard) -> tuple[Ints, Floats]:
-        """For one photo: each person's name or -1, and the probability that this is right."""
+        """Returns each person's name or -1, and the probability that this is right. The shard is a photo."""
         persons = shard.persons
         names, chances = np.full(len(persons.box), -1), np.zeros(len(persons.box))
         for person in np.flatnonzero(persons.has_face) if len(self.names) else ():
-            cosines = self.faces @ self.space.place(persons.face[person])
+            cosines = self.faces @ self.space.whiten(persons.face[person])
             odds = self.share * np.exp(self.space.log_odds(cosines, self.weight))
             odds = odds / (odds.sum() + _STRANGERS)
             by_name = np.bincount(self.names, odds * self.is_rightly_named)
@@ -48,10 +48,8 @@ class Gallery:
 
 def recognize_verbs(shard: Shard, model: VerbModel) -> Ints:
     """Each person's verb, or NO_VERB."""
-    verbs, persons = (
-        np.full(len(shard.persons.box), NO_VERB, np.int64),
-        np.flatnonzero(shard.persons.has_skeleton),
-    )
+    verbs = np.full(len(shard.persons.box), NO_VERB, np.int64)
+    persons = np.flatnonzero(shard.persons.has_skeleton)
     if len(model.verbs) and len(persons):
         chances = model.predict(shard, persons, held_out=False)
         chances[chances < np.maximum(_LEAST_CHANCE_OF_VERB, _LEAST_LIFT * model.rate)] = 0
@@ -60,7 +58,7 @@ def recognize_verbs(shard: Shard, model: VerbModel) -> Ints:
 
 
 def nearest_classes(vectors: Floats, centres: Centres, null_distance: float) -> Ints:
-    """The paper's recognition: the class of the nearest centre, or 0 if null is nearer."""
+    """The paper's recognition: the class of the centre nearest each vector (n, d), or 0 for null."""
     if not len(centres.key):
         return np.zeros(len(vectors), np.int64)
     means = centres.means.astype(np.float32)

@@ -1,4 +1,4 @@
-"""A share of the corpus as arrays: documents, their persons and pairs, and every link between the two."""
+"""A shard is a share of the corpus as arrays. A link joins a person and a pair of one document."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -43,7 +43,7 @@ class Persons(ArrayRecord):
     """(persons, d): the pose network's features, in steps of `pose_step`. They are most of a shard."""
     pose_step: Floats
     strangers_spread: float
-    """Of the face model's cosines, for a crawl too small to measure it."""
+    """The face model's usual `FaceSpace.spread`, for a crawl that is too small to measure it."""
 
     @property
     def size(self) -> Floats:
@@ -74,7 +74,7 @@ class Pairs(ArrayRecord):
 
 @dataclass(frozen=True)
 class Links(ArrayRecord):
-    """Each document's persons x pairs, row by row."""
+    """Every combination of a person and a pair in each document, as row numbers in the shard."""
 
     document: Ints
     person: Ints
@@ -87,9 +87,9 @@ class Shard(ArrayRecord):
     persons: Persons
     pairs: Pairs
     pinned: Ints
-    """The links that people have confirmed."""
+    """The links that corrections have confirmed."""
     forbidden: Ints
-    """The links that people have ruled out."""
+    """The links that corrections or restrictions have ruled out."""
 
     @cached_property
     def links(self) -> Links:
@@ -103,16 +103,30 @@ class Shard(ArrayRecord):
         empty = np.zeros((len(self.persons.box), 0))
         return replace(self, persons=replace(self.persons, face=empty, skeleton=empty, pose=empty))
 
+    def restricted(self, names: Ints, verbs: Ints, subset: str) -> "Shard":
+        """Keeps only these names and verbs. The subset "multiple" drops a lone person with a lone pair."""
+        documents, pairs, links = self.documents, self.pairs, self.links
+        left_out = ~np.isin(pairs.mention, names)[links.pair]
+        if subset == "multiple":
+            left_out |= (documents.person_count * documents.pair_count == 1)[links.document]
+        pairs = replace(pairs, verb=np.where(np.isin(pairs.verb, verbs), pairs.verb, NO_VERB))
+        return replace(self, pairs=pairs, forbidden=np.union1d(self.forbidden, np.flatnonzero(left_out)))
+
     @property
-    def casts(self) -> Ints:
-        """(documents,): a key for the set of each caption's mentions."""
-        casts = np.zeros(len(self.documents.key), np.int64)
-        np.bitwise_xor.at(casts, owners_of(self.documents.pair_count), self.pairs.mention)
-        return casts
+    def name_sets(self) -> Ints:
+        """(documents,): a key that is the same for captions with the same mentions."""
+        keys = np.zeros(len(self.documents.key), np.int64)
+        np.bitwise_xor.at(keys, owners_of(self.documents.pair_count), self.pairs.mention)
+        return keys
 
     @property
     def link_count(self) -> int:
         return len(self.links.document)
+
+
+def frequent_keys(keys_by_shard: list[Ints], fewest: int) -> Ints:
+    distinct, counts = np.unique(np.concatenate(keys_by_shard), return_counts=True)
+    return distinct[counts >= fewest]
 
 
 def last_word(keys: Ints) -> Ints:

@@ -13,7 +13,7 @@ from wdw_core.learning.shards import person_arrays
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.paper import Exemplars, Faces, Poses
 from wdw_core.model.pose_descriptors import describe_poses
-from wdw_core.model.recognition import Gallery, nearest_classes, recognize_verbs
+from wdw_core.model.recognition import FaceClassifier, nearest_classes, recognize_verbs
 from wdw_core.model.shard import Documents, Pairs, Shard
 from wdw_core.text.spellings import mention_key
 from wdw_core.vision.options import VERSION
@@ -44,7 +44,7 @@ class Recognizer:
         labels = [merged.get(name_id, (name, name_id)) for name, name_id in names.centre_labels]
         self._labels = sorted(set(labels))
         self._number = {label: number for number, label in enumerate(self._labels)}
-        self._gallery = Gallery(
+        self._faces = FaceClassifier(
             np.array([self._number[label] for label in labels], int), names.centres, model.space()
         )
         self._verb_model = model.global_model().verbs
@@ -64,7 +64,7 @@ class Recognizer:
         if not seen.persons:
             return []
         shard, rows = _shard_of(seen, str(self.settings.faces)), []
-        numbers, confidence = self._gallery.recognize(shard)
+        numbers, confidence = self._faces.recognize(shard)
         labels = [self._labels[number] if number >= 0 else None for number in numbers]
         if "face" in self._centres:
             keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)

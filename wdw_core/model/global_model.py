@@ -1,0 +1,33 @@
+"""The part of the default model that spans all classes. Its size is bounded, so each shard gets all of it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from wdw_core.model.centres import Centres
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.lookalikes import heaviest, lookalike_evidence
+from wdw_core.model.method import Arrays
+from wdw_core.model.poses import PoseExamples, VerbModel, fit_verbs
+from wdw_core.model.shard import Shard
+from wdw_core.pool import ArrayRecord
+
+
+@dataclass(frozen=True)
+class GlobalModel(ArrayRecord):
+    known: Centres | None = None
+    """The faces of the people with the most photos."""
+    verbs: VerbModel | None = None
+
+    @classmethod
+    def fit(cls, known: list[Centres], examples: list[PoseExamples]) -> Self:
+        """Takes each partition's best-known people and each shard's poses. An unused cue has no parts."""
+        return cls(heaviest(known) if known else None, fit_verbs(examples) if examples else None)
+
+    def scores(self, shard: Shard, space: FaceSpace) -> Arrays:
+        """Returns log-odds for the E-step, each (links,)."""
+        scores = {"pose": self.verbs.evidence(shard)} if self.verbs else {}
+        if self.known:
+            scores["variant"], scores["rival"] = lookalike_evidence(shard, self.known, space)
+        return {name: values.astype(np.float32) for name, values in scores.items()}
