@@ -7,14 +7,12 @@ from pathlib import Path
 from prefect import flow
 
 from wdw_core.bags.options import DEFAULT_TOPICS
+from wdw_core.bags.storage.checks import check_classify, check_topics
 from wdw_core.bags.storage.classifier import Classified
 from wdw_core.bags.storage.collection import collection_of
-from wdw_core.bags.storage.examples import classes_of
-from wdw_core.bags.storage.outputs import label_output, topic_outputs
-from wdw_core.bags.storage.topics import FoundTopics
+from wdw_core.bags.storage.discovery import FoundTopics
+from wdw_core.bags.storage.quantisation import StoredWords
 from wdw_core.bags.storage.vocabulary import Vocabulary
-from wdw_core.bags.storage.words import StoredWords
-from wdw_core.sources.crawls import locate
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import writing
 from wdw_flows.cluster import dask_cluster
@@ -35,8 +33,7 @@ def topics(
     scheduler: str | None = None,
 ) -> FoundTopics:
     """Finds the visual topics of a folder, or of the workspace's own photos."""
-    folder = folder and locate(folder)
-    table, sheets = topic_outputs(Path(workspace), folder, topic_count, output, pictures)
+    folder, table, sheets = check_topics(Path(workspace), folder, topic_count, output, pictures)
     with (
         writing(workspace, create=folder is not None) as store,
         dask_cluster(workers, scheduler) as cluster,
@@ -57,9 +54,7 @@ def classify(
     scheduler: str | None = None,
 ) -> Classified:
     """Labels a folder or the workspace's own photos, trained on `train` or on the workspace's verbs."""
-    folder, train = folder and locate(folder), train and locate(train)
-    labels = label_output(Path(workspace), folder, output)
-    classes = classes_of(Path(workspace), train)
+    folder, labels, train, classes = check_classify(Path(workspace), folder, train, output)
     with (
         writing(workspace, create=folder is not None) as store,
         dask_cluster(workers, scheduler) as cluster,
@@ -70,7 +65,7 @@ def classify(
     ):
         trained = bags.train(cluster, taught, classes)
         photos, table = bags.write_labels(cluster, words, trained, labels)
-    skipped = dict.fromkeys(each.collection.skipped for each in (taught, words))
+    skipped = dict.fromkeys(each.collection.skipped.path for each in (taught, words))
     return Classified(trained, photos, table, list(skipped))
 
 
@@ -82,7 +77,7 @@ def _words(
     vocabulary: Vocabulary | None = None,
     afresh: bool = False,
 ) -> Iterator[StoredWords]:
-    """The photos in the words of the vocabulary, or of their own."""
+    """Reads the photos and finds their words. With no vocabulary given, they get their own."""
     with collection_of(store, source) as collection:
         if source:
             reading.read_crawls(cluster, collection.store, [source])

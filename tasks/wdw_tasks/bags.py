@@ -1,14 +1,13 @@
-"""From photos to visual words, and from those to topics and labels."""
+"""The Prefect tasks that turn photos into visual words, and those into topics and labels."""
 
 from pathlib import Path
 
 from prefect import get_run_logger
 from prefect.artifacts import create_table_artifact
 
-from wdw_core.bags.storage import classifier, examples, pictures, topics, vocabulary
+from wdw_core.bags.storage import classifier, discovery, examples, pictures, vocabulary
 from wdw_core.bags.storage.collection import Collection
-from wdw_core.bags.storage.outputs import Sheets
-from wdw_core.bags.storage.words import StoredWords
+from wdw_core.bags.storage.quantisation import StoredWords
 from wdw_core.bags.topics import TopicModel
 from wdw_core.workspace.outputs import Output
 from wdw_tasks.cluster import Cluster
@@ -34,21 +33,21 @@ def find_words(cluster: Cluster, collection: Collection, known: vocabulary.Vocab
 
 @step("learn topics")
 def learn_topics(cluster: Cluster, words: StoredWords, topic_count: int, doublets: bool) -> TopicModel:
-    model = topics.learn_topics(cluster, words, topic_count, doublets)
+    model = discovery.learn_topics(cluster, words, topic_count, doublets)
     get_run_logger().info("Log-likelihood %.4f a word", model.log_likelihood)
     return model
 
 
 @step("write topics")
 def write_topics(
-    cluster: Cluster, words: StoredWords, model: TopicModel, output: Output | None, sheets: Sheets | None
-) -> topics.FoundTopics:
-    sizes = topics.assign_topics(cluster, words, model)
-    table = topics.write_topics(words.collection, output)
+    cluster: Cluster, words: StoredWords, model: TopicModel, output: Output | None, sheets: dict[str, Output]
+) -> discovery.FoundTopics:
+    sizes = discovery.assign_topics(cluster, words, model)
+    table = discovery.write_topics(words.collection, output)
     folder = pictures.draw_topics(cluster, words, model, sheets)
     rows = [{"topic": topic, "photos": size} for topic, size in enumerate(sizes)]
     create_table_artifact(rows, "topics", f"The topics of {words.collection}")
-    return topics.FoundTopics(sizes, table, folder, words.collection.skipped)
+    return discovery.FoundTopics(sizes, table, folder, words.collection.skipped.path)
 
 
 @step("train naive Bayes")
@@ -66,5 +65,5 @@ def train(cluster: Cluster, words: StoredWords, classes: list[str]) -> classifie
 def write_labels(
     cluster: Cluster, words: StoredWords, trained: classifier.Classifier, output: Output | None
 ) -> tuple[list[int], Path]:
-    """The number of photos with each label, and where the table is."""
+    """Returns the number of photos with each label, and the table's path."""
     return classifier.label_photos(cluster, words, trained), classifier.write_labels(words.collection, output)

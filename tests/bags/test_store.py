@@ -8,11 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from wdw_core.bags.storage import classifier, examples, pictures, topics, vocabulary
-from wdw_core.bags.storage import words as stored_words
+from wdw_core.bags.storage import classifier, discovery, examples, pictures, quantisation, vocabulary
+from wdw_core.bags.storage.checks import check_topics
 from wdw_core.bags.storage.collection import collection_of
-from wdw_core.bags.storage.outputs import topic_outputs
-from wdw_core.bags.storage.words import StoredWords
+from wdw_core.bags.storage.quantisation import StoredWords
 from wdw_core.errors import WdwError
 from wdw_core.ingest.documents import list_source, merge_documents
 from wdw_core.ingest.stages import Identify
@@ -57,8 +56,8 @@ def counted(root, folder, batch=1000):
 
 def find_topics(root, folder, count=3, batch=1000):
     with counted(root, folder, batch) as (words, looked_at):
-        topics.assign_topics(POOL, words, topics.learn_topics(POOL, words, count, doublets=False))
-        return pq.read_table(topics.write_topics(words.collection, None)), looked_at
+        discovery.assign_topics(POOL, words, discovery.learn_topics(POOL, words, count, doublets=False))
+        return pq.read_table(discovery.write_topics(words.collection, None)), looked_at
 
 
 def crawl(root, folder):
@@ -73,7 +72,7 @@ def test_same_topics_whatever_the_names_batches_and_shards(tmp_path, draw, monke
     for number, path in enumerate(sorted(photos.glob("*/*"), reverse=True)):
         shutil.copy(path, renamed / f"{number}.png")
     first = find_topics(tmp_path / "one", photos)[0].sort_by("photo_id")
-    monkeypatch.setattr(stored_words, "_PHOTOS_A_SHARD", 1)
+    monkeypatch.setattr(quantisation, "_PHOTOS_A_SHARD", 1)
     second = find_topics(tmp_path / "two", renamed, batch=5)[0].sort_by("photo_id")
     assert first.select(["photo_id", "topic"]) == second.select(["photo_id", "topic"])
     assert first["probability"].to_pylist() == pytest.approx(second["probability"].to_pylist(), abs=1e-5)
@@ -124,11 +123,11 @@ def test_the_workspaces_table_has_each_photo_once(tmp_path, draw):
 def test_a_rerun_replaces_its_own_table_and_sheets(tmp_path, draw):
     root, table, folder = tmp_path / "workspace", tmp_path / "topics.parquet", tmp_path / "sheets"
     with counted(root, draw(tmp_path / "photos", 1)) as (words, _):
-        model = topics.learn_topics(POOL, words, 2, doublets=False)
-        topics.assign_topics(POOL, words, model)
+        model = discovery.learn_topics(POOL, words, 2, doublets=False)
+        discovery.assign_topics(POOL, words, model)
         for _ in range(2):
-            output, sheets = topic_outputs(root, None, 2, table, folder)
-            assert topics.write_topics(words.collection, output) == table
+            _, output, sheets = check_topics(root, words.collection.source, 2, table, folder)
+            assert discovery.write_topics(words.collection, output) == table
             assert pictures.draw_topics(POOL, words, model, sheets) == folder
     assert (len(pq.read_table(table)), len(list(folder.iterdir()))) == (3, 4)
 
@@ -160,7 +159,7 @@ def test_one_class_is_refused(tmp_path, draw):
 
 
 def test_verbs_teach_by_each_photos_surest_person(tmp_path, draw, monkeypatch):
-    monkeypatch.setattr(stored_words, "_PHOTOS_A_SHARD", 2)
+    monkeypatch.setattr(quantisation, "_PHOTOS_A_SHARD", 2)
     store = crawl(
         tmp_path / "workspace", draw(draw(tmp_path / "crawl", 5, ["across", "down"]), 2, ["slanted"])
     )

@@ -20,13 +20,13 @@ _NEAREST, _FARTHEST = 0.1, 0.25
 @dataclass(frozen=True)
 class Doublets:
     is_top: Bools
-    """(words,)"""
+    """(words,): whether each is a top word of any topic."""
     codes: Ints
     """(doublets,), sorted: the lower word times the number of words, plus the higher."""
 
     @classmethod
     def learn(cls, bags: list[Bag], topics: Floats) -> Self:
-        """The pairs that most photos have. A top word is both common in its topic and rare outside."""
+        """Keeps the pairs that most photos have. A top word is common in its topic and rare outside."""
         is_top = np.zeros(topics.shape[1], bool)
         is_top[np.argsort(-topics * specificity(topics), axis=1, kind="stable")[:, :_TOP_WORDS]] = True
         found = np.concatenate([np.unique(_pairs(bag, is_top)[0]) for bag in bags])
@@ -42,7 +42,7 @@ class Doublets:
 
 
 def _pairs(bag: Bag, is_top: Bools) -> tuple[Ints, Floats]:
-    """Each top word with each of its nearest top words, once: codes (n,) and places (n, 2)."""
+    """Pairs each top word with its nearest top words, once. Returns codes (n,) and places (n, 2)."""
     words, places = bag.words[is_top[bag.words]].astype(np.int64), bag.places[is_top[bag.words]]
     distances = cdist(places, places)
     distances[distances < _NEAREST] = np.inf

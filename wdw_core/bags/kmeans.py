@@ -6,7 +6,7 @@ from wdw_core.model.arrays import Floats, Ints, most_alike, row_dots, sums_by
 
 
 def nearest(points: Floats, centres: Floats) -> Ints:
-    """For each of the points (n, d), the nearest of the centres (k, d)."""
+    """Finds, for each of the points (n, d), the nearest of the centres (k, d)."""
     # The nearest centre has the largest p.c - c.c / 2, which one more column makes a dot product.
     ones = np.ones(len(points), points.dtype)
     offsets = -row_dots(centres, centres) / 2
@@ -14,7 +14,7 @@ def nearest(points: Floats, centres: Floats) -> Ints:
 
 
 def refined(points: Floats, centres: Floats, iterations: int) -> Floats:
-    """A centre that no point is nearest to stays where it is."""
+    """Moves the centres (k, d) to the means of their points (n, d). A centre with no points stays."""
     centres = centres.astype(np.float32)
     for _ in range(iterations):
         groups = nearest(points, centres)
@@ -25,7 +25,7 @@ def refined(points: Floats, centres: Floats, iterations: int) -> Floats:
 
 
 def spread_out(points: Floats, count: int, random: np.random.Generator) -> Floats:
-    """Centres to start from: each point's chance grows with its distance from those so far (k-means++)."""
+    """Chooses the first centres (count, d) from the points (n, d) by k-means++."""
     chosen, distances = [], np.full(len(points), 1e12)
     for _ in range(count):
         chosen.append(points[random.choice(len(points), p=distances / distances.sum())])

@@ -1,4 +1,4 @@
-"""Naive Bayes over visual words (Csurka et al. 2004). The model is its tallies, so shards' models add up."""
+"""Naive Bayes over visual words (Csurka et al. 2004). It holds only counts, so shards' models add up."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -37,12 +37,12 @@ class NaiveBayes:
         return special.log_softmax(log_prior + counts @ log_words.T, axis=1)
 
     def predict(self, counts: Counts) -> Ints:
-        """The MAP decision."""
+        """Returns each photo's likeliest class: (photos,)."""
         return self.log_posteriors(counts).argmax(axis=1)
 
 
 def folds_of(labels: Ints) -> Ints:
-    """Deals each class out evenly."""
+    """Returns a fold for each of the labels (photos,), stratified by class."""
     return np.argsort(np.argsort(labels, kind="stable")) % FOLDS
 
 

@@ -1,4 +1,4 @@
-"""What the command line needs to know before anything slow is imported."""
+"""The limits of `wdw topics`. This file imports nothing, so that the command line starts quickly."""
 
 DEFAULT_TOPICS = 8
 MOST_TOPICS = 200

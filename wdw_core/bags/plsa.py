@@ -13,7 +13,7 @@ from wdw_core.model.arrays import Floats, Ints, owners_of
 
 _MOST_ITERATIONS = 300
 _FOLDING_ITERATIONS = 50
-_LEAST_GAIN = 1e-5  # of log-likelihood a word
+_LEAST_GAIN = 1e-5  # in log-likelihood per word
 _STRIDE_GROWTH, _LONGEST_STRIDE = 1.3, 8.0
 _FLOOR = 1e-10  # A zero could never recover, and subnormal numbers are slow.
 _BLOCK_CELLS = 2**17  # fits the processor's cache
@@ -28,10 +28,10 @@ class Plsa:
 
 
 def fit(counts: Counts, topics: Floats, mixtures: Floats, iterations: int = _MOST_ITERATIONS) -> Plsa:
-    """EM from the given start.
+    """Runs over-relaxed EM from the given topics and mixtures.
 
-    EM's steps are timid, so each is lengthened for as long as that pays. A longer step that would lower the
-    likelihood gives way to the plain one, which cannot.
+    The steps grow longer while that raises the likelihood. If a long step fails, the plain EM step is
+    taken, which cannot lower it.
     """
     observed = _Observed(counts)
     topics, mixtures, stride = _normalised(topics), _normalised(mixtures), 1.0
@@ -46,7 +46,7 @@ def fit(counts: Counts, topics: Floats, mixtures: Floats, iterations: int = _MOS
             gain = (log_likelihood := observed.log_likelihood(chances)) - history[-1]
             if gain >= _LEAST_GAIN:
                 break
-        if gain > 0:  # At the very top, rounding decides the sign.
+        if gain > 0:  # At the maximum, rounding decides the sign.
             topics, mixtures = moved
             history.append(log_likelihood)
         if gain < _LEAST_GAIN:
@@ -56,7 +56,7 @@ def fit(counts: Counts, topics: Floats, mixtures: Floats, iterations: int = _MOS
 
 
 def fold_in(counts: Counts, topics: Floats) -> Floats:
-    """The mixtures of new photos: EM with the topics held still. No photo's depends on another's."""
+    """Returns the mixtures of new photos, by EM with fixed topics. No photo affects another."""
     observed = _Observed(counts)
     mixtures = _normalised(np.ones((counts.shape[0], len(topics))))
     for _ in range(_FOLDING_ITERATIONS):

@@ -1,4 +1,4 @@
-"""A photo -> SIFT descriptors on a dense grid.
+"""Describes a photo by SIFT descriptors on a dense grid.
 
 Neighbouring patches share their cells, so one filtering of the photo serves all patches of a size.
 """
@@ -15,7 +15,7 @@ from wdw_core.model.arrays import Floats, unit
 DECODED_SIDE = 400
 """A photo reduced to this still has the pixels that are needed."""
 
-_AREA = 160 * 160  # of every photo, so that its size says nothing
+_AREA = 160 * 160  # Every photo is resized to this, so that its size has no effect.
 _MOST_ELONGATED = 8
 _CELL_SIDES = (6, 10, 14)
 _CELLS, _DIRECTIONS = 4, 8

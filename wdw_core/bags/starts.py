@@ -1,7 +1,7 @@
-"""Where pLSA's EM starts.
+"""Initialises pLSA by spectral clustering.
 
-From a random start it often splits a large group of photos and swallows a small one. Groups of mutual
-neighbours (spectral clustering) seldom do.
+From a random start EM often splits a large group of photos and swallows a small one. From groups of
+mutual neighbours it seldom does.
 """
 
 import numpy as np
@@ -33,7 +33,7 @@ def starting_point(counts: Counts, topic_count: int, seed: int) -> tuple[Floats,
 
 
 def _embedded(counts: Counts, dimensions: int, neighbours: int) -> Floats:
-    """(photos, dimensions): photos that chains of neighbours join lie together."""
+    """Returns the spectral embedding (photos, dimensions) of the graph of nearest neighbours."""
     photos = counts.shape[0]
     # Words that most photos have, as those of backgrounds, say little about which belong together.
     rarity = np.log((1 + photos) / (1 + counts.count_nonzero(axis=0)), dtype=np.float32)

@@ -1,4 +1,4 @@
-"""Bags -> topics: pLSA with restarts, and a second pLSA with doublets."""
+"""Fits topics to bags of words: pLSA with restarts, and a second pLSA with doublets."""
 
 from dataclasses import dataclass, replace
 
@@ -20,18 +20,18 @@ class TopicModel:
     log_likelihood: float
     doublets: Doublets | None = None
 
-    def seen(self, bag: Bag) -> Bag:
-        """The bag with the doublets that this model knows."""
+    def extended(self, bag: Bag) -> Bag:
+        """Returns the bag with the doublets that this model knows added."""
         return self.doublets.added_to(bag) if self.doublets else bag
 
     def mixtures(self, bags: list[Bag]) -> Floats:
         """P(z|d) of any photos: (photos, topics)."""
-        counts = counts_of([self.seen(bag).words for bag in bags], self.topics.shape[1])
+        counts = counts_of([self.extended(bag).words for bag in bags], self.topics.shape[1])
         return plsa.fold_in(counts, self.topics)
 
 
 def fit_topics(bags: list[Bag], vocabulary_size: int, topic_count: int, seed: int) -> TopicModel:
-    """One restart."""
+    """Runs one restart of pLSA."""
     counts = counts_of([bag.words for bag in bags], vocabulary_size)
     return _model_of(plsa.fit(counts, *starting_point(counts, topic_count, seed)))
 

@@ -1,4 +1,4 @@
-"""Descriptors -> a vocabulary; photos as bags of its words."""
+"""Learns a vocabulary of visual words from descriptors, and counts the words of photos."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -31,7 +31,7 @@ class Bag:
 
 
 def sampled(descriptors: Floats, seed: int) -> Floats:
-    """One photo's share of what the vocabulary is learned from."""
+    """Samples some of one photo's descriptors (n, d) for learning the vocabulary."""
     return descriptors[np.random.default_rng(seed).permutation(len(descriptors))[:_SAMPLED_PATCHES]]
 
 
@@ -44,7 +44,7 @@ def learn_vocabulary(descriptors: Floats, seed: int = 0) -> Floats:
 
 
 def counts_of(words: list[Ints], vocabulary_size: int) -> Counts:
-    """How often each photo has each word."""
+    """Counts how often each photo has each word."""
     columns = np.concatenate([np.zeros(0, np.int32), *words], dtype=np.int32)
     starts = np.cumsum([0, *map(len, words)], dtype=np.int32)
     counts = Counts((np.ones(len(columns), np.float32), columns, starts), (len(words), vocabulary_size))

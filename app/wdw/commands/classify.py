@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wdw.commands.topics import checked_source, output_option, show, show_skipped, vocabulary_option
+from wdw.commands.topics import output_option, show, show_skipped, vocabulary_option
 from wdw.options import cluster_options, workspace_option
 from wdw.orchestration import orchestrated
 from wdw_core.workspace.opening import writing
@@ -27,13 +27,9 @@ def classify(folder: str | None, train: str | None, workspace: Path, **options: 
     """Label a FOLDER of photos, or the workspace's own, by naive Bayes over visual words."""
     from wdw.terminal import printable
     from wdw_core.bags.naive_bayes import FOLDS
-    from wdw_core.bags.storage.examples import classes_of
-    from wdw_core.bags.storage.outputs import label_output
-    from wdw_core.sources.crawls import locate
+    from wdw_core.bags.storage.checks import check_classify
 
-    source, train = checked_source(folder, workspace), train and locate(train)
-    label_output(workspace, source, options["output"])  # The flow checks too, but after a server has started.
-    classes = classes_of(workspace, train)
+    source, _, train, classes = check_classify(workspace, folder, train, options["output"])
     with (
         writing(workspace, create=source is not None) as store,
         orchestrated(store, options["workers"], options["scheduler"]),

@@ -8,7 +8,7 @@ import click
 from wdw.options import cluster_options, workspace_option
 from wdw.orchestration import orchestrated
 from wdw_core.bags.options import DEFAULT_TOPICS, MOST_TOPICS
-from wdw_core.workspace.opening import open_workspace, writing
+from wdw_core.workspace.opening import writing
 
 _SKIPPED_SHOWN = 5
 
@@ -45,11 +45,11 @@ vocabulary_option = click.option(
 @cluster_options
 def topics(folder: str | None, workspace: Path, **options: Any) -> None:
     """Find the kinds of scene in a FOLDER of photos, or in the workspace's own, with no labels."""
-    from wdw_core.bags.storage.outputs import topic_outputs
+    from wdw_core.bags.storage.checks import check_topics
 
-    source = checked_source(folder, workspace)
-    # The flow checks these too, but only after a server has started.
-    topic_outputs(workspace, source, options["topic_count"], options["output"], options["pictures"])
+    source, *_ = check_topics(
+        workspace, folder, options["topic_count"], options["output"], options["pictures"]
+    )
     with (
         writing(workspace, create=source is not None) as store,
         orchestrated(store, options["workers"], options["scheduler"]),
@@ -62,18 +62,6 @@ def topics(folder: str | None, workspace: Path, **options: Any) -> None:
     show_skipped(found.skipped)
     show("Pictures", found.pictures)
     show("Result", found.table)
-
-
-def checked_source(folder: str | None, workspace: Path) -> str | None:
-    """Photos that are not there are refused before a server starts."""
-    from wdw_core.bags.storage.collection import check_has_photos
-    from wdw_core.sources.crawls import check_usable, locate
-
-    if folder is None:
-        check_has_photos(open_workspace(workspace))
-        return None
-    check_usable(source := locate(folder))
-    return source
 
 
 def show(title: str, line: object) -> None:

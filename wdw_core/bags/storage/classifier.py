@@ -1,8 +1,6 @@
 """Naive Bayes over shards: training, cross-validation and labelling."""
 
-import operator
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +10,10 @@ from wdw_core.bags.naive_bayes import NaiveBayes
 from wdw_core.bags.storage import schemas
 from wdw_core.bags.storage.collection import Collection
 from wdw_core.bags.storage.examples import TrainingSet
-from wdw_core.bags.storage.words import StoredWords
-from wdw_core.bags.words import Counts, counts_of
-from wdw_core.model.arrays import Ints
+from wdw_core.bags.storage.predictions import predict, write_predictions
+from wdw_core.bags.storage.quantisation import StoredWords
+from wdw_core.bags.words import Bag, Counts, counts_of
+from wdw_core.model.arrays import Floats, Ints
 from wdw_core.pool import Handle, Pool
 from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.outputs import Output
@@ -32,12 +31,17 @@ class Classifier:
     def accuracy(self) -> float:
         return self.confusion.trace() / self.confusion.sum()
 
+    def probabilities(self, bags: list[Bag]) -> Floats:
+        """P(class | photo): (photos, classes)."""
+        counts = counts_of([bag.words for bag in bags], self.model.words.shape[1])
+        return np.exp(self.model.log_posteriors(counts))
+
 
 @dataclass(frozen=True)
 class Classified:
     classifier: Classifier
     photos: list[int]
-    """Given each label."""
+    """The number of photos that got each label."""
     table: Path
     skipped: list[Path]
 
@@ -49,35 +53,27 @@ def train(pool: Pool, examples: TrainingSet) -> Classifier:
         tallies = pool.submit(_added, tallies, pool.submit(_tally, examples, span))
     confusions = [pool.submit(_confusion, examples, span, tallies) for span in shards]
     (model, *_), *parts = pool.gather([tallies, *confusions])
-    return Classifier(examples.classes, model, reduce(operator.add, parts))
+    return Classifier(examples.classes, model, np.sum(parts, axis=0))
 
 
 def label_photos(pool: Pool, words: StoredWords, classifier: Classifier) -> list[int]:
-    """Decides each photo's label, and counts the photos with each."""
-    sizes = pool.gather([pool.submit(_label_shard, words, classifier, span) for span in words.shards()])
-    return np.sum(sizes, axis=0).tolist()
+    return predict(pool, words, schemas.LABELS, classifier.probabilities, classifier.classes)
 
 
 def write_labels(collection: Collection, output: Output | None) -> Path:
-    """Says where the table is: in `output`, or else in the workspace."""
-    if output:
-        collection.export_verdicts(schemas.LABELS, output)
-        return output.path
-    table = collection.home / "labels.parquet"
-    collection.write_verdicts(schemas.LABELS, table)
-    return table
+    return write_predictions(collection, schemas.LABELS, output or collection.home / "labels.parquet")
 
 
 def _load(examples: TrainingSet, span: KeyRange) -> tuple[Counts, Ints, Ints]:
-    """Counts, labels and folds."""
+    """Returns the counts, labels and folds of a shard's examples."""
     rows = examples.table.read(span)
-    bags = examples.words.read(rows["photo_id"].unique())
-    words = [bags[photo_id].words for photo_id in rows["photo_id"].to_pylist()]
-    return counts_of(words, examples.words.vocabulary.size), numbers(rows["label"]), numbers(rows["fold"])
+    bags = examples.words.read(photo_ids := rows["photo_id"].to_pylist())
+    counts = counts_of([bags[photo_id].words for photo_id in photo_ids], examples.words.vocabulary.size)
+    return counts, numbers(rows["label"]), numbers(rows["fold"])
 
 
 def _tally(examples: TrainingSet, span: KeyRange) -> list[NaiveBayes]:
-    """The model of all the shard's examples, and then those that leave a fold out."""
+    """Fits a model to all the shard's examples, and then one without each fold."""
     counts, labels, folds = _load(examples, span)
     whole = NaiveBayes.fit(counts, labels, len(examples.classes))
     return [whole, *naive_bayes.fit_without_each_fold(counts, labels, folds, len(examples.classes))]
@@ -89,20 +85,3 @@ def _added(these: list[NaiveBayes], those: list[NaiveBayes]) -> list[NaiveBayes]
 
 def _confusion(examples: TrainingSet, span: KeyRange, tallies: list[NaiveBayes]) -> Ints:
     return naive_bayes.held_out_confusion(tallies[1:], *_load(examples, span))
-
-
-def _label_shard(words: StoredWords, classifier: Classifier, span: KeyRange) -> Ints:
-    bags = words.read(words.collection.photo_ids(span))
-    counts = counts_of([bag.words for bag in bags.values()], words.vocabulary.size)
-    posteriors = np.exp(classifier.model.log_posteriors(counts))
-    words.collection.verdicts(schemas.LABELS).append(
-        [
-            {
-                "photo_id": photo_id,
-                "label": classifier.classes[chances.argmax()],
-                "probability": chances.max(),
-            }
-            for photo_id, chances in zip(bags, posteriors, strict=True)
-        ]
-    )
-    return np.bincount(posteriors.argmax(axis=1), minlength=len(classifier.classes))

@@ -1,26 +1,23 @@
-"""What naive Bayes learns from: photos labelled by their subfolder, or by the workspace's verbs."""
+"""The training set of naive Bayes: photos labelled by their subfolder, or by the workspace's verbs."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 
 from wdw_core.bags.naive_bayes import FOLDS, folds_of
 from wdw_core.bags.storage import schemas
-from wdw_core.bags.storage.collection import Collection
-from wdw_core.bags.storage.words import StoredWords
+from wdw_core.bags.storage.quantisation import StoredWords
 from wdw_core.errors import Reason, WdwError
 from wdw_core.sources.crawls import check_usable
 from wdw_core.sources.files.trees import LocalTree, printable
 from wdw_core.sources.folders import Folder, walk
-from wdw_core.workspace import schemas as main_schemas
 from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.sql import connect
-from wdw_core.workspace.tables import Parts, dataset, write_table
+from wdw_core.workspace.tables import Parts
 
 _MOST_VERBS = 20
 
@@ -51,7 +48,7 @@ class TrainingSet:
 
 
 def classes_of(workspace: Path, train: str | None) -> list[str]:
-    """The training folder's subfolders, or with none, the workspace's commonest verbs."""
+    """Returns the training folder's subfolders. With no folder, returns the workspace's commonest verbs."""
     return _subfolders(train) if train else _verbs(open_workspace(workspace))
 
 
@@ -59,16 +56,17 @@ def list_examples(words: StoredWords, classes: list[str]) -> TrainingSet:
     collection = words.collection
     tables = {"done": words.stored.keys(), "classes": pa.table({"label": classes})}
     if collection.source:
-        _skip_photos_in_no_class(collection)
+        with collection.database(skipped=collection.skipped) as database:
+            collection.skipped.write(database.sql(_IN_NO_CLASS).to_arrow_reader())
     else:
-        tables["annotations"] = _annotations(collection.store)
+        tables["annotations"] = collection.store.result.annotations
     with collection.database(**tables) as database:
         rows = database.sql(
             f"FROM ({_BY_SUBFOLDER if collection.source else _BY_VERB})"
             " SEMI JOIN done USING (photo_id) SEMI JOIN classes USING (label) ORDER BY ALL"
         ).to_arrow_table()
     if empty := sorted({*classes} - {*rows["label"].unique().to_pylist()}):
-        raise WdwError(f"The class {empty[0]} has no usable photo. {collection.skipped} says why.")
+        raise WdwError(f"The class {empty[0]} has no usable photo. {collection.skipped.path} says why.")
     labels = numbers(pc.index_in(rows["label"], pa.array(classes)))
     examples = TrainingSet(words, classes)
     examples.table.append(pa.table([rows["photo_id"], labels, folds_of(labels)], schema=schemas.EXAMPLES))
@@ -89,7 +87,7 @@ def _subfolders(train: str) -> list[str]:
 
 
 def _verbs(workspace: Workspace) -> list[str]:
-    with connect(annotations=_annotations(workspace)) as database:
+    with connect(annotations=workspace.result.annotations) as database:
         verbs = sorted(verb for (verb,) in database.sql(_COMMON_VERBS).fetchall())
     if len(verbs) < 2:
         raise WdwError(
@@ -97,14 +95,3 @@ def _verbs(workspace: Workspace) -> list[str]:
             "Name a training folder with --train."
         )
     return verbs
-
-
-def _annotations(workspace: Workspace) -> ds.Dataset:
-    return workspace.result.annotations.dataset()
-
-
-def _skip_photos_in_no_class(collection: Collection) -> None:
-    with collection.database(skipped=dataset(collection.skipped, main_schemas.SKIPPED)) as database:
-        write_table(
-            database.sql(_IN_NO_CLASS).to_arrow_table().cast(main_schemas.SKIPPED), collection.skipped
-        )

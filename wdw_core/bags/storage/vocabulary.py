@@ -1,4 +1,4 @@
-"""A collection's vocabulary: learned from a bounded sample, and kept while that stands for its photos."""
+"""A collection's vocabulary: learned from a bounded sample, and reused while that sample is typical."""
 
 import functools
 import json
@@ -22,7 +22,7 @@ from wdw_core.model.arrays import Floats
 from wdw_core.vision.decode import decode_at_least
 from wdw_core.workspace.columns import looked_up, numbers, vectors
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.tables import KeyRange, Parts, write_table
+from wdw_core.workspace.tables import Parts, write_table
 
 _FILE = "vocabulary.parquet"
 
@@ -68,7 +68,7 @@ class SamplePatches(PhotoStage):
 
 
 def kept_vocabulary(collection: Collection) -> Vocabulary | None:
-    """The stored one, if it was learned from most of the photos that would be sampled now."""
+    """Returns the stored vocabulary if it was learned from most of the photos that would be sampled now."""
     path = collection.home / _FILE
     if not path.exists():
         return None
@@ -78,16 +78,13 @@ def kept_vocabulary(collection: Collection) -> Vocabulary | None:
 
 
 def learn_vocabulary(collection: Collection) -> Vocabulary:
-    """From what `SamplePatches` has left. Words of the vocabulary before it are deleted."""
+    """Clusters the descriptors that `SamplePatches` has stored. Deletes the last vocabulary's words."""
     results, photo_ids = SamplePatches(collection.store).results, _sampled_ids(collection)
-    sample = pc.list_flatten(
-        looked_up(pa.array(photo_ids, pa.string()), results.read(KeyRange()))["descriptors"]
-    )
+    sample = pc.list_flatten(looked_up(pa.array(photo_ids, pa.string()), results.read())["descriptors"])
     if not len(sample):
-        details = collection.store.failures(results).read(KeyRange()).sort_by("key")["detail"].to_pylist()
-        raise WdwError(
-            f"{collection} has no usable photo" + (f". The first: {details[0]}" if details else "")
-        )
+        details = collection.store.failures(results).read().sort_by("key")["detail"].to_pylist()
+        cause = f". The first: {details[0]}" if details else ""
+        raise WdwError(f"{collection} has no usable photo{cause}")
     centres = words.learn_vocabulary(numbers(sample).reshape(-1, sift.WIDTH))
     key = key_of(words.VERSION, key_of_bytes(centres.tobytes()))[:12]
     about = {"about": json.dumps({"key": key, "version": words.VERSION, "photos": photo_ids})}

@@ -1,4 +1,4 @@
-"""Each photo's words and their places: the stage that stores them, and reading them back."""
+"""Quantises each photo's patches to visual words, stores them with their places, and reads them back."""
 
 import math
 from dataclasses import dataclass
@@ -13,10 +13,9 @@ from wdw_core.bags.storage.collection import Collection
 from wdw_core.bags.storage.vocabulary import Vocabulary, centres_of, patches_of
 from wdw_core.bags.words import Bag
 from wdw_core.ingest.stages import Look, PhotoStage
-from wdw_core.workspace import schemas as main_schemas
 from wdw_core.workspace.columns import looked_up, numbers
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.tables import KeyRange, Parts, key_ranges, write_table
+from wdw_core.workspace.tables import KeyRange, Parts, is_among, key_ranges
 
 _PHOTOS_A_SHARD = 2000
 
@@ -49,7 +48,7 @@ class FindWords(PhotoStage):
 
 @dataclass(frozen=True)
 class StoredWords:
-    """A collection in the words of one vocabulary, its own or another's."""
+    """A collection's photos as bags of words. The vocabulary may be that of another collection."""
 
     collection: Collection
     vocabulary: Vocabulary
@@ -63,21 +62,20 @@ class StoredWords:
         return FindWords(self.collection.store, self.stored, self.vocabulary)
 
     def count(self) -> int:
-        """The photos that have words."""
+        """Counts the photos that have words."""
         with self.collection.database(done=self.stored.keys()) as database:
             return len(database.sql(_WITH_WORDS))
 
     def shards(self) -> list[KeyRange]:
         return key_ranges(max(1, math.ceil(self.count() / _PHOTOS_A_SHARD)))
 
-    def read(self, photo_ids: pa.Array) -> dict[str, Bag]:
-        """The bags of those photos that have one, in the order of their ids."""
-        if not len(photo_ids):
+    def read(self, photo_ids: list[str]) -> dict[str, Bag]:
+        """Returns the bags of those photos that have one, in the order of their ids."""
+        if not (ids := sorted(set(photo_ids))):
             return {}
-        photo_ids, column = photo_ids.sort(), pc.field("photo_id")
-        # The range lets whole row groups be passed over.
-        wanted = (column >= photo_ids[0]) & (column <= photo_ids[-1]) & column.isin(photo_ids)
-        rows = looked_up(photo_ids, self.stored.dataset().to_table(filter=wanted)).drop_null()
+        column = pc.field("photo_id")  # Its range lets whole row groups be skipped.
+        wanted = (column >= ids[0]) & (column <= ids[-1]) & is_among("photo_id", ids)
+        rows = looked_up(pa.array(ids), self.stored.dataset().to_table(filter=wanted)).drop_null()
         return {
             photo_id.as_py(): Bag(numbers(words.values), np.stack([numbers(x.values), numbers(y.values)], 1))
             for photo_id, words, x, y in zip(*rows.columns, strict=True)
@@ -86,12 +84,11 @@ class StoredWords:
     def sample(self, most: int) -> list[Bag]:
         with self.collection.database(done=self.stored.keys()) as database:
             first = database.sql(_WITH_WORDS).order("photo_id").limit(most).to_arrow_table()
-        return list(self.read(first["photo_id"].combine_chunks()).values())
+        return list(self.read(first["photo_id"].to_pylist()).values())
 
     def write_skipped(self) -> None:
-        """What gave no words. The main job has reported the workspace's own unread files."""
+        """Lists the files that gave no words. `wdw run` has already listed the workspace's unread files."""
         collection, store = self.collection, self.collection.store
-        columns = main_schemas.SKIPPED
-        unread = store.unread.dataset() if collection.source else columns.empty_table()
-        with collection.database(failures=store.failures(self.stored).dataset(), unread=unread) as database:
-            write_table(database.sql(_SKIPPED).to_arrow_table().cast(columns), collection.skipped)
+        unread = store.unread if collection.source else store.unread.schema.empty_table()
+        with collection.database(failures=store.failures(self.stored), unread=unread) as database:
+            collection.skipped.write(database.sql(_SKIPPED).to_arrow_reader())

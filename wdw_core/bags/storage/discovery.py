@@ -1,20 +1,17 @@
-"""A collection's topics: learned on a bounded sample, and given to every photo by folding in."""
+"""Discovers a collection's topics on a bounded sample, and gives every photo one by folding in."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from wdw_core.bags import topics
 from wdw_core.bags.storage import schemas
 from wdw_core.bags.storage.collection import Collection
-from wdw_core.bags.storage.words import StoredWords
+from wdw_core.bags.storage.predictions import predict, write_predictions
+from wdw_core.bags.storage.quantisation import StoredWords
 from wdw_core.bags.topics import TopicModel
 from wdw_core.errors import WdwError
-from wdw_core.model.arrays import Ints
 from wdw_core.pool import Pool
 from wdw_core.workspace.outputs import Output
-from wdw_core.workspace.tables import KeyRange
 
 _MOST_LEARNED_FROM = 5000
 
@@ -22,7 +19,7 @@ _MOST_LEARNED_FROM = 5000
 @dataclass(frozen=True)
 class FoundTopics:
     photos: list[int]
-    """In each topic."""
+    """The number of photos in each topic."""
     table: Path
     pictures: Path
     skipped: Path
@@ -46,28 +43,11 @@ def learn_topics(pool: Pool, words: StoredWords, topic_count: int, doublets: boo
 
 
 def assign_topics(pool: Pool, words: StoredWords, model: TopicModel) -> list[int]:
-    """Decides each photo's topic, and counts the photos of each."""
-    sizes = pool.gather([pool.submit(_assign_shard, words, model, span) for span in words.shards()])
-    return np.sum(sizes, axis=0).tolist()
+    return predict(pool, words, schemas.TOPICS, model.mixtures, range(len(model.topics)))
 
 
 def write_topics(collection: Collection, output: Output | None) -> Path:
-    """Says where the table is: in `output`, or else in the workspace."""
-    table = collection.store.topics
+    """Writes the workspace's table, and the user's if there is one. Returns the path of the last."""
     # Readers of the workspace's own table join it on the photo.
-    collection.write_verdicts(schemas.TOPICS, table, each_photo_once=collection.source is None)
-    if output:
-        collection.export_verdicts(schemas.TOPICS, output)
-    return output.path if output else table
-
-
-def _assign_shard(words: StoredWords, model: TopicModel, span: KeyRange) -> Ints:
-    bags = words.read(words.collection.photo_ids(span))
-    mixtures = model.mixtures(list(bags.values()))
-    words.collection.verdicts(schemas.TOPICS).append(
-        [
-            {"photo_id": photo_id, "topic": mixture.argmax(), "probability": mixture.max()}
-            for photo_id, mixture in zip(bags, mixtures, strict=True)
-        ]
-    )
-    return np.bincount(mixtures.argmax(axis=1), minlength=len(model.topics))
+    table = write_predictions(collection, schemas.TOPICS, collection.store.topics, not collection.source)
+    return write_predictions(collection, schemas.TOPICS, output) if output else table
