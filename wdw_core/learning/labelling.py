@@ -1,6 +1,7 @@
 """Runs the model over the shards on any pool, and writes the draft of a result."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -34,11 +35,9 @@ class Labelling:
 
     def __init__(self, pool: Pool, workspace: Workspace, options: LearningOptions | None) -> None:
         self.pool, self.workspace = pool, workspace
-        self.earlier, self.decisions, self.applied = (
-            copy_of_current(workspace),
-            Decisions.read(workspace),
-            None,
-        )
+        self.earlier, self.decisions = copy_of_current(workspace), Decisions.read(workspace)
+        self.applied: Result | None = None
+        """The result whose model is applied, if none is learned."""
         if not options:
             check_has_model(workspace)
         if self.earlier and not options:
@@ -66,42 +65,28 @@ class Labelling:
     def write(self) -> tuple[Result, dict[str, Any]]:
         """Writes the draft. Returns it with the record of its learning, for the summary."""
         submit, inference, draft = self.pool.submit, self.inference, new_draft(self.workspace)
-        if self.learning:
-            self._write_model(StoredModel(draft.model_folder))
+        model = StoredModel(draft.model_folder)
+        if self.applied:
+            link_tree(self.applied.model_folder, draft.model_folder)
+        else:
+            self._write_model(model)
         inference.release_centres()
-        found = [
-            submit(inference.method.calibrated, *pair)
-            for pair in zip(inference.shards, inference.posteriors, strict=True)
-        ]
-        mentions = [
-            submit(_mentions, n, loaded, found[n], inference.space) for n, loaded in enumerate(self.loaded)
-        ]
+        posteriors = inference.posteriors
+        found = list(map(partial(submit, inference.method.calibrated), inference.shards, posteriors))
+        mentions = [submit(_mentions, n, one, found[n], inference.space) for n, one in enumerate(self.loaded)]
         # The mentions now hold the only descriptors that are still needed.
         self.loaded = [submit(_without_descriptors, loaded) for loaded in self.loaded]
         inference.shards = [submit(Shard.without_descriptors, shard) for shard in inference.shards]
-        by_shard = zip(self.loaded, inference.shards, inference.posteriors, strict=True)
         mentions = regroup(self.pool, mentions)
         names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
         labels = [submit(_labels, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
-        written = []
-        for number, (key_range, (loaded, shard, posterior)) in enumerate(
-            zip(self.key_ranges, by_shard, strict=True)
-        ):
+        written = [] if self.applied else [submit(model.write_names, *each) for each in enumerate(names)]
+        for number, key_range in enumerate(self.key_ranges):
             writer = ShardWriter(self.workspace, draft, self.applied, number, key_range, inference.method)
-            written.append(
-                submit(writer.write, self.decisions, loaded, shard, posterior, found[number], labels)
-            )
-        if self.applied:
-            link_tree(self.applied.model_folder, draft.model_folder)
-            record = self.applied.summary.learning | {"applied": True}
-        else:
-            written += [
-                submit(StoredModel(draft.model_folder).write_names, *numbered)
-                for numbered in enumerate(names)
-            ]
-            record = self._record()
+            parts = (each[number] for each in (self.loaded, inference.shards, posteriors, found))
+            written.append(submit(writer.write, self.decisions, *parts, labels))
         self.pool.gather(written)
-        return draft, record
+        return draft, self._record()
 
     def _apply(self, shards: list[Handle]) -> Inference:
         """Runs one E-step with the stored model."""
@@ -110,22 +95,17 @@ class Labelling:
         model, method = StoredModel(self.applied.model_folder), self.applied.summary.options.build()
         inference = Inference(self.pool, method, shards, submit(model.space), model.prior())
         for cue in method.cues:
-            inference.use_centres(
-                cue.name, [submit(model.centres, cue.name, (n, count)) for n in range(count)]
-            )
+            centres = [submit(model.centres, cue.name, (number, count)) for number in range(count)]
+            inference.use_centres(cue.name, centres)
         inference.use_global_model(submit(model.global_model))
         inference.e_step()
         return inference
 
     def _names(self, mentions: Handle, partition: Partition) -> Handle:
-        earlier = self.earlier and self.pool.submit(
-            StoredModel(self.earlier.model_folder).names, partition, bool(self.applied)
-        )
-        return (
-            earlier
-            if self.applied
-            else self.pool.submit(resolve_names, mentions, self.inference.space, earlier)
-        )
+        """Joins a partition's mentions into names. An applied model keeps the names that it has."""
+        submit, stored = self.pool.submit, self.earlier and StoredModel(self.earlier.model_folder)
+        earlier = stored and submit(stored.names, partition, bool(self.applied))
+        return earlier if self.applied else submit(resolve_names, mentions, self.inference.space, earlier)
 
     def _write_model(self, model: StoredModel) -> None:
         submit, inference = self.pool.submit, self.inference
@@ -135,6 +115,8 @@ class Labelling:
         self.pool.gather(written)
 
     def _record(self) -> dict[str, Any]:
+        if self.applied:
+            return self.applied.summary.learning | {"applied": True}
         assert self.options and self.learning
         iterations = [asdict(iteration) for iteration in self.learning.history]
         return asdict(self.options) | {
@@ -145,16 +127,15 @@ class Labelling:
 
 
 def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceSpace) -> Mentions:
+    """Lists a shard's mentions, each with the face that it was given."""
     shard, count = loaded.shard, len(loaded.pairs)
     best = found.best[shard.persons.has_face[shard.links.person[found.best]]]
     faces, confidence = np.zeros((count, len(space.mean)), np.float16), np.zeros(count)
     faces[shard.links.pair[best]] = space.whiten(shard.persons.face[shard.links.person[best]])
     confidence[shard.links.pair[best]] = found.marginals[best]
     groups = shard.documents.copy_group[owners_of(shard.documents.pair_count)]
-    key, spelling = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
-    return Mentions(
-        key, faces, groups, groups, np.full(count, number), np.arange(count), spelling, confidence
-    )
+    key, text = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
+    return Mentions(key, faces, groups, groups, np.full(count, number), np.arange(count), text, confidence)
 
 
 def _without_descriptors(loaded: LoadedShard) -> LoadedShard:

@@ -1,7 +1,10 @@
-"""Annotations against a truth file."""
+"""Scores annotations against a truth file."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import repeat
+from operator import methodcaller
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -41,47 +44,34 @@ def evaluate(
 ) -> Evaluation:
     """With no pairs, the photos had no captions, and identities and actions are judged instead."""
     matches = match_people(truth, annotations, pairs, only_multiple)
-    name, verb = (
-        (("mention", "mention"), ("verb", "verb"))
-        if pairs is not None
-        else (("identity", "name"), ("action", "verb"))
-    )
+    # Each is a column of the truth, and the column of the annotations that must agree with it.
+    name = ("identity", "name") if pairs is None else ("mention", "mention")
+    verb = ("action", "verb") if pairs is None else ("verb", "verb")
     judged = [match for match in matches if pairs is not None or match.true.get("identity")]
     named = [match for match in judged if match.given.get("name")]
-    measures = {"found": [(match, bool(match.given)) for match in matches]}
+    figures = {"found": _share(matches, lambda match: bool(match.given))}
+    has_name, has_verb = methodcaller("agrees", *name), methodcaller("agrees", *verb)
     if any(name[0] in match.true for match in matches):
-        measures |= {
-            "name_accuracy": [(match, match.agrees(*name)) for match in judged],
-            "name_precision": [(match, match.agrees(*name)) for match in named],
-            "name_recall": [(match, match.agrees(*name)) for match in judged if match.true.get(name[0])],
-            "sure_precision": [
-                (match, match.agrees(*name)) for match in named if match.given["confidence"] >= _SURE
-            ],
+        figures |= {
+            "name_accuracy": _share(judged, has_name),
+            "name_precision": _share(named, has_name),
+            "name_recall": _share([match for match in judged if match.true.get(name[0])], has_name),
+            "sure_precision": _share([m for m in named if m.given["confidence"] >= _SURE], has_name),
         }
     if any(verb[0] in match.true for match in matches):
-        measures |= {
-            "verb_accuracy": [(match, match.agrees(*verb)) for match in judged],
-            "verb_precision": [(match, match.agrees(*verb)) for match in judged if match.given.get("verb")],
-            "verb_recall": [(match, match.agrees(*verb)) for match in judged if match.true.get(verb[0])],
-            "name_and_verb_accuracy": [
-                (match, match.agrees(*name) and match.agrees(*verb)) for match in judged
-            ],
+        figures |= {
+            "verb_accuracy": _share(judged, has_verb),
+            "verb_precision": _share([match for match in judged if match.given.get("verb")], has_verb),
+            "verb_recall": _share([match for match in judged if match.true.get(verb[0])], has_verb),
+            "name_and_verb_accuracy": _share(judged, lambda match: has_name(match) and has_verb(match)),
         }
-    figures = {
-        title: share(
-            np.array([right for _, right in outcomes]), np.array([match.photo for match, _ in outcomes])
-        )
-        for title, outcomes in measures.items()
-    }
-    right, confidence = (
-        np.array([(match.agrees(*name), match.given["confidence"]) for match in named]).reshape(-1, 2).T
-    )
-    return Evaluation(
-        len(matches),
-        {title: figure for title, figure in figures.items() if figure},
-        _by_person(judged, name),
-        reliability(right, confidence),
-    )
+    right, confidence = np.array([(has_name(m), m.given["confidence"]) for m in named]).reshape(-1, 2).T
+    measured = {title: figure for title, figure in figures.items() if figure}
+    return Evaluation(len(matches), measured, _by_person(judged, name), reliability(right, confidence))
+
+
+def _share(matches: list[Match], is_right: Callable[[Match], bool]) -> Estimate | None:
+    return share(np.array(list(map(is_right, matches))), np.array([match.photo for match in matches]))
 
 
 def match_people(
@@ -92,15 +82,12 @@ def match_people(
         for key in {row["file_name"], PurePosixPath(row["file_name"]).name}:
             documents[key][row["document_id"]].append(row)
     pair_counts = Counter([] if pairs is None else pairs["document_id"].to_pylist())
-    matches = []
+    matches: list[Match] = []
     for number, file_name, people in _read_truth(truth):
-        for document, rows in (
-            documents.get(file_name) or documents.get(PurePosixPath(file_name).name) or {"": []}
-        ).items():
+        found = documents.get(file_name) or documents.get(PurePosixPath(file_name).name) or {"": []}
+        for document, rows in found.items():
             if not only_multiple or len(rows) > 1 or pair_counts[document] > 1:
-                matches += [
-                    Match(number, *pair) for pair in zip(people, _detections(people, rows), strict=True)
-                ]
+                matches += map(Match, repeat(number), people, _detections(people, rows))
     if not any(match.given for match in matches):
         raise WdwError(f"None of the people in {truth} is in the annotations. Were these photos run?")
     return matches

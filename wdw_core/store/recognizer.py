@@ -72,33 +72,22 @@ class Recognizer:
             confidence = np.full(len(labels), 0.5)  # The paper's rule gives no probability.
         # If `wdw forget` was cut short, the model still has their centres.
         labels = [None if label and mention_key(label[0]) in self._forgotten else label for label in labels]
-        for rank, (person, label, verb) in enumerate(
-            zip(seen.persons, labels, self._verbs_of(shard), strict=True)
-        ):
-            row = dict.fromkeys(schemas.ANNOTATIONS.names)
-            row["name"], row["name_id"] = label or (None, None)
-            row["verb"], row["verb_class"] = self._verbs.get(verb, (None, None))
+        ids = {"document_id": key_of(photo_id), "photo_id": photo_id, "copy_group": photo_id}
+        verbs = self._verbs_of(shard)
+        for rank, person in enumerate(seen.persons):
+            row = dict.fromkeys(schemas.ANNOTATIONS.names) | ids | {"person": rank, "labelled_by": "model"}
+            row["name"], row["name_id"] = labels[rank] or (None, None)
+            row["verb"], row["verb_class"] = self._verbs.get(verbs[rank], (None, None))
             row["x0"], row["y0"], row["x1"], row["y1"] = person.box
-            ids = {
-                "document_id": key_of(photo_id),
-                "photo_id": photo_id,
-                "copy_group": photo_id,
-                "person": rank,
-            }
-            rows.append(
-                row
-                | ids
-                | {"confidence": float(confidence[rank]), "labelled_by": "model", "skeleton": person.skeleton}
-            )
+            rows.append(row | {"confidence": float(confidence[rank]), "skeleton": person.skeleton})
         return rows
 
     def _verbs_of(self, shard: Shard) -> list[int]:
         if self._verb_model:
             return recognize_verbs(shard, self._verb_model).tolist()
         if "pose" in self._centres:
-            keys = nearest_classes(
-                describe_poses(shard.persons.skeleton), self._centres["pose"], Poses.null_distance
-            )
+            poses = describe_poses(shard.persons.skeleton)
+            keys = nearest_classes(poses, self._centres["pose"], Poses.null_distance)
             return (keys * shard.persons.has_skeleton).tolist()
         return [0] * len(shard.persons.box)
 

@@ -28,9 +28,8 @@ def recognize(
     """The annotations of the sources' photos, and what was skipped."""
     outcomes = list(recognize_each(Recognizer(workspace), [str(source) for source in sources]))
     rows = [row for outcome in outcomes if isinstance(outcome, list) for row in outcome]
-    return pa.Table.from_pylist(rows, schemas.ANNOTATIONS), [
-        skip for skip in outcomes if isinstance(skip, Skip)
-    ]
+    skips = [outcome for outcome in outcomes if isinstance(outcome, Skip)]
+    return pa.Table.from_pylist(rows, schemas.ANNOTATIONS), skips
 
 
 def recognize_each(
@@ -39,7 +38,10 @@ def recognize_each(
     workers: int | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[list[Row] | Skip]:
-    """One outcome for each photo, in order. The networks release the GIL, so threads are enough."""
+    """Yields each photo's rows, or why it was skipped, in order.
+
+    The networks release the GIL, so threads are enough.
+    """
     workers = workers or default_threads()
     waiting: deque[Future[list[Row] | Skip]] = deque()
     with ThreadPoolExecutor(workers) as threads:
