@@ -196,3 +196,12 @@ def test_a_source_with_nothing_usable_is_refused_with_the_cause(tmp_path, files,
 
 def test_one_good_photo_makes_a_source_usable(tmp_path):
     check_usable(str(write(tmp_path, {"a.jpg": b"not a photo", "b.jpg": B})))
+
+
+@pytest.mark.parametrize("manifest", ["metadata.jsonl", "photos.jsonl"])
+def test_a_table_of_answers_beside_a_manifest_adds_no_documents(tmp_path, manifest):
+    before, _ = read(write(tmp_path, PHOTOS | {manifest: lines(ROWS)}))
+    answers = lines({"file_name": name, "people": [{"mention": "Left"}]} for name in PHOTOS)
+    after, skips = read(write(tmp_path, {"photos.truth.jsonl": answers}))
+    assert (len(after), after) == (2, before)
+    assert reasons(skips) == {"photos.truth.jsonl": "unused_file"}

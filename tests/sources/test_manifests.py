@@ -130,8 +130,18 @@ def test_rows_need_no_photo(tmp_path):
 def test_json_read_in_pieces_is_the_json_read_whole(items, indent):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_items, "MOST_ROW_CHARACTERS", 170)
+        patch.setattr(json_items, "_PIECE", 7)
         text = io.StringIO(json.dumps({"items": items * 5, "count": 12345}, indent=indent))
         assert [value for _, _, value in json_items.json_items(text)] == [*items * 5, 12345]
+
+
+@given(st.lists(st.floats() | st.integers() | st.text("NaInfity\\ud \udce9\ud83d😀")), st.booleans())
+def test_json_keeps_the_values_that_only_python_reads(values, ensure_ascii):
+    text = json.dumps(values, ensure_ascii=ensure_ascii)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_items, "_PIECE", 3)
+        found = [value for _, _, value in json_items.json_items(io.StringIO(text))]
+    assert json.dumps(found) == json.dumps(json.loads(text))
 
 
 def test_pairs_are_read_as_people_type_them_and_a_bad_cue_costs_only_itself(manifest):

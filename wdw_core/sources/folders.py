@@ -81,7 +81,7 @@ def sort_files(path: str, subfolders: list[str], names: list[str]) -> Folder:
             folder.side_tables.append(file)
         elif img2dataset.is_statistics(name) or _ABOUT_THE_CRAWL.fullmatch(name):
             continue
-        elif is_manifest(name) and not name.endswith(".truth.jsonl"):  # the answers, for `wdw evaluate`
+        elif is_manifest(name):
             is_metadata = posixpath.splitext(name)[0].lower() == "metadata"
             (folder.metadata if is_metadata else folder.tables).append(file)
         else:

@@ -95,9 +95,6 @@ class _Resumed:
     def __init__(self, start: str, rest: TextIO) -> None:
         self._start, self._rest = io.StringIO(start, newline=""), rest
 
-    def read(self, size: int) -> str:
-        return self._start.read(size) or self._rest.read(size)
-
     def readline(self, size: int) -> str:
         line = self._start.readline(size)
         return line if line.endswith(("\n", "\r")) else line + self._rest.readline(size - len(line))
