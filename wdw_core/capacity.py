@@ -10,7 +10,7 @@ import psutil
 
 from wdw_core.errors import WdwError
 
-# A run with one worker peaks just under the first figure, and a worker at four fifths of the second.
+# Bytes. A run with one worker peaks just under the first figure; a further worker needs 4/5 of the second.
 _RUN_WITH_ONE_WORKER = 1_250_000_000
 _FURTHER_WORKER = 900_000_000
 # The threads of one process share its libraries.

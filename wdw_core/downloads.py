@@ -1,4 +1,4 @@
-"""Where published files are, by package name, so that the user's own mirrors serve them."""
+"""Downloads published files. They are looked up by package name, so that the user's mirrors apply."""
 
 import os
 import subprocess

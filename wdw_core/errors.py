@@ -12,7 +12,7 @@ class WorkspaceBusyError(WdwError):
 
 
 class Reason(StrEnum):
-    """The stable codes of `skipped.parquet`."""
+    """Why something was skipped: the stable codes of `skipped.parquet` and a harvest's `skipped.jsonl`."""
 
     BAD_ROW = "bad_row"
     DUPLICATE_ROW = "duplicate_row"
@@ -36,6 +36,24 @@ class Reason(StrEnum):
     CAPTION_TOO_LONG = "caption_too_long"
     NOT_ENGLISH = "not_english"
     UNFINISHED = "unfinished"
+    # Only a harvest gives these.
+    BAD_URL = "bad_url"
+    PRIVATE_ADDRESS = "private_address"
+    ROBOTS_DISALLOWED = "robots_disallowed"
+    ROBOTS_UNREACHABLE = "robots_unreachable"
+    HOST_BUSY = "host_busy"
+    HTTP_ERROR = "http_error"
+    NETWORK_ERROR = "network_error"
+    TIMED_OUT = "timed_out"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    TOO_LARGE = "too_large"
+    UNREADABLE = "unreadable"
+    NOT_A_PAGE = "not_a_page"
+    NOT_A_PHOTO = "not_a_photo"
+    PHOTO_TOO_SMALL = "photo_too_small"
+    NO_PHOTOS = "no_photos"
+    NO_CAPTION = "no_caption"
+    LOGO_OR_TEASER = "logo_or_teaser"
 
 
 DETAILS = {
@@ -44,13 +62,13 @@ DETAILS = {
     Reason.CAPTION_TOO_LONG: "the caption is too long to be one",
     Reason.UNFINISHED: "a run stopped before it came to this; run the source again",
 }
-"""The explanations of the reasons that have no particulars."""
+"""The explanation of each reason that is stored without a detail of its own."""
 NOTICES = frozenset({Reason.UNREAD_VALUE, Reason.SHRUNK_PHOTOS})
-"""The reasons that cost no photo."""
+"""The reasons that only warn: the photo is still used."""
 
 
 class UnusableError(Exception):
-    """One photo or row cannot be used. It becomes a row of `skipped.parquet` and the run goes on."""
+    """One photo, row or address cannot be used. It is listed as skipped, and the work goes on."""
 
     def __init__(self, reason: Reason, detail: str) -> None:
         super().__init__(reason, detail)

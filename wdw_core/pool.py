@@ -1,15 +1,15 @@
-"""All that the library asks of whatever runs its work. A Dask client fits."""
+"""The interface through which the library runs work in parallel. A Dask client implements it."""
 
 import sys
 from collections.abc import Callable
 from typing import Any, Protocol
 
 Handle = Any
-"""A result that stays where it was computed. As an argument, alone or in a list, it stands for its value."""
+"""A future. Passed to `submit`, alone or in a list, it is replaced by its value."""
 
 
 class ArrayRecord:
-    """A record of arrays that tells its true size, so that a scheduler brings the work to it."""
+    """A record whose size includes its arrays, so that a scheduler moves tasks to it and does not copy it."""
 
     def __sizeof__(self) -> int:
         return sum(getattr(value, "nbytes", None) or sys.getsizeof(value) for value in vars(self).values())

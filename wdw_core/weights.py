@@ -25,11 +25,11 @@ class PublishedFile:
     licence: str
 
     def at_hand(self) -> Path | None:
-        """The user's own copy as it is, or else an intact one in the cache."""
+        """Returns the copy in WDW_MODELS, unchecked, or else the cached one if its checksum is right."""
         if (own := os.environ.get("WDW_MODELS")) and (Path(own) / self.name).exists():
             return Path(own).resolve() / self.name
         cached = cache_folder() / self.name
-        return cached if cached.exists() and _digest(cached) == self.sha256 else None
+        return cached if cached.exists() and _sha256_of(cached) == self.sha256 else None
 
     def fetch(self) -> Path:
         if path := self.at_hand():
@@ -51,7 +51,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WDW_CACHE") or user_cache_path("whos-doing-what"))
 
 
-def _digest(path: Path) -> str:
+def _sha256_of(path: Path) -> str:
     files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
     digest = hashlib.sha256()
     for file in files:

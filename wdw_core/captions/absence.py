@@ -1,4 +1,4 @@
-"""Who is named but not there in the flesh: said to be absent, on a poster or a screen, or mourned."""
+"""Finds the people who are named but not present: said to be absent, on a poster or screen, or mourned."""
 
 import re
 
@@ -68,7 +68,7 @@ def _following(name: Candidate) -> str:
 
 
 def _is_likeness(sentence: Sentence, index: int) -> bool:
-    """A photo is one only in the scene: "A photo of X" that opens a caption is the photo itself."""
+    """Whether the word names a likeness in the scene. An opening "A photo of X" is the photo itself."""
     key = sentence.at(index).key
     noun = english.base_form(key, "noun")
     if key in listed("likenesses") or noun in listed("likenesses"):

@@ -31,7 +31,7 @@ def _own_action(name: Candidate) -> str | None:
 
 
 def _is_in_scene(name: Candidate, verb: Verb) -> bool:
-    """Captions tell the scene first and in the present; a few use the past for what can be seen."""
+    """Whether the verb describes the pictured scene, which captions mostly tell first, in the present."""
     sentence = name.sentence
     if verb.form != "ing" and _REPORTING & set(sentence.keys(name.start - 6, name.start)):
         return False

@@ -57,7 +57,7 @@ def _is_republican(name: Candidate) -> bool:
 
 
 def _ranks(names: list[Candidate]) -> dict[Candidate, Position]:
-    """Counts off the names after "from left"; all of them where it follows the first name or the last."""
+    """Numbers the names after "from left". If that follows the first or last name, numbers them all."""
     ranks: dict[Candidate, Position] = {}
     for index, direction in listing_orders(names[0].sentence):
         row = [name for name in names if name.start > index]

@@ -1,4 +1,4 @@
-"""What speaks against a candidate being a person, and how loudly. The weights are set by hand."""
+"""The rules that count against a candidate being a person. The weights are set by hand."""
 
 import re
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def _is_ordinary_words(name: Candidate) -> bool:
 
 
 def _is_an_opening_word(name: Candidate) -> bool:
-    """Its capital says nothing."""
+    """Whether the name is one common word, capitalised only because it opens the sentence."""
     opens = name.before.key in (".", ":", *_OPENING_QUOTES)
     return opens and len(name.keys) == 1 and _is_ordinary_words(name)
 
@@ -125,7 +125,7 @@ def _is_quoted(name: Candidate) -> bool:
 
 
 def _is_credited(name: Candidate) -> bool:
-    """A credit that its place in the caption did not give away."""
+    """Whether the name is a photo credit that `strip_furniture` missed."""
     source = " ".join(name.sentence.keys(name.start - 2, name.start))
     byline = name.before.text == "By" or (name.before.key, name.after.key) == ("(", "for")
     if byline or source in ("provided by", "photo by", "photograph by", "reserved by", "courtesy of"):

@@ -1,4 +1,4 @@
-"""What speaks for a candidate being a person, and how loudly. The weights are set by hand."""
+"""The rules that count for a candidate being a person. The weights are set by hand."""
 
 import re
 from collections.abc import Callable

@@ -54,7 +54,7 @@ def verb_at(sentence: Sentence, index: int) -> Verb | None:
 
 
 def needs_tags(name: Candidate) -> bool:
-    """Tagging is costly, and most names are owners, objects or have a plain verb right after them."""
+    """Whether finding the name's verb needs part-of-speech tags. Tagging is slow, and most do not."""
     verb = verb_at(name.sentence, name.end)
     if (
         not name.sentence.sets_scene
@@ -278,7 +278,7 @@ def _resumption(sentence: Sentence, index: int) -> int | None:
 
 
 def _past_relative_clause(sentence: Sentence, index: int) -> int:
-    """One with no commas ends after its own verbs."""
+    """Returns the index after a relative clause. A clause with no commas ends after its verbs."""
     if end := _resumption(sentence, index):
         return end
     if sentence.at(index - 1).key == ",":

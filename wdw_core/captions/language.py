@@ -1,4 +1,4 @@
-"""Keeps other languages away from rules that would find junk in them."""
+"""Detects sentences that are not in English, in which the English rules would find false names."""
 
 from wdw_core.captions import english
 from wdw_core.captions.lexicon import listed
@@ -17,7 +17,7 @@ def english_sentences(sentences: list[Sentence]) -> list[Sentence] | None:
 
 
 def _english_lean(sentence: Sentence) -> float:
-    """English words less foreign ones. Names say nothing either way."""
+    """Returns a score that English words raise and foreign words lower. Names do not count."""
     lean = 0.0
     for index, word in enumerate(sentence):
         first = word.key[0]

@@ -1,4 +1,4 @@
-"""Joins the times that one caption names one person: "Barack Obama ... Mr. Obama"."""
+"""Joins the occurrences of one person's name in a caption: "Barack Obama ... Mr. Obama"."""
 
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Captions in, pairs out. Each step has its own module; this one gives their order."""
+"""Parses captions into name-verb pairs. Each step has its own module, and this one runs them in order."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

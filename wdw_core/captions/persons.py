@@ -1,4 +1,4 @@
-"""Decides which candidates are people: by the rules' evidence, spaCy's recogniser and their company."""
+"""Decides which candidates are people: by weighted rules, spaCy's entity recogniser and nearby names."""
 
 from itertools import pairwise
 
@@ -85,7 +85,7 @@ def _may_open_with_description(name: Candidate) -> bool:
 
 
 def _drop_description(name: Candidate, labels: list[str]) -> bool:
-    """The dictionary holds both the "Ram" of "Ram Nath Kovind" and the "Heartthrob" before a name."""
+    """Drops leading words that spaCy leaves out of the name: "Heartthrob", not the "Ram" of a name."""
     start = name.start
     for label in labels:
         if label == "PERSON" or not _may_open_with_description(name):

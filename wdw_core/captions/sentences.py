@@ -1,4 +1,4 @@
-"""Text into sentences of words. Unlike spaCy's tokeniser, this keeps "al-Faisal" and "Sen." whole."""
+"""Splits text into sentences of words. Unlike spaCy, it keeps "al-Faisal" and "Sen." whole."""
 
 import re
 from dataclasses import dataclass, field
@@ -67,7 +67,7 @@ def split_sentences(text: str) -> list[Sentence]:
 
 
 def _is_lead_in(sentence: Sentence) -> bool:
-    """A label or a quotation, with the scene still to come."""
+    """Whether the sentence is a label or a quotation that comes before the scene is described."""
     label = sum(word.written.islower() for word in sentence) < 3
     return sentence.sets_scene and (label or sentence[0].key in ('"', "“"))
 

@@ -1,1 +1,1 @@
-"""Crawl formats -> documents."""
+"""Reads crawls of any format into entries."""

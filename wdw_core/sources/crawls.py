@@ -1,4 +1,4 @@
-"""Any source that a user names -> its entries."""
+"""Reads the entries of a source: a folder, archive, manifest, photo or URL."""
 
 import posixpath
 from collections import Counter
@@ -15,15 +15,16 @@ from wdw_core.sources.files.photos import read_photo
 from wdw_core.sources.files.remote import is_folder, tidy_url
 from wdw_core.sources.files.streams import cause_of
 from wdw_core.sources.files.suffixes import MANIFEST_SUFFIXES, is_archive, is_manifest, is_photo
-from wdw_core.sources.files.trees import LocalTree, RemoteTree, Tree, printable
+from wdw_core.sources.files.trees import LocalTree, RemoteTree, Tree
 from wdw_core.sources.layouts import read_archive, read_tree
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose, sidecar_names
 from wdw_core.sources.manifests.columns import Columns
+from wdw_core.text.safe import valid_utf8
 
 
 def locate(source: str) -> str:
-    """The one spelling of a source, which any worker can open from any working folder."""
+    """Returns the source as an absolute path or a normalised URL, which any worker can open."""
     if source.lower().startswith("file://"):
         source = unquote(source[len("file://") :].removeprefix("localhost"))
     elif "://" in source and not Path(source).exists():
@@ -32,7 +33,7 @@ def locate(source: str) -> str:
         return url
     path = Path(source).expanduser()
     if not path.exists():
-        raise WdwError(f"{printable(source)}: no such file or folder")
+        raise WdwError(f"{valid_utf8(source)}: no such file or folder")
     # A linked manifest still counts its paths from where the link is.
     return str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
 
@@ -52,7 +53,7 @@ def read_crawl(source: str, columns: Mapping[str, str] | None = None) -> Iterato
 
 
 def check_usable(source: str, columns: Mapping[str, str] | None = None) -> None:
-    """Reads only as far as the first photo that decodes."""
+    """Raises `WdwError` unless some photo of the source decodes. Stops reading at the first that does."""
     from wdw_core.vision.decode import decode
 
     reasons: Counter[str] = Counter()
@@ -63,7 +64,7 @@ def check_usable(source: str, columns: Mapping[str, str] | None = None) -> None:
                 decode(read_photo(entry.location), longest=64)
                 return
             except UnusableError as error:
-                entry = Skip(entry.file_name, error.reason, error.detail)
+                entry = Skip.of(entry.file_name, error)
         if entry.reason not in NOTICES:
             reasons[entry.reason] += 1
             # A stray file is seldom the cause.
@@ -78,7 +79,7 @@ def check_usable(source: str, columns: Mapping[str, str] | None = None) -> None:
 
 
 def _tree_of(source: str) -> tuple[Tree, str]:
-    """The tree that a source is or lies in, and its path there."""
+    """Returns the tree that holds a source, and its path there. A folder is its own tree, at ""."""
     if not is_url(source):
         path = Path(source)
         return (LocalTree(path), "") if path.is_dir() else (LocalTree(path.parent), path.name)

@@ -1,4 +1,4 @@
-"""What a photo says of itself in XMP, IPTC and EXIF."""
+"""Reads a photo's embedded metadata: XMP, IPTC and EXIF."""
 
 import io
 import re
@@ -13,7 +13,7 @@ from bs4 import UnicodeDammit
 from defusedxml import ElementTree
 from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 
-from wdw_core.sources.rights import forbids_mining
+from wdw_core.sources.entries import forbids_mining
 
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"

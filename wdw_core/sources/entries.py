@@ -1,10 +1,11 @@
-"""The record that every crawl format is read into."""
+"""The records that every crawl format is read into."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 
 from wdw_core.captions.pairs import Pair
-from wdw_core.errors import Reason
+from wdw_core.errors import Reason, UnusableError
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,18 @@ class Entry:
 
 @dataclass(frozen=True)
 class Skip:
-    """What was not used. With a reason in `errors.NOTICES`, the photo itself still is."""
+    """A file or row that was not used. If the reason is in `errors.NOTICES`, its photo still is."""
 
     file_name: str
+    """In a harvest, the address."""
     reason: Reason
     detail: str
+
+    @classmethod
+    def of(cls, file_name: str, error: UnusableError) -> "Skip":
+        return cls(file_name, error.reason, error.detail)
+
+
+def forbids_mining(rights: str | None) -> bool:
+    """Whether a statement of rights holds a mark by which the owner forbids data mining."""
+    return bool(re.search(r"\b(DMI-PROHIBITED|noai|noimageai)\b", rights or "", re.I))

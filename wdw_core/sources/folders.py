@@ -1,4 +1,4 @@
-"""Walking a tree, and telling the files of a folder apart by their names."""
+"""Walks a tree, and sorts each folder's files by what their names say they are."""
 
 import posixpath
 import re
@@ -17,8 +17,9 @@ from wdw_core.sources.files.suffixes import (
     suffix_of,
     without_archive_suffix,
 )
-from wdw_core.sources.files.trees import Tree, printable
+from wdw_core.sources.files.trees import Tree
 from wdw_core.sources.loose import sidecar_names
+from wdw_core.text.safe import valid_utf8
 
 _WORKSPACE_MARK = "workspace.json"
 _CLUTTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS", re.I | re.S)
@@ -31,17 +32,17 @@ class Folder:
 
     path: str
     photos: dict[str, dict[str, str]] = field(default_factory=dict)
-    """Each with its sidecars, by suffix."""
+    """Maps each photo to its sidecars, by suffix."""
     metadata: list[str] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
-    """They may be manifests; their columns will tell."""
+    """Tables that are manifests only if they have columns of photos and captions."""
     side_tables: list[str] = field(default_factory=list)
     archives: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
 
 
 def walk(tree: Tree) -> Iterator[Folder | Skip]:
-    """Every folder once, parents first."""
+    """Yields every folder once, parents first."""
     waiting, visited = [""], set()
     while waiting:
         path = waiting.pop()
@@ -55,7 +56,7 @@ def walk(tree: Tree) -> Iterator[Folder | Skip]:
                 sorted(n for n in found if not _CLUTTER.fullmatch(n)) for found in tree.listing(path)
             )
         except OSError as error:
-            yield Skip(printable(path or "."), Reason.UNREADABLE_FILE, f"the folder: {cause_of(error)}")
+            yield Skip(valid_utf8(path or "."), Reason.UNREADABLE_FILE, f"the folder: {cause_of(error)}")
             continue
         if _WORKSPACE_MARK not in names:
             yield sort_files(path, subfolders, names)

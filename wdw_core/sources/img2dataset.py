@@ -1,4 +1,4 @@
-"""What img2dataset leaves in and around its shards."""
+"""Recognises the files and columns that img2dataset writes."""
 
 import re
 from collections.abc import Collection, Mapping

@@ -1,4 +1,4 @@
-"""A tree of files in any layout -> its entries: first what manifests list, then what is left."""
+"""Reads the entries of a tree in any layout: first the photos that manifests list, then the others."""
 
 import posixpath
 import sqlite3
@@ -11,12 +11,13 @@ from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.archives import open_archive
 from wdw_core.sources.files.scratch import scratch_database
 from wdw_core.sources.files.suffixes import suffix_of
-from wdw_core.sources.files.trees import Tree, printable
+from wdw_core.sources.files.trees import Tree
 from wdw_core.sources.folders import Folder, walk
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose
 from wdw_core.sources.manifests.columns import Columns, MissingColumnError
 from wdw_core.sources.manifests.rows import read_rows
+from wdw_core.text.safe import valid_utf8
 
 _ROWS_TO_TELL_A_MANIFEST = 100
 _OTHER_PHOTO_SUFFIXES = {".heic", ".heif", ".jxl", ".jp2", ".psd", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
@@ -64,7 +65,7 @@ class _Layout:
                     continue
                 if not sidecars and self._is_under_metadata(folder.path):
                     yield Skip(
-                        printable(path), Reason.UNUSED_FILE, "the metadata file has no usable row for it"
+                        valid_utf8(path), Reason.UNUSED_FILE, "the metadata file has no usable row for it"
                     )
                 else:
                     yield from read_loose(self._tree, path, sidecars, self._columns)
@@ -72,7 +73,7 @@ class _Layout:
                 try:
                     yield from read_archive(self._tree, path, self._columns, prefix=f"{path}/")
                 except UnusableError as error:
-                    yield Skip(printable(path), Reason.UNREADABLE_FILE, error.detail)
+                    yield Skip(valid_utf8(path), Reason.UNREADABLE_FILE, error.detail)
             for path in folder.side_tables:
                 yield from self._from_table(path, folder)
             yield from (_unused(path) for path in folder.others if not self._is_listed(path))
@@ -81,7 +82,7 @@ class _Layout:
         is_side_table, is_certain = path in folder.side_tables, path not in folder.tables
         try:
             if not is_certain and (why_not := self._why_no_manifest(path, folder)):
-                yield Skip(printable(path), Reason.UNUSED_FILE, why_not)
+                yield Skip(valid_utf8(path), Reason.UNUSED_FILE, why_not)
                 return
             self._has_manifest = True
             for item in read_manifest(
@@ -94,9 +95,9 @@ class _Layout:
             if is_certain:
                 raise
             self._lacking_column = self._lacking_column or error
-            yield Skip(printable(path), Reason.UNUSED_FILE, str(error))
+            yield Skip(valid_utf8(path), Reason.UNUSED_FILE, str(error))
         except (WdwError, UnusableError) as error:
-            yield Skip(printable(path), Reason.UNREADABLE_FILE, printable(str(error)))
+            yield Skip(valid_utf8(path), Reason.UNREADABLE_FILE, valid_utf8(str(error)))
 
     def _why_no_manifest(self, path: str, folder: Folder) -> str | None:
         if folder.metadata:
@@ -123,11 +124,11 @@ class _Layout:
 
 
 def _unused(path: str) -> Skip:
-    suffix = printable(suffix_of(path))
+    suffix = valid_utf8(suffix_of(path))
     if suffix in _OTHER_PHOTO_SUFFIXES:
         detail = f"{suffix} photos are not read; convert it to JPEG"
-        return Skip(printable(path), Reason.UNSUPPORTED_PHOTO, detail)
+        return Skip(valid_utf8(path), Reason.UNSUPPORTED_PHOTO, detail)
     detail = (
         "no photo has its name" if suffix == ".txt" else "not a photo, a manifest or an archive that is read"
     )
-    return Skip(printable(path), Reason.UNUSED_FILE, detail)
+    return Skip(valid_utf8(path), Reason.UNUSED_FILE, detail)

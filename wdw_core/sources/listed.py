@@ -1,4 +1,4 @@
-"""The photos that a manifest lists."""
+"""Reads the entries that a manifest lists."""
 
 import posixpath
 from collections.abc import Iterator
@@ -6,21 +6,21 @@ from contextlib import suppress
 
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources import img2dataset
-from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.entries import Entry, Skip, forbids_mining
 from wdw_core.sources.files.locations import is_url
 from wdw_core.sources.files.photos import checked_photo
-from wdw_core.sources.files.trees import File, Tree, printable
+from wdw_core.sources.files.trees import File, Tree
 from wdw_core.sources.manifests.columns import Columns
 from wdw_core.sources.manifests.json_records import CocoRecord, coco_folders
 from wdw_core.sources.manifests.records import place_in
 from wdw_core.sources.manifests.rows import ManifestRow, read_rows
-from wdw_core.sources.rights import forbids_mining
+from wdw_core.text.safe import valid_utf8
 
 
 def read_manifest(
     tree: Tree, path: str, columns: Columns, *, among_others: bool = False, is_side_table: bool = False
 ) -> Iterator[Entry | Skip]:
-    """File names count from the tree's root. Among other files, a table's own photos go under its name."""
+    """File names start at the tree's root. With `among_others`, photos in cells start with `path`."""
     manifest, folder = tree.file(path), posixpath.dirname(path)
     for row in read_rows(manifest, columns):
         place, failure = place_in(manifest, row.number), img2dataset.failure_of(row.record)
@@ -36,7 +36,7 @@ def read_manifest(
             name = row.url or path
         try:
             if failure:
-                raise UnusableError(Reason.FAILED_DOWNLOAD, printable(failure))
+                raise UnusableError(Reason.FAILED_DOWNLOAD, valid_utf8(failure))
             photo = _photo_of(row, tree, folder, manifest)
         except UnusableError as error:
             yield Skip(name, error.reason, f"{place}: {error.detail}")
@@ -45,7 +45,7 @@ def read_manifest(
 
 
 def entry_of(file_name: str, photo: File, row: ManifestRow, place: str) -> Iterator[Entry | Skip]:
-    """The entry, after any notices about it."""
+    """Yields any notices about a row, then its entry."""
     if notice := img2dataset.size_notice(row.record):
         yield notice
     for unread in row.unread:
@@ -66,7 +66,7 @@ def _name_in_table(row: ManifestRow) -> str:
     given = (
         row.file_name or (row.cell and row.cell.path) or row.record.get("key") or row.record.get("__key__")
     )
-    return printable(str(given or f"row-{row.number}"))
+    return valid_utf8(str(given or f"row-{row.number}"))
 
 
 def _photo_of(row: ManifestRow, tree: Tree, folder: str, manifest: File) -> File:
@@ -79,7 +79,7 @@ def _photo_of(row: ManifestRow, tree: Tree, folder: str, manifest: File) -> File
             raise UnusableError(
                 Reason.URL_ONLY, "only the photo's URL is given; `wdw harvest` downloads those"
             )
-        columns = printable(", ".join(row.record))[:200]
+        columns = valid_utf8(", ".join(row.record))[:200]
         raise UnusableError(Reason.BAD_ROW, f"no file_name among {columns}; --column file_name=... picks one")
     path = row.file_name.strip().replace("\\", "/")
     # Windows takes two leading slashes for another machine.

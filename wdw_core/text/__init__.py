@@ -1,1 +1,1 @@
-"""Text as such: spellings of names, forms and classes of verbs, and text made safe to show."""
+"""Spellings of names, forms and classes of verbs, and text made safe to show."""

@@ -1,4 +1,4 @@
-"""Strangers' text, kept from acting as formulas in a spreadsheet or as commands to a terminal."""
+"""Keeps untrusted text from acting as formulas in a spreadsheet or as commands to a terminal."""
 
 import csv
 import json
@@ -15,6 +15,11 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 def harmless(text: str) -> str:
     return _UNSAFE.sub("\ufffd", text)
+
+
+def valid_utf8(text: str) -> str:
+    """Replaces lone surrogates, which stand for bytes that were not UTF-8, with question marks."""
+    return text.encode(errors="replace").decode()
 
 
 def one_line(text: str) -> str:

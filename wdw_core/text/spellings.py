@@ -1,4 +1,4 @@
-"""When two spellings may be the same name."""
+"""Decides whether two spellings may be the same name."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ WORD_BITS = 21
 """A name's key is three fields of this size: its last word's sound, its first word's, and its letters."""
 
 
-@lru_cache(maxsize=16)  # A key asks twice.
+@lru_cache(maxsize=16)  # `mention_key` folds each name twice.
 def fold(name: str) -> str:
     """'Lula da  SILVA' -> 'lula da silva': no case, Latin accents or punctuation."""
     letters = name.casefold()
@@ -32,14 +32,14 @@ def fold(name: str) -> str:
 
 
 def full_words(name: str) -> list[str]:
-    """Without initials and 'Jr.', unless there is nothing else."""
+    """Returns the name's words without initials and 'Jr.', unless it has no others."""
     words = fold(name).split() or [name]
     return [word for word in words if len(word) > 1 and word not in _SUFFIXES] or words
 
 
 @lru_cache(maxsize=1 << 16)
 def sound(word: str) -> str:
-    """What transliterations of a word have in common: 'Zelenskiy' and 'Zelensky' -> 'slnsk'."""
+    """Returns a phonetic code that transliterations share: 'Zelenskiy' and 'Zelensky' -> 'slnsk'."""
     if len(word) <= 3:
         return word
     letters = word.replace("ph", "f").translate(_ALIKE)
@@ -48,9 +48,9 @@ def sound(word: str) -> str:
 
 
 def mention_key(mention: str) -> int:
-    """Equal for one name in any case and accents. Its fields let arrays tell which names are akin."""
+    """Returns a key that ignores case and accents. Similar names share its fields: see `WORD_BITS`."""
     words = full_words(mention)
-    # A hash of another kind for the letters: in a script with no spaces, all three fields are one text.
+    # The letters get a different hash, because in a script with no spaces all three fields hash one text.
     letters = int.from_bytes(blake2s((fold(mention) or mention).encode(), digest_size=4).digest())
     key = 0
     for field in (crc32(sound(words[-1]).encode()), crc32(sound(words[0]).encode()), letters):
@@ -86,7 +86,7 @@ def is_variant_of(mention: str, name: str) -> bool:
 
 
 def share_initial_and_surname(a: str, b: str) -> bool:
-    """All that 'Tom Daschle' and 'Thomas Daschle' have in common, and so do some brothers."""
+    """True of 'Tom Daschle' and 'Thomas Daschle', but also of some brothers."""
     first, second = full_words(a), full_words(b)
     return first[0][0] == second[0][0] and first[-1] == second[-1]
 

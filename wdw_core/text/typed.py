@@ -6,12 +6,20 @@ import unicodedata
 from wdw_core.errors import WdwError
 from wdw_core.text.spellings import fold
 
-# What people and spreadsheets write in a cell that has no value.
-_NO_VALUE = {"", "n a", "na", "nan", "none", "null", "unknown"}
+# How spreadsheets, R, pandas and databases write a null.
+_NULL_MARKERS = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
+# People may also type "unknown", and Nat and N are names.
+_NO_VALUE = {fold(marker) for marker in _NULL_MARKERS} - {"nat", "n"} | {"unknown"}
 _NOBODY = {"nobody", "no one"}
 
 
+def is_null_marker(value: object) -> bool:
+    """Whether a manifest's value is a null. Punctuation counts: "[]" and "©" are values."""
+    return value is None or str(value).strip().lower() in _NULL_MARKERS
+
+
 def is_no_value(text: str) -> bool:
+    """Whether a typed name or verb says that there is none. Punctuation is ignored."""
     return fold(text) in _NO_VALUE
 
 

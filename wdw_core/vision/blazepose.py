@@ -1,4 +1,4 @@
-"""BlazePose's landmark network, cut in two so that its first layers can leave out the black of a crop."""
+"""BlazePose's landmark network, split in two so that its first layers can skip a crop's black border."""
 
 from typing import Any
 
@@ -14,11 +14,11 @@ SIZE = 256
 CELLS = 8  # on each side of the feature map
 
 _FEATURES = [1, 144, CELLS, CELLS]
-# Up to the first map of this shape, a place sees little beyond its own surroundings.
+# The network is cut at the first feature map of this shape. Up to there, receptive fields are small.
 _CUT, _STRIDE = [1, 64, 16, 16], 16
 _MARGIN = 8
 
-# How far from 0 the input of each block after the cut reaches. Within a block, values are from 0 to 6.
+# The largest absolute input of each block after the cut, for int8. Within a block, values are 0 to 6.
 _REACH = (50, 60, 75, 60, 110, 190, 45, 65, 110, 170)
 
 
@@ -61,7 +61,7 @@ def _first_map(model: ov.Model, shape: list[int]) -> Any:
 
 
 def _cells(start: float, end: float) -> tuple[int, int]:
-    """The cells that cover these pixels. An even number, since each size is slow the first time."""
+    """Returns the cells that cover these pixels: an even number, as each new input size is slow once."""
     cells = SIZE // _STRIDE
     first = max(0, round((start - _MARGIN) / _STRIDE))
     count = min(cells, round((end + _MARGIN) / _STRIDE)) - first

@@ -1,4 +1,4 @@
-"""Finding the near-copies of a picture: resized, recompressed or lightly altered."""
+"""Finds the near-copies of a picture: resized, recompressed or lightly altered."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 THUMBNAIL = 64
 FINGERPRINT_BYTES = 32
 
-_WAVES = np.cos(np.outer(np.arange(1, 17), np.arange(THUMBNAIL) + 0.5) * np.pi / THUMBNAIL)
+_DCT = np.cos(np.outer(np.arange(1, 17), np.arange(THUMBNAIL) + 0.5) * np.pi / THUMBNAIL)
 NEAR_COPY_BITS = 36  # of 256; two frames from one fixed camera differ in about 50
 _NEIGHBOURS = 3
 _PATCH = 8
@@ -16,7 +16,7 @@ _MIN_DETAIL, _MIN_DETAILED_PATCHES = 1.0, 12
 
 
 def fingerprint(thumbnail: NDArray[np.uint8]) -> bytes:
-    """The signs of the 16 x 16 slowest waves of a (64, 64, 3) thumbnail; zeros if it shows too little.
+    """Returns a 256-bit perceptual hash (DCT) of a (64, 64, 3) thumbnail, or zeros if it has little detail.
 
     Pictures that are mostly flat or dark look alike without being copies.
     """
@@ -25,7 +25,7 @@ def fingerprint(thumbnail: NDArray[np.uint8]) -> bytes:
     detail = np.abs(np.diff(np.diff(patches, axis=1), axis=3)).mean(axis=(1, 3))  # none in a gradient
     if np.count_nonzero(detail > _MIN_DETAIL) < _MIN_DETAILED_PATCHES:
         return bytes(FINGERPRINT_BYTES)
-    return np.packbits(_WAVES @ grey @ _WAVES.T > 0).tobytes()
+    return np.packbits(_DCT @ grey @ _DCT.T > 0).tobytes()
 
 
 def copy_groups(fingerprints: NDArray[np.uint8]) -> NDArray[np.int64]:
@@ -49,9 +49,9 @@ def copy_groups(fingerprints: NDArray[np.uint8]) -> NDArray[np.int64]:
 
 
 def _near_pairs(prints: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """(2, pairs) of indices."""
+    """Returns the (2, pairs) indices of hashes within `NEAR_COPY_BITS` of each other."""
     words, indices = prints.view(np.uint64), np.arange(len(prints), dtype=np.uint64)
-    # The even bytes hold the slower waves across the picture, which copies change least.
+    # The even bytes hold the lower horizontal frequencies, which copies change least.
     steadiest_first = np.hstack([prints[:, ::2], prints[:, 1::2], prints[:, :2]])
     pairs = []
     for start in range(0, FINGERPRINT_BYTES, 2):

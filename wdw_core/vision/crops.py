@@ -1,7 +1,7 @@
 """Cutting squares out of a photo, at any angle and scale.
 
-Places are continuous: the first pixel covers 0 to 1. A frame is a (2, 3) matrix that takes places
-in a crop to places in the full-size photo.
+A place is an (x, y) coordinate, where the first pixel covers 0 to 1. A frame is a (2, 3) affine matrix
+that maps places in a crop to places in the full-size photo.
 """
 
 import math
@@ -24,7 +24,7 @@ def square_frame(centre: ArrayLike, side: float, size: int, angle: float = 0) ->
 
 
 def fitted_frame(in_crop: Floats, in_photo: Floats) -> Floats:
-    """The turn, scale and shift that take (n, 2) places `in_crop` nearest to those `in_photo`."""
+    """Returns the least-squares similarity transform from (n, 2) places `in_crop` to those `in_photo`."""
     source, target = in_crop @ [1, 1j], in_photo @ [1, 1j]
     centred = source - source.mean()
     turn = np.vdot(centred, target) / np.vdot(centred, centred)
@@ -45,7 +45,7 @@ def inverted(frame: Floats) -> Floats:
 
 
 class Pyramid:
-    """A photo with its halvings, made on demand, so that shrinking neither aliases nor costs much."""
+    """An image pyramid, built on demand, so that downscaling is quick and does not alias."""
 
     def __init__(self, picture: Picture) -> None:
         self.width, self.height = picture.width, picture.height

@@ -1,4 +1,4 @@
-"""The bytes of a photo -> upright 8-bit RGB."""
+"""Decodes a photo's bytes to upright 8-bit RGB."""
 
 import io
 import math

@@ -1,4 +1,4 @@
-"""Finding faces of every size with a detector that knows only some sizes."""
+"""Multi-scale face detection: scans a photo at several sizes and merges the detections."""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.vision.crops import Floats, Pixels, Pyramid
-from wdw_core.vision.tiles import OVERLAP, key_ranges
+from wdw_core.vision.tiles import OVERLAP, tile_ranges
 
 # The (n,) scores of a detector's candidates, and their (n, 2 + points, 2) corners and points.
 Proposals = tuple[Floats, Floats]
 
 _CLOSEST, _CLOSEST_BESIDE_A_SUBJECT = 1280, 448
 _FAR, _FAR_MARGIN = 64, 32
-_CROWD, _LIKELY = 3, 0.5  # so many small faces of this score
-_SIZE_STEP = 160  # few sizes, since each is slow the first time, and those that tiles fill
+_CROWD, _LIKELY = 3, 0.5  # a crowd is at least this many small faces with at least this score
+_SIZE_STEP = 160  # Scan sizes step by this, so that tiles fill them and few new input sizes occur.
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Detector(ABC):
         """Every candidate in one image, down to mere hints below `min_score`."""
 
     def checked(self, photo: Pyramid, face: Face) -> Face | None:
-        """The face after a closer look, or None if it is none."""
+        """Checks a detection in a crop of its own. Returns the refined face, or None for a false one."""
         return face
 
     def find(self, photo: Pyramid) -> list[Face]:
@@ -117,7 +117,7 @@ class Detector(ABC):
     def _detect_in_tiles(self, image: Pixels, around: Floats | None) -> Iterator[Proposals]:
         xs, ys = (None, None) if around is None else around.T
         for across, down in itertools.product(
-            key_ranges(image.shape[1], self.tile, xs), key_ranges(image.shape[0], self.tile, ys)
+            tile_ranges(image.shape[1], self.tile, xs), tile_ranges(image.shape[0], self.tile, ys)
         ):
             if around is not None and not (across.holds(around[:, 0]) & down.holds(around[:, 1])).any():
                 continue
@@ -141,7 +141,7 @@ def _heights(candidates: Proposals, scale: float) -> Floats:
 
 
 def merge(scores: Floats, places: Floats) -> list[Face]:
-    """One face for each heap of candidates: the weighted mean of those most like its best."""
+    """Weighted non-maximum suppression: each face is the mean of the boxes that overlap the best one."""
     order = np.argsort(-scores, kind="stable")
     scores, places = scores[order], places[order]
     faces = []

@@ -1,4 +1,4 @@
-"""A photo's bytes -> its persons."""
+"""Finds the persons in a photo: their faces, embeddings and poses."""
 
 import math
 

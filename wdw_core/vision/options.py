@@ -1,4 +1,4 @@
-"""The choices of face model, without the cost of importing what runs them."""
+"""The choices of face model and their files. This module imports no network, so it loads quickly."""
 
 from wdw_core import weights
 from wdw_core.weights import PublishedFile

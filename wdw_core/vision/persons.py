@@ -1,4 +1,4 @@
-"""What is seen in a photo."""
+"""The records that looking at a photo gives."""
 
 from dataclasses import dataclass
 
@@ -43,17 +43,17 @@ class Person:
     box: Box
     """x0, y0, x1, y1 of the face, clipped to the photo."""
     score: float
-    """The detector's, from 0 to 1."""
+    """The detector's confidence, from 0 to 1."""
     sharpness: float
-    """Of the face at a fixed size, on a log scale: blurred and tiny faces are low."""
+    """The face's sharpness at a fixed size, on a log scale. It is low for blurred and tiny faces."""
     yaw: float
     """From -1 (faces the picture's left) to 1 (faces its right)."""
     face: NDArray[np.float32] | None
-    """Of unit length, ready for cosines. None if the face is too small, or far in the background."""
+    """The embedding, of unit length. None if the face is too small, or far in the background."""
     skeleton: NDArray[np.float32] | None
     """(25, 3): x, y and how surely each of JOINTS is seen, 0 outside the frame. None if unknown."""
     pose: NDArray[np.float32] | None
-    """The pose network's own features. None where the skeleton is."""
+    """The pose network's own features. None if the skeleton is None."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""BlazePose's landmark network, on a crop placed by a face."""
+"""Estimates a person's pose with BlazePose, in a crop placed around their face."""
 
 from collections.abc import Sequence
 
@@ -48,7 +48,7 @@ class Pose:
             return None
         frame = body_frame(face)
         crop = _with_others_hidden(photo.crop(frame, SIZE), frame, face, faces)
-        # A second try leaves no neighbour's body to follow. Under a doubtful face it would invent one.
+        # A narrower second try hides the neighbours. Under a doubtful face it would invent a body.
         in_crop = to_crop(frame, np.array([[0, 0], [photo.width, photo.height]]))
         for view in (_UPPER_BODY, _OWN_COLUMN) if face.score >= _CLEAR_FACE else (_UPPER_BODY,):
             shown = in_crop.clip(view[:2], view[2:]).ravel()
@@ -94,7 +94,7 @@ def _black_outside(crop: Pixels, view: tuple[int, int, int, int]) -> Pixels:
 
 
 def _with_others_hidden(crop: Pixels, frame: Floats, face: Face, faces: Sequence[Face]) -> Pixels:
-    """The network follows whichever face it likes best, so leave it only one."""
+    """Paints over the other faces, since the network may follow any face in the crop."""
     hidden = crop.copy()
     for other in faces:
         if other is not face:

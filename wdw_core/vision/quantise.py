@@ -30,7 +30,7 @@ def quantise(model: ov.Model, ranges: Mapping[Any, tuple[float, float]]) -> None
 
 
 def _value(output: Any) -> NDArray[Any]:
-    """Of a node's output that depends on constants alone."""
+    """Evaluates a node's output that depends on constants alone."""
     node = output.get_node()
     if node.get_type_name() == "Constant":
         return np.array(node.get_data())

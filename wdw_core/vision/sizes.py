@@ -1,6 +1,6 @@
-"""What the descriptors are like, for those who store and compare them."""
+"""The sizes and spreads of the embeddings, for the code that stores and compares them."""
 
 FACE_SIZE = {"sface": 128, "dlib": 128, "sift": 256}
 POSE_SIZE = 432
 STRANGERS_SPREAD = {"sface": 0.11, "dlib": 0.16, "sift": 0.25}
-"""About how far the cosine of two strangers' faces strays from zero."""
+"""Roughly the standard deviation of the cosine between the faces of two different people."""

@@ -1,4 +1,4 @@
-"""Choosing the parts of a picture that a detector is shown, along one side at a time."""
+"""Cuts a picture into overlapping tiles for a detector, one axis at a time."""
 
 import math
 from typing import NamedTuple
@@ -10,11 +10,11 @@ from wdw_core.vision.crops import Floats
 OVERLAP = 32
 _SURROUNDINGS = 32
 _GRID = 32  # both detectors halve their input five times
-_PART_GRID = 64  # few sizes, since each is slow the first time
+_PART_GRID = 64  # keeps input sizes few, as each new one is slow once
 
 
-class Stretch(NamedTuple):
-    """A tile's pixels along one side, and those of them that are not too near a cut to judge."""
+class TileRange(NamedTuple):
+    """A tile's extent on one axis. Detections count from `low` to `high`, away from its cut edges."""
 
     start: int
     length: int
@@ -25,7 +25,7 @@ class Stretch(NamedTuple):
         return (places >= self.low) & (places <= self.high)
 
 
-def key_ranges(side: int, tile: int | None, around: Floats | None = None) -> list[Stretch]:
+def tile_ranges(side: int, tile: int | None, around: Floats | None = None) -> list[TileRange]:
     """Tiles that cover a side of this many pixels, or just the places `around`.
 
     They have the length `tile` and overlap. Without that there is one, as long as needed.
@@ -41,9 +41,9 @@ def key_ranges(side: int, tile: int | None, around: Floats | None = None) -> lis
     else:
         count = math.ceil((high - low - OVERLAP) / (length - OVERLAP))
         starts = np.linspace(low, high - length, count).tolist()
-    return [_span(round(max(0, min(start, side - length))), length, side) for start in starts]
+    return [_tile_range(round(max(0, min(start, side - length))), length, side) for start in starts]
 
 
-def _span(start: int, length: int, side: int) -> Stretch:
+def _tile_range(start: int, length: int, side: int) -> TileRange:
     end, edge = start + length, OVERLAP / 3  # under half, so that no face falls between two tiles
-    return Stretch(start, length, start + edge if start else 0, end - edge if end < side else side)
+    return TileRange(start, length, start + edge if start else 0, end - edge if end < side else side)

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wdw_core.errors import UnusableError
 from wdw_core.sources.harvest import HarvestOptions, client
 from wdw_core.sources.harvest.addresses import endpoints_named, is_public
-from wdw_core.sources.harvest.findings import UnusedError
 from wdw_core.sources.harvest.transport import Transport
 
 
@@ -205,5 +205,5 @@ def test_a_dripping_answer_is_cut_off(site, start):
             time.sleep(0.01)
 
     site.routes["/a"] = drip
-    with pytest.raises(UnusedError, match="no whole answer"):
+    with pytest.raises(UnusableError, match="no whole answer"):
         Transport(endpoints_named(site.host), HarvestOptions(timeout=0.2)).get(f"{site.url}/a", 10**6)

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wdw_core.errors import UnusableError
 from wdw_core.sources.harvest.feeds import read_feed
-from wdw_core.sources.harvest.findings import Response, UnusedError
+from wdw_core.sources.harvest.findings import Response
 from wdw_core.sources.harvest.pages import read_page
 
 SITE = "https://news.example"
@@ -87,7 +88,7 @@ def test_neighbours_keep_their_own_captions():
 )
 def test_logos_teasers_and_bare_images_are_passed_over_with_a_reason(body, reason):
     article = page(body)
-    assert (found(article), [unused.why for unused in article.unused]) == ([], [reason])
+    assert (found(article), [unused.reason for unused in article.unused]) == ([], [reason])
 
 
 def test_credit_rights_outlet_and_day_are_kept_apart_from_the_caption():
@@ -114,7 +115,7 @@ def test_a_declared_encoding_is_honoured():
 
 
 def test_endless_nesting_is_refused():
-    with pytest.raises(UnusedError, match="nested too deeply"):
+    with pytest.raises(UnusableError, match="nested too deeply"):
         page("<div>" * 5000 + figure())
 
 

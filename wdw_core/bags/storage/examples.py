@@ -11,8 +11,9 @@ from wdw_core.bags.storage import schemas
 from wdw_core.bags.storage.quantisation import StoredWords
 from wdw_core.errors import Reason, WdwError
 from wdw_core.sources.crawls import check_usable
-from wdw_core.sources.files.trees import LocalTree, printable
+from wdw_core.sources.files.trees import LocalTree
 from wdw_core.sources.folders import Folder, walk
+from wdw_core.text.safe import valid_utf8
 from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import open_workspace
@@ -82,8 +83,8 @@ def _subfolders(train: str) -> list[str]:
         try:
             check_usable(str(Path(train, name)))
         except WdwError as error:
-            raise WdwError(f"The class {printable(name)} is empty: {error}") from error
-    return [printable(name) for name in names]
+            raise WdwError(f"The class {valid_utf8(name)} is empty: {error}") from error
+    return [valid_utf8(name) for name in names]
 
 
 def _verbs(workspace: Workspace) -> list[str]:

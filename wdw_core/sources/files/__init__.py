@@ -1,1 +1,1 @@
-"""Where a crawl's bytes are: folders, archives and URLs."""
+"""Finds and opens a crawl's files in folders, archives and URLs."""

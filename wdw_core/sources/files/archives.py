@@ -1,4 +1,4 @@
-"""A tar or a zip as a tree of files, with nothing unpacked."""
+"""Presents a tar or a zip as a tree of files, without unpacking it."""
 
 import posixpath
 import re
@@ -16,7 +16,8 @@ from wdw_core.sources.files.members import Member
 from wdw_core.sources.files.scratch import scratch_database
 from wdw_core.sources.files.streams import OpenPart, as_os_errors, cause_of
 from wdw_core.sources.files.suffixes import TEXT_MANIFEST_SUFFIXES, suffix_of
-from wdw_core.sources.files.trees import File, Tree, printable
+from wdw_core.sources.files.trees import File, Tree
+from wdw_core.text.safe import valid_utf8
 
 _OUTSIDE = re.compile(r"^/|^[a-z]:/|(^|/)\.\.(/|$)", re.I)
 _TABLES = """
@@ -28,7 +29,7 @@ CREATE TABLE refused (path, reason, detail);
 
 @dataclass
 class _Allowance:
-    """Archives within an archive draw on the outermost one's, so their ratios do not multiply."""
+    """The bytes that may still be inflated. Nested archives share it, so their ratios do not multiply."""
 
     bytes_left: int
 
@@ -82,12 +83,12 @@ class ArchiveTree(Tree):
                 self._allowance.bytes_left -= member.footprint
                 if self._allowance.bytes_left < 0:
                     raise OSError(
-                        f"it inflates over {limits.MOST_INFLATION} times, at {printable(member.path)}"
+                        f"it inflates over {limits.MOST_INFLATION} times, at {valid_utf8(member.path)}"
                     )
                 try:
                     self._add(member, open_part)
                 except UnusableError as error:
-                    refusal = printable(member.path), error.reason.value, error.detail
+                    refusal = valid_utf8(member.path), error.reason.value, error.detail
                     self._index.execute("INSERT INTO refused VALUES (?, ?, ?)", refusal)
 
     def _add(self, member: Member, open_part: OpenPart) -> None:
@@ -108,9 +109,8 @@ class ArchiveTree(Tree):
             raise UnusableError(Reason.REFUSED_MEMBER, "a later member of the same name replaces it")
         while folder:
             folder, name = posixpath.split(folder)
-            if not self._index.execute(
-                "INSERT OR IGNORE INTO folders VALUES (?, ?)", (folder, name)
-            ).rowcount:
+            added = self._index.execute("INSERT OR IGNORE INTO folders VALUES (?, ?)", (folder, name))
+            if not added.rowcount:
                 break
 
 
@@ -121,7 +121,7 @@ def open_archive(file: File, outer: Tree) -> Iterator[ArchiveTree]:
 
 
 def _small_text(member: Member, open_part: OpenPart) -> bytes | None:
-    """Captions are kept in passing, since going back for each is slow in a compressed archive."""
+    """Reads a small caption or manifest during the listing, as seeking back in an archive is slow."""
     if member.size > limits.MOST_CAPTION_BYTES or suffix_of(member.path) not in {
         ".txt",
         *TEXT_MANIFEST_SUFFIXES,
@@ -136,4 +136,4 @@ def _small_text(member: Member, open_part: OpenPart) -> bytes | None:
 
 def _tidy(path: str) -> str:
     # Archives made on macOS spell accents in two characters; their manifests use one.
-    return unicodedata.normalize("NFC", posixpath.normpath(printable(path)))
+    return unicodedata.normalize("NFC", posixpath.normpath(valid_utf8(path)))

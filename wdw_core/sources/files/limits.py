@@ -1,4 +1,4 @@
-"""What a crawl may hold. docs/inputs.md lists these for users."""
+"""The limits on a crawl's files. docs/inputs.md lists these for users."""
 
 MOST_PHOTO_BYTES = 500_000_000
 MOST_CAPTION_BYTES = 1_000_000

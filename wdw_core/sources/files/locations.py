@@ -1,4 +1,4 @@
-"""Locations: the texts by which any process finds a file's bytes.
+"""Writes and parses locations: the strings by which any process finds a file's bytes.
 
 A location is a path or a URL, then one step for each container on the way in:
 

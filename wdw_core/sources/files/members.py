@@ -15,12 +15,12 @@ class Member:
     size: int
     position: int
     detail: str
-    """With `position`, all that the format's `open_parts` needs."""
+    """What the format's `open_parts` needs besides `position`."""
     refusal: str | None = None
 
 
-class Watched:
-    """Checks a library's reads, since it believes the sizes that an archive declares."""
+class LimitedReader:
+    """A file that limits how much is read, since tarfile and zipfile trust the sizes in headers."""
 
     def __init__(self, file: Stream, most_bytes: int, check: Callable[[bytes], None] | None = None) -> None:
         self._file, self._most_bytes, self._check = file, most_bytes, check

@@ -1,4 +1,4 @@
-"""Parquet manifests, and photos kept in their cells."""
+"""Reads the rows of a Parquet table, and the photos kept in its cells."""
 
 import io
 from bisect import bisect_right
@@ -97,7 +97,7 @@ def _rows(table: pq.ParquetFile, group: int, columns: list[str]) -> Iterator[dic
 
 
 def _filled(table: pq.ParquetFile, group: int, leaf: str) -> Iterator[bool]:
-    """Which rows have bytes. The statistics mostly tell, with no need to read them."""
+    """Yields whether each row has bytes. The column is read only if its statistics do not tell."""
     chunk = next(chunk for chunk in _chunks(table, group) if chunk.path_in_schema == leaf)
     nulls = chunk.statistics.null_count if chunk.statistics else None
     # img2dataset's status column tells the rest.

@@ -1,4 +1,4 @@
-"""The bytes of photos."""
+"""Reads a photo's bytes from its location."""
 
 import atexit
 import os
@@ -39,7 +39,7 @@ def read_photo(location: str) -> bytes:
 
 
 class _OpenContainers:
-    """The containers last read from. Each keeps its place, so the next photo is a short step away."""
+    """An LRU cache of open containers. Each keeps its file position, so the next photo is a short seek."""
 
     def __init__(self) -> None:
         self.forget()

@@ -1,4 +1,4 @@
-"""Crawls behind an fsspec URL."""
+"""Lists and opens remote files through fsspec."""
 
 import posixpath
 import re
@@ -14,7 +14,7 @@ from wdw_core.proxies import exempt_loopback
 from wdw_core.sources.files.locations import is_url, is_web_url
 from wdw_core.sources.files.streams import Stream, as_os_errors, window
 
-# What the file systems call the facts that change with a file's bytes.
+# The keys under which fsspec's file systems report a file's version.
 _VERSIONS = {"etag", "last-modified", "lastmodified", "last_modified", "mtime", "modify", "updated"}
 _VERSIONS |= {"created", "generation", "md5hash", "content-md5", "digest", "blob_id", "sha"}
 _TIMEOUT_SECONDS = 60

@@ -1,4 +1,4 @@
-"""A place for what must be looked up while a crawl is read, and may not fit in memory."""
+"""A temporary SQLite database, for lookups that may not fit in memory while a crawl is read."""
 
 import sqlite3
 from collections.abc import Iterator

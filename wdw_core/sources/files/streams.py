@@ -1,4 +1,4 @@
-"""Files within files."""
+"""Opens a range of a file as a file, and turns all read errors into `OSError`."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ OpenPart = Callable[[int, str], Stream]
 
 @contextmanager
 def as_os_errors() -> Iterator[None]:
-    """Every decompressor and remote file system has errors of its own. Readers catch one kind."""
+    """Re-raises any error as `OSError`, since each decompressor and remote file system has its own."""
     try:
         yield
     except OSError:
@@ -26,7 +26,7 @@ def cause_of(error: Exception) -> str:
 
 
 def window(file: Any, start: int, size: int) -> Stream:
-    """A stretch of `file` as a file of its own. Closing it leaves `file` open."""
+    """Returns a range of `file` as a file of its own. Closing it leaves `file` open."""
     return io.BufferedReader(_Window(file, start, size))
 
 

@@ -1,4 +1,4 @@
-"""Tar archives, plain or compressed."""
+"""Lists and opens the members of a tar, plain or compressed."""
 
 import bz2
 import io
@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from wdw_core.sources.files import limits
-from wdw_core.sources.files.members import Member, Watched
+from wdw_core.sources.files.members import LimitedReader, Member
 from wdw_core.sources.files.streams import OpenPart, Stream, window
 
 _MOST_SEEK_POINTS = 1000
@@ -33,16 +33,16 @@ def _open_member(tar: Stream, position: int, size: str) -> Stream:
 
 
 def _members(tar: Stream) -> Iterator[Member]:
-    watched: Any = Watched(tar, limits.MOST_TAR_HEADER_BYTES)
-    archive: Any = tarfile.TarFile(fileobj=watched, encoding="utf-8")
+    reader: Any = LimitedReader(tar, limits.MOST_TAR_HEADER_BYTES)
+    archive: Any = tarfile.TarFile(fileobj=reader, encoding="utf-8")
     for _ in range(limits.MOST_TAR_MEMBERS + 1):
         if (info := archive.next()) is None:
             # The library takes a damaged header for the end.
-            if watched.last_read != bytes(tarfile.BLOCKSIZE):
+            if reader.last_read != bytes(tarfile.BLOCKSIZE):
                 raise OSError("it is damaged or cut short")
             return
         archive.members.clear()
-        watched.bytes_read = 0
+        reader.bytes_read = 0
         if info.size < 0 or archive.offset <= info.offset:
             raise OSError("a member declares a negative size")
         refusal = None if info.isreg() and not info.issparse() else "links and special files are not read"

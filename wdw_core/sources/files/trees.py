@@ -1,4 +1,4 @@
-"""A tree of files, wherever it is kept; and the one on this machine's disks."""
+"""The interface of a tree of files, with its local and remote implementations."""
 
 import io
 import os
@@ -15,11 +15,7 @@ from wdw_core.sources.files import remote
 from wdw_core.sources.files.locations import is_web_url
 from wdw_core.sources.files.opening import open_location
 from wdw_core.sources.files.streams import Stream, cause_of
-
-
-def printable(text: str) -> str:
-    """Bytes that were not UTF-8 become question marks."""
-    return text.encode(errors="replace").decode()
+from wdw_core.text.safe import valid_utf8
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,7 @@ class Tree(ABC):
         """Raises `UnusableError` unless the path leads to a file that this tree may read."""
 
     def identity(self, folder: str) -> str:
-        """The same for two paths to one folder."""
+        """Returns a key that is equal for two paths to one folder, so that links are not walked twice."""
         return folder
 
 
@@ -101,7 +97,7 @@ class RemoteTree(Tree):
 
 
 def local_file(path: Path) -> File:
-    name = printable(str(path))
+    name = valid_utf8(str(path))
     if name != str(path):
         raise UnusableError(Reason.UNREADABLE_PHOTO, f"the name of {name} is not UTF-8; rename it")
     try:

@@ -1,4 +1,4 @@
-"""Zip archives. A location holds a member's line of the directory, so only the listing reads that."""
+"""Lists and opens the members of a zip. A location holds all that is needed to skip its directory."""
 
 import struct
 import zipfile
@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from wdw_core.sources.files import limits
-from wdw_core.sources.files.members import Member, Watched
+from wdw_core.sources.files.members import LimitedReader, Member
 from wdw_core.sources.files.streams import OpenPart, Stream, window
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # the signature, and the lengths of the name and the extra field
@@ -22,8 +22,8 @@ def open_parts(file: Stream) -> Iterator[OpenPart]:
 
 @contextmanager
 def open_members(file: Stream) -> Iterator[tuple[Iterator[Member], OpenPart]]:
-    watched: Any = Watched(file, limits.MOST_ZIP_DIRECTORY_BYTES, _check_count)
-    with zipfile.ZipFile(watched) as archive:
+    reader: Any = LimitedReader(file, limits.MOST_ZIP_DIRECTORY_BYTES, _check_count)
+    with zipfile.ZipFile(reader) as archive:
         infos = sorted(archive.infolist(), key=lambda info: info.header_offset)
     yield map(_member, infos), partial(_open_member, file)
 

@@ -1,4 +1,4 @@
-"""Feeds, pages, WARC files and lists of addresses -> a crawl."""
+"""Builds a crawl from feeds, pages, WARC files and lists of addresses."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Which addresses may be asked, and their one spelling."""
+"""Validates and normalises URLs, and tells public IP addresses from private ones."""
 
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -6,8 +6,7 @@ from urllib.parse import urldefrag, urljoin
 
 from urllib3.util import Url, parse_url
 
-from wdw_core.errors import WdwError
-from wdw_core.sources.harvest.findings import UnusedError, Why
+from wdw_core.errors import Reason, UnusableError, WdwError
 
 _PORTS = {"http": 80, "https": 443}
 _LONGEST_URL = 8000
@@ -40,13 +39,13 @@ def split(url: str) -> Url:
     try:
         parts = parse_url(url)
     except ValueError as error:
-        raise UnusedError(Why.BAD_URL, "not a valid address") from error
+        raise UnusableError(Reason.BAD_URL, "not a valid address") from error
     if parts.scheme not in _PORTS or not parts.host:
-        raise UnusedError(Why.BAD_URL, "not an absolute http or https address")
+        raise UnusableError(Reason.BAD_URL, "not an absolute http or https address")
     if parts.auth:
-        raise UnusedError(Why.BAD_URL, "addresses with a user name or password are not fetched")
+        raise UnusableError(Reason.BAD_URL, "addresses with a user name or password are not fetched")
     if len(url) > _LONGEST_URL:
-        raise UnusedError(Why.BAD_URL, f"longer than {_LONGEST_URL:,} characters")
+        raise UnusableError(Reason.BAD_URL, f"longer than {_LONGEST_URL:,} characters")
     return parts._replace(port=None) if parts.port == _PORTS[parts.scheme] else parts
 
 
@@ -58,11 +57,11 @@ def endpoints_named(host: str) -> set[Endpoint]:
     """HOST:PORT names one port, and HOST the two usual ones."""
     try:
         return {endpoint_of(split(host if "://" in host else f"{scheme}://{host}")) for scheme in _PORTS}
-    except UnusedError as error:
+    except UnusableError as error:
         raise WdwError(f"{host}: {error}") from error
 
 
 def site_of(url: str) -> str | None:
-    with suppress(UnusedError):
+    with suppress(UnusableError):
         return (split(url).host or "").removeprefix("www.")
     return None

@@ -1,4 +1,4 @@
-"""Fetching as a guest: by a site's rules, at its pace."""
+"""A polite HTTP client: it obeys robots.txt and mining reservations, and paces requests to each host."""
 
 import threading
 from collections.abc import Callable, Collection
@@ -9,8 +9,9 @@ from time import monotonic
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
+from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.harvest.addresses import Endpoint, resolve, split
-from wdw_core.sources.harvest.findings import Response, UnusedError, Why
+from wdw_core.sources.harvest.findings import Response
 from wdw_core.sources.harvest.options import HarvestOptions
 from wdw_core.sources.harvest.permissions import Reservations, Robots, check_marks
 from wdw_core.sources.harvest.transport import Transport
@@ -19,7 +20,7 @@ MOST_REDIRECTS = 5
 MOST_FAILURES_IN_A_ROW = 10
 _MOST_RULE_BYTES = 512 * 1024  # RFC 9309 asks that at least 500 KiB be read.
 _REDIRECTS = {301, 302, 303, 307, 308}
-_PASSING = {408, 429, 500, 502, 503, 504}
+_TRANSIENT = {408, 429, 500, 502, 503, 504}
 
 
 @dataclass
@@ -28,7 +29,7 @@ class _Host:
     turn: threading.Lock = field(default_factory=threading.Lock)
     last_answer: float = float("-inf")
     pause: float = 0.0
-    """Asked for by the last answer."""
+    """Seconds to wait before the next request, from Retry-After or the backoff."""
     failures: int = 0
 
 
@@ -37,7 +38,7 @@ class _Site:
     """A scheme, host and port, whose rules are read once in a harvest."""
 
     reading: threading.Lock = field(default_factory=threading.Lock)
-    rules: tuple[Robots, Reservations] | UnusedError | None = None
+    rules: tuple[Robots, Reservations] | UnusableError | None = None
 
 
 class Client:
@@ -58,7 +59,7 @@ class Client:
 
         response = _follow(url, hop)
         if response.status != 200:
-            raise UnusedError(Why.HTTP_ERROR, f"HTTP {response.status}")
+            raise UnusableError(Reason.HTTP_ERROR, f"HTTP {response.status}")
         check_marks(response.headers)
         return response
 
@@ -75,17 +76,17 @@ class Client:
             if site.rules is None:
                 try:
                     site.rules = self._read_rules(origin)
-                except UnusedError as error:
+                except UnusableError as error:
                     site.rules = error
-        if isinstance(site.rules, UnusedError):
-            raise UnusedError(site.rules.why, str(site.rules))
+        if isinstance(site.rules, UnusableError):
+            raise UnusableError(site.rules.reason, str(site.rules))
         return site.rules
 
     def _read_rules(self, origin: str) -> tuple[Robots, Reservations]:
         answer = self._rule_file(f"{origin}/robots.txt")
         # RFC 9309: a missing file allows everything, and one that the server fails to give allows nothing.
-        if answer.status >= 500 or answer.status in _PASSING:
-            raise UnusedError(Why.ROBOTS_UNREACHABLE, f"{answer.url}: HTTP {answer.status}")
+        if answer.status >= 500 or answer.status in _TRANSIENT:
+            raise UnusableError(Reason.ROBOTS_UNREACHABLE, f"{answer.url}: HTTP {answer.status}")
         robots = Robots(answer.body)
         host = self._host(origin)
         host.delay = max(host.delay, robots.delay)
@@ -94,8 +95,8 @@ class Client:
     def _rule_file(self, url: str) -> Response:
         try:
             return _follow(url, lambda address: self._ask(address, _MOST_RULE_BYTES, truncate=True))
-        except UnusedError as error:
-            if error.why is Why.TOO_MANY_REDIRECTS:
+        except UnusableError as error:
+            if error.reason is Reason.TOO_MANY_REDIRECTS:
                 return Response(b"", url, 404)
             raise
 
@@ -103,7 +104,7 @@ class Client:
         return self._hosts.setdefault(split(url).netloc, _Host(self._options.delay))
 
     def _ask(self, url: str, most_bytes: int, *, truncate: bool = False) -> Response:
-        """One address, tried again after failures that may pass."""
+        """Requests one address, and retries after transient failures."""
         host = self._host(url)
         with host.turn:
             attempt = 0
@@ -114,7 +115,7 @@ class Client:
                 attempt += 1
                 try:
                     response = self._transport.get(url, most_bytes, truncate=truncate)
-                    if response.status not in _PASSING:
+                    if response.status not in _TRANSIENT:
                         host.failures, host.pause = 0, 0.0
                         return response
                     with suppress(InvalidHeader, ValueError):
@@ -122,9 +123,9 @@ class Client:
                     if last:
                         host.failures += 1
                         return response
-                except UnusedError as error:
-                    if last or error.why is not Why.NETWORK_ERROR:
-                        host.failures += error.why in (Why.NETWORK_ERROR, Why.TIMED_OUT)
+                except UnusableError as error:
+                    if last or error.reason is not Reason.NETWORK_ERROR:
+                        host.failures += error.reason in (Reason.NETWORK_ERROR, Reason.TIMED_OUT)
                         raise
                 finally:
                     host.last_answer = monotonic()
@@ -132,14 +133,14 @@ class Client:
     def _wait_for(self, host: _Host) -> None:
         pause = max(host.delay, host.pause)
         if pause > max(self._options.longest_wait, self._options.delay):
-            raise UnusedError(Why.HOST_BUSY, f"the host asks for a pause of {pause:.0f} s")
+            raise UnusableError(Reason.HOST_BUSY, f"the host asks for a pause of {pause:.0f} s")
         if host.failures >= MOST_FAILURES_IN_A_ROW:
-            raise UnusedError(Why.HOST_BUSY, f"the host failed {host.failures} times in a row")
+            raise UnusableError(Reason.HOST_BUSY, f"the host failed {host.failures} times in a row")
         self._sleep(max(0.0, host.last_answer + pause - monotonic()))
 
     def _sleep(self, seconds: float) -> None:
         if self._closed.wait(seconds):
-            raise UnusedError(Why.HOST_BUSY, "the harvest was stopped")
+            raise UnusableError(Reason.HOST_BUSY, "the harvest was stopped")
 
 
 def _follow(url: str, ask: Callable[[str], Response]) -> Response:
@@ -148,4 +149,4 @@ def _follow(url: str, ask: Callable[[str], Response]) -> Response:
         if response.status not in _REDIRECTS or "location" not in response.headers:
             return response
         url = resolve(url, response.headers["location"])
-    raise UnusedError(Why.TOO_MANY_REDIRECTS, f"more than {MOST_REDIRECTS} redirects")
+    raise UnusableError(Reason.TOO_MANY_REDIRECTS, f"more than {MOST_REDIRECTS} redirects")

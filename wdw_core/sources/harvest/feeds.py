@@ -1,4 +1,4 @@
-"""RSS and Atom -> articles, with the photos that the feed itself gives."""
+"""Parses RSS and Atom into articles, with the photos that the feed itself gives."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,11 @@ from dataclasses import replace
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.files.suffixes import PHOTO_SUFFIXES
 from wdw_core.sources.harvest.addresses import resolve, site_of
 from wdw_core.sources.harvest.figures import find_photos
-from wdw_core.sources.harvest.findings import Article, Photo, Response, UnusedError, Why
+from wdw_core.sources.harvest.findings import Article, Photo, Response
 from wdw_core.sources.harvest.markup import day_of, parse_html, plain
 
 _FEED_START = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
@@ -31,7 +32,7 @@ def read_feed(response: Response) -> list[Article]:
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
     root = etree.fromstring(body, parser, base_url=response.url or None)
     if root is None:
-        raise UnusedError(Why.UNREADABLE, "the feed is not XML")
+        raise UnusableError(Reason.UNREADABLE, "the feed is not XML")
     return [_article(item) for item in root.iter("{*}item", "{*}entry")]
 
 

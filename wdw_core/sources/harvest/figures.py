@@ -8,8 +8,10 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
+from wdw_core.errors import Reason
+from wdw_core.sources.entries import Skip
 from wdw_core.sources.harvest.addresses import resolve
-from wdw_core.sources.harvest.findings import Photo, Unused, Why
+from wdw_core.sources.harvest.findings import Photo
 from wdw_core.sources.harvest.markup import LONGEST_CAPTION, is_caption, labels_of, plain, text_of
 from wdw_core.sources.harvest.renditions import Rendition, largest_rendition, pixels
 
@@ -35,12 +37,15 @@ _ELSEWHERE = re.compile(
 _PHOTO_LINK = re.compile(r"\.(jpe?g|png|webp|avif|gif)\b", re.I)
 
 
-def find_photos(root: HtmlElement, base: str) -> tuple[list[Photo], list[Unused]]:
-    """Changes the tree. `alt` is never taken for a caption: it is mostly a headline or a file's name."""
+def find_photos(root: HtmlElement, base: str) -> tuple[list[Photo], list[Skip]]:
+    """Returns the captioned photos and the skipped images. Changes the tree.
+
+    `alt` is never taken for a caption: it is mostly a headline or a file's name.
+    """
     images = _images(root)
     unused = []
     if len(images) > MOST_IMAGES:
-        unused.append(Unused(base, Why.TOO_LARGE, f"only the first {MOST_IMAGES:,} images were read"))
+        unused.append(Skip(base, Reason.TOO_LARGE, f"only the first {MOST_IMAGES:,} images were read"))
     shown = {image: largest_rendition(image) for image in images[:MOST_IMAGES]}
     pictures = {image: size for image, size in shown.items() if size and not _is_emblem(image, size)}
     layout = _PageLayout(list(pictures), base)
@@ -50,11 +55,11 @@ def find_photos(root: HtmlElement, base: str) -> tuple[list[Photo], list[Unused]
             continue
         url = resolve(base, rendition.url)
         if image not in pictures or layout.is_teaser(image):
-            unused.append(Unused(url, Why.LOGO_OR_TEASER, f"on {base}"))
+            unused.append(Skip(url, Reason.LOGO_OR_TEASER, f"on {base}"))
         elif photo := layout.captioned(image, url):
             photos.append(photo)
         else:
-            unused.append(Unused(url, Why.NO_CAPTION, f"on {base}"))
+            unused.append(Skip(url, Reason.NO_CAPTION, f"on {base}"))
     return photos, unused
 
 
@@ -154,7 +159,7 @@ class _PageLayout:
         return None, after if unmarked is None else unmarked
 
     def _is_frame(self, box: HtmlElement) -> bool:
-        """Holds one picture and little else."""
+        """Whether the element holds one picture and little else."""
         return (
             self._held[box] == 1
             and box.tag not in ("article", "main", "body", "head", "html")

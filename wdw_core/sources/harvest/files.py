@@ -14,9 +14,10 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from wdw_core.errors import WdwError
+from wdw_core.errors import Reason, UnusableError, WdwError
+from wdw_core.sources.entries import Skip
 from wdw_core.sources.harvest.addresses import resolve
-from wdw_core.sources.harvest.findings import Article, Photo, Response, Unused, UnusedError, Why
+from wdw_core.sources.harvest.findings import Article, Photo, Response
 from wdw_core.sources.harvest.transport import read_at_most
 from wdw_core.sources.manifests.rows import read_rows
 
@@ -41,15 +42,15 @@ def find_files(source: str) -> list[Path]:
     return files
 
 
-def is_manifest(path: Path) -> bool:
-    """Any other file that does not begin as markup, so that the manifest reader decides on its format."""
+def is_address_list(path: Path) -> bool:
+    """Whether the file is no saved page, feed or WARC. The manifest reader then checks its format."""
     if _suffix(path) in _SAVED_SUFFIXES:
         return False
     with _opened(path) as file:
         return not file.read(1024).removeprefix(BOM_UTF8).lstrip().startswith(b"<")
 
 
-def is_archive(path: Path) -> bool:
+def is_warc(path: Path) -> bool:
     return _suffix(path) == ".warc"
 
 
@@ -63,7 +64,7 @@ def _opened(path: Path) -> Iterator[BufferedIOBase]:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield file
     except _DAMAGE as error:
-        raise UnusedError(Why.UNREADABLE, " ".join(str(error).split())[:200]) from error
+        raise UnusableError(Reason.UNREADABLE, " ".join(str(error).split())[:200]) from error
 
 
 def read_saved(path: Path, most_bytes: int) -> Response:
@@ -71,12 +72,10 @@ def read_saved(path: Path, most_bytes: int) -> Response:
         return Response(read_at_most(file, most_bytes))
 
 
-def read_archive(
-    path: Path, wanted: Callable[[str, str], bool], most_bytes: int
-) -> Iterator[Response | Unused]:
+def read_warc(path: Path, wanted: Callable[[str, str], bool], most_bytes: int) -> Iterator[Response | Skip]:
     """The successful responses for which `wanted(url, content_type)` holds."""
     with _opened(path) as file:
-        for record in WARCIterator(_Whole(file)):
+        for record in WARCIterator(_StrictReader(file)):
             if record.rec_type != "response" or not record.http_headers:
                 continue
             url = record.rec_headers.get_header("WARC-Target-URI", "")
@@ -87,17 +86,17 @@ def read_archive(
                 continue
             try:
                 if (status := record.http_headers.get_statuscode()) != "200":
-                    raise UnusedError(Why.HTTP_ERROR, f"HTTP {status} in {path.name}")
+                    raise UnusableError(Reason.HTTP_ERROR, f"HTTP {status} in {path.name}")
                 body = read_at_most(record.content_stream(), most_bytes)
                 if record.raw_stream.read(1024) == b"" and getattr(record.raw_stream, "limit", 0):
-                    raise UnusedError(Why.UNREADABLE, f"cut short in {path.name}")
+                    raise UnusableError(Reason.UNREADABLE, f"cut short in {path.name}")
                 yield Response(body, url, headers=headers)
-            except UnusedError as error:
-                yield Unused(url, error.why, str(error))
+            except UnusableError as error:
+                yield Skip.of(url, error)
 
 
-class _Whole:
-    """warcio takes gzip's complaint about a file cut short for the archive's regular end."""
+class _StrictReader:
+    """Raises `OSError` on a truncated file, since warcio takes gzip's `EOFError` for a regular end."""
 
     def __init__(self, file: BufferedIOBase) -> None:
         self._file = file
@@ -109,10 +108,10 @@ class _Whole:
             raise OSError("the archive is cut short") from error
 
 
-def read_addresses(path: Path) -> Iterator[Article | Unused]:
+def read_addresses(path: Path) -> Iterator[Article | Skip]:
     for row in read_rows(path):
         if row.problem or not row.url:
-            yield Unused(f"{path}:{row.number}", Why.BAD_ROW, row.problem or "no url")
+            yield Skip(f"{path}:{row.number}", Reason.BAD_ROW, row.problem or "no url")
             continue
         details = dict(row.details)
         others = json.loads(details.pop("extra", None) or "{}")

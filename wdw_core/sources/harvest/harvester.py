@@ -1,4 +1,4 @@
-"""The order of a harvest: local files, then feeds and pages, then photos."""
+"""Runs a harvest: local files, then feeds and pages, then photos."""
 
 import re
 import time
@@ -8,12 +8,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from wdw_core.errors import WdwError
+from wdw_core.errors import Reason, UnusableError, WdwError
+from wdw_core.sources.entries import Skip
 from wdw_core.sources.harvest import files
 from wdw_core.sources.harvest.addresses import endpoints_named, resolve
 from wdw_core.sources.harvest.client import Client
 from wdw_core.sources.harvest.feeds import is_feed, read_feed
-from wdw_core.sources.harvest.findings import Response, Unused, UnusedError, Why
+from wdw_core.sources.harvest.findings import Response
 from wdw_core.sources.harvest.folder import CrawlFolder
 from wdw_core.sources.harvest.ledger import Job, Kind
 from wdw_core.sources.harvest.options import HarvestOptions, HarvestProgress, HarvestSummary
@@ -96,7 +97,7 @@ class _Harvester:
         if self._options.download:
             self._ledger.enqueue_unfinished("page")
         self._fetch_queue("pages", self._options.most_page_bytes, self._take_page)
-        # Photos come last, when every page has had its say on data mining.
+        # Photos come last, since any page may still forbid mining them.
         if self._options.download:
             self._ledger.enqueue_unfinished("photo")
             self._fetch_queue("photos", self._options.most_photo_bytes, self._take_photo)
@@ -113,11 +114,11 @@ class _Harvester:
     def _attempt(self, kind: Kind, url: str) -> Iterator[None]:
         try:
             yield
-        except UnusedError as error:
-            self._ledger.fail(kind, Unused(url, error.why, str(error)))
+        except UnusableError as error:
+            self._ledger.fail(kind, Skip.of(url, error))
         except (ValueError, SyntaxError) as error:
             # A page that trips a parser would otherwise stop every later harvest too.
-            self._ledger.fail(kind, Unused(url, Why.UNREADABLE, repr(error)))
+            self._ledger.fail(kind, Skip(url, Reason.UNREADABLE, repr(error)))
 
     def _fetch_queue(self, stage: str, most_bytes: int, take: Callable[[str, Response], None]) -> None:
         """Keeps one job going for each host, so that a slow host holds up no other."""
@@ -125,9 +126,8 @@ class _Harvester:
         queued, done = Counter(self._ledger.queued_by_host()), 0
         while queued or running:
             busy = {job.host for job in running.values()}
-            for host in [host for host in queued if host not in busy][
-                : self._options.connections - len(busy)
-            ]:
+            idle = [host for host in queued if host not in busy]
+            for host in idle[: self._options.connections - len(busy)]:
                 job = self._ledger.take(host)
                 running[self._threads.submit(self._client.fetch, job.url, most_bytes)] = job
                 # The host goes to the back of the line.
@@ -150,7 +150,7 @@ class _Harvester:
             self._ledger.finish_feed(link)
         else:
             # Feeds that list feeds could lead on for ever.
-            raise UnusedError(Why.NOT_A_PAGE, "a feed is read only when it is an input")
+            raise UnusableError(Reason.NOT_A_PAGE, "a feed is read only when it is an input")
 
     def _take_feed(self, source: str, response: Response) -> None:
         for article in read_feed(response):
@@ -167,7 +167,7 @@ class _Harvester:
         self._ledger.add(article, source, link, firsthand=True)
         self.counts["pages"] += 1
         if not article.photos:
-            raise UnusedError(Why.NO_PHOTOS, "the page shows no photo with a caption")
+            raise UnusableError(Reason.NO_PHOTOS, "the page shows no photo with a caption")
         self._ledger.finish("page", source)
 
     def _take_photo(self, url: str, response: Response) -> None:
@@ -176,17 +176,17 @@ class _Harvester:
 
     def _read_file(self, path: Path) -> None:
         status = path.stat()
-        takes_photos = files.is_archive(path) and self._options.download
+        takes_photos = files.is_warc(path) and self._options.download
         limits = (self._options.most_page_bytes, self._options.most_photo_bytes)
         stamp = str((status.st_size, status.st_mtime_ns, takes_photos, limits))
         if self._ledger.has_read(path, stamp):
             return
         self._ledger.unskip(str(path))
         with self._attempt("page", str(path)):
-            if files.is_manifest(path):
+            if files.is_address_list(path):
                 self._read_manifest(path)
-            elif files.is_archive(path):
-                self._read_archive(path)
+            elif files.is_warc(path):
+                self._read_warc(path)
             else:
                 saved = files.read_saved(path, self._options.most_page_bytes)
                 (self._take_feed if is_feed(saved.body) else self._take_article)(str(path), saved)
@@ -195,29 +195,29 @@ class _Harvester:
     def _read_manifest(self, path: Path) -> None:
         try:
             for row in files.read_addresses(path):
-                if isinstance(row, Unused):
+                if isinstance(row, Skip):
                     self._ledger.skip(row)
                 else:
                     self._ledger.add(row, str(path), row.url, firsthand=False)
         except WdwError as error:
-            raise UnusedError(Why.UNREADABLE, str(error)) from error
+            raise UnusableError(Reason.UNREADABLE, str(error)) from error
 
-    def _read_archive(self, path: Path) -> None:
-        """Twice, since an archive may hold a photo before the page that shows it."""
+    def _read_warc(self, path: Path) -> None:
+        """Reads the file twice, since an archive may hold a photo before the page that shows it."""
         options = self._options
-        pages = files.read_archive(path, lambda _, kind: "html" in kind.lower(), options.most_page_bytes)
+        pages = files.read_warc(path, lambda _, kind: "html" in kind.lower(), options.most_page_bytes)
         self._take_archived("page", pages, self._take_article)
         if options.download:
-            photos = files.read_archive(
+            photos = files.read_warc(
                 path, lambda url, _: self._ledger.is_open("photo", url), options.most_photo_bytes
             )
             self._take_archived("photo", photos, self._take_photo)
 
     def _take_archived(
-        self, kind: Kind, records: Iterator[Response | Unused], take: Callable[[str, Response], None]
+        self, kind: Kind, records: Iterator[Response | Skip], take: Callable[[str, Response], None]
     ) -> None:
         for record in records:
-            if isinstance(record, Unused):
+            if isinstance(record, Skip):
                 self._ledger.skip(record)
                 continue
             with self._attempt(kind, record.url):

@@ -1,4 +1,4 @@
-"""Everything that a folder's harvests have found and done, in SQLite, so that a kill loses nothing."""
+"""Records in SQLite what a folder's harvests have found and done, so that a killed one can resume."""
 
 import json
 import sqlite3
@@ -9,13 +9,16 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
+from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.entries import Skip
 from wdw_core.sources.harvest.addresses import split
-from wdw_core.sources.harvest.findings import Article, Unused, UnusedError, Why
+from wdw_core.sources.harvest.findings import Article
+from wdw_core.text.safe import valid_utf8
 
 RETRY_DAYS = 30
 # Asking again would give the same answer.
-_FINAL = (Why.MINING_FORBIDDEN, Why.PHOTO_TOO_SMALL, Why.NO_PHOTOS, Why.NOT_A_PAGE)
-_PASSED_OVER = f"('{Why.LOGO_OR_TEASER}', '{Why.NO_CAPTION}')"
+_FINAL = (Reason.MINING_FORBIDDEN, Reason.PHOTO_TOO_SMALL, Reason.NO_PHOTOS, Reason.NOT_A_PAGE)
+_PASSED_OVER = f"('{Reason.LOGO_OR_TEASER}', '{Reason.NO_CAPTION}')"
 
 Kind = Literal["page", "photo"]
 
@@ -36,7 +39,7 @@ CREATE TEMP TABLE queue (kind TEXT, url TEXT, host TEXT, taken INTEGER DEFAULT 0
 CREATE INDEX temp.queue_by_host ON queue (taken, host);
 -- A page's refusal also covers what a feed says of it.
 CREATE TEMP VIEW permitted AS SELECT * FROM captions WHERE NOT EXISTS (
-    SELECT 1 FROM skipped WHERE skipped.url = link AND reason = '{Why.MINING_FORBIDDEN}');
+    SELECT 1 FROM skipped WHERE skipped.url = link AND reason = '{Reason.MINING_FORBIDDEN}');
 -- One page's teaser is often another's photo.
 CREATE TEMP VIEW unused AS SELECT * FROM skipped WHERE reason NOT IN {_PASSED_OVER}
     OR NOT EXISTS (SELECT 1 FROM captions WHERE captions.url = skipped.url);
@@ -51,7 +54,7 @@ class Job:
 
 
 class Ledger:
-    """Changes count from the next `commit`. The queue is of this harvest alone."""
+    """Changes are saved by `commit`. The queue is a temporary table, which lasts for one harvest."""
 
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path)
@@ -69,7 +72,7 @@ class Ledger:
 
     def _do(self, statement: str, *values: object) -> sqlite3.Cursor:
         # JSON and file names can hold lone surrogates, which SQLite refuses.
-        clean = [v.encode(errors="replace").decode() if isinstance(v, str) else v for v in values]
+        clean = [valid_utf8(value) if isinstance(value, str) else value for value in values]
         return self._db.execute(statement, clean)
 
     def _has(self, rows: str, *values: object) -> bool:
@@ -85,7 +88,7 @@ class Ledger:
         self._do("REPLACE INTO files VALUES (?, ?)", str(path), stamp)
 
     def add(self, article: Article, source: str, link: str, *, firsthand: bool) -> None:
-        """A page's own word on its outlet and date counts before a feed's."""
+        """Records an article. If it is `firsthand`, from the page itself, its outlet and date win."""
         if link:
             new, old = ("excluded", "pages") if firsthand else ("pages", "excluded")
             merged = ", ".join(
@@ -111,15 +114,15 @@ class Ledger:
                 stored,
                 self._run,
             )
-        for unused in article.unused:
-            self.skip(unused)
+        for skip in article.unused:
+            self.skip(skip)
 
     def want(self, kind: Kind, url: str) -> bool:
-        """False if the address cannot be fetched at all."""
+        """Adds a job for the address. Returns False, and records a skip, if the address is invalid."""
         try:
             host = split(url).netloc
-        except UnusedError as error:
-            self.skip(Unused(url[:500], error.why, str(error)))
+        except UnusableError as error:
+            self.skip(Skip.of(url[:500], error))
             return False
         self._do("INSERT OR IGNORE INTO jobs (kind, url, host) VALUES (?, ?, ?)", kind, url, host)
         self._do("UPDATE jobs SET failing_since = NULL WHERE (kind, url) = (?, ?)", kind, url)
@@ -136,13 +139,13 @@ class Ledger:
         self._do("UPDATE OR REPLACE jobs SET kind = 'feed' WHERE (kind, url) = ('page', ?)", url)
         self.unskip(url)
 
-    def fail(self, kind: Kind, unused: Unused) -> None:
+    def fail(self, kind: Kind, skip: Skip) -> None:
         self._do(
             "UPDATE jobs SET done = ?, failing_since = coalesce(failing_since, ?) WHERE (kind, url) = (?, ?)",
-            *(unused.why in _FINAL, self._run, kind, unused.url),
+            *(skip.reason in _FINAL, self._run, kind, skip.file_name),
         )
-        self._do("DELETE FROM skipped WHERE url = ? AND reason != ?", unused.url, Why.MINING_FORBIDDEN)
-        self.skip(unused)
+        self._do("DELETE FROM skipped WHERE url = ? AND reason != ?", skip.file_name, Reason.MINING_FORBIDDEN)
+        self.skip(skip)
 
     def saved_photos(self) -> Iterator[tuple[str, str]]:
         return self._do("SELECT url, file_name FROM jobs WHERE file_name IS NOT NULL")
@@ -150,8 +153,10 @@ class Ledger:
     def reopen(self, kind: Kind, url: str) -> None:
         self._do("UPDATE jobs SET done = 0, file_name = NULL WHERE (kind, url) = (?, ?)", kind, url)
 
-    def skip(self, unused: Unused) -> None:
-        self._do("REPLACE INTO skipped VALUES (?, ?, ?, ?)", unused.url, unused.why, unused.detail, self._run)
+    def skip(self, skip: Skip) -> None:
+        self._do(
+            "REPLACE INTO skipped VALUES (?, ?, ?, ?)", skip.file_name, skip.reason, skip.detail, self._run
+        )
 
     def unskip(self, url: str) -> None:
         self._do("DELETE FROM skipped WHERE url = ?", url)
@@ -161,7 +166,7 @@ class Ledger:
         return found and found[0]
 
     def enqueue_input(self, url: str) -> None:
-        """Only an article that gave photos is not read again: a feed may show an error page for a night."""
+        """Queues an input, unless it is an article that gave photos. A failure may be temporary."""
         self.want("page", url)
         if self.failure_of(url) or self._has("jobs WHERE (kind, url) = ('feed', ?)", url):
             self.reopen("page", url)
@@ -194,7 +199,7 @@ class Ledger:
         return Job(kind, url, host)
 
     def rows(self, *, pending: bool) -> Iterator[dict[str, Any]]:
-        """One for each page, photo and caption. With `pending`, also those whose photo is still to come."""
+        """Yields a row for each page, photo and caption; with `pending`, also for photos not yet fetched."""
         found = self._do(
             "SELECT coalesce(pages.url, '') AS page, permitted.url, caption, file_name, outlet, published, "
             "details FROM permitted JOIN jobs ON (kind, jobs.url) = ('photo', permitted.url) "

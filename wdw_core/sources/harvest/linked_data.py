@@ -1,4 +1,4 @@
-"""What a page says of itself in JSON-LD."""
+"""Reads a page's JSON-LD metadata."""
 
 import json
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def _walk(value: Any, depth: int) -> Iterator[Node]:
 
 
 def photos_in(nodes: list[Node], base: str, titles: list[str]) -> Iterator[Photo]:
-    """Publishing systems fill a missing caption with the story's title, which is none."""
+    """Yields the captioned photos. A caption that only repeats the story's title does not count."""
     headlines = {plain(title) for title in (*titles, *(node.get("headline") for node in nodes))}
     for node in nodes:
         if "ImageObject" not in str(node.get("@type")) or "logo" in str(node.get("@id")).lower():

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from lxml import etree, html
 from lxml.html import HtmlElement
 
-from wdw_core.sources.harvest.findings import UnusedError, Why
+from wdw_core.errors import Reason, UnusableError
 
 LONGEST_CAPTION = 1500
 _WITHIN_WORDS = {"a", "abbr", "b", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"}
@@ -21,7 +21,7 @@ def parse_html(text: str) -> HtmlElement:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root = etree.fromstring(text.encode(errors="replace"), parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise UnusedError(Why.TOO_LARGE, "the page is nested too deeply")
+        raise UnusableError(Reason.TOO_LARGE, "the page is nested too deeply")
     return html.Element("html") if root is None else root
 
 

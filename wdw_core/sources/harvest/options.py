@@ -1,4 +1,4 @@
-"""What a harvest is told, and what it tells."""
+"""The options, progress and summary of a harvest."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A web page -> its address, outlet, date and captioned photos."""
+"""Parses a web page into its address, outlet, date and captioned photos."""
 
 import re
 from collections.abc import Iterable
@@ -9,9 +9,10 @@ from urllib.parse import unquote
 from bs4 import UnicodeDammit
 from lxml.html import HtmlElement
 
+from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.harvest.addresses import resolve, site_of
 from wdw_core.sources.harvest.figures import find_photos
-from wdw_core.sources.harvest.findings import Article, Photo, Response, UnusedError, Why
+from wdw_core.sources.harvest.findings import Article, Photo, Response
 from wdw_core.sources.harvest.linked_data import name_of, photos_in, story_nodes
 from wdw_core.sources.harvest.markup import day_of, parse_html
 from wdw_core.sources.harvest.permissions import check_marks
@@ -23,7 +24,7 @@ def read_page(response: Response) -> Article:
     kind = Message()
     kind["content-type"] = response.headers.get("content-type", "text/html")
     if "html" not in kind.get_content_type():
-        raise UnusedError(Why.NOT_A_PAGE, f"its type is {kind.get_content_type()}")
+        raise UnusableError(Reason.NOT_A_PAGE, f"its type is {kind.get_content_type()}")
     encodings = [kind.get_content_charset("utf-8")]
     root = parse_html(UnicodeDammit(response.body, encodings, is_html=True).unicode_markup or "")
     tags = _meta_tags(root)
@@ -63,11 +64,11 @@ def _merge(shown: list[Photo], described: Iterable[Photo]) -> tuple[Photo, ...]:
     """JSON-LD repeats the page's photos in other sizes. Then it adds only their credit and rights."""
     # A page may show one photo twice, for narrow screens and for wide ones.
     photos = list({(_identity(photo), photo.caption): photo for photo in shown}.values())
-    places = {key: index for index, photo in enumerate(photos) for key in _likenesses(photo)}
+    places = {key: index for index, photo in enumerate(photos) for key in _duplicate_keys(photo)}
     for photo in described:
-        index = next((places[key] for key in _likenesses(photo) if key in places), None)
+        index = next((places[key] for key in _duplicate_keys(photo) if key in places), None)
         if index is None:
-            places |= dict.fromkeys(_likenesses(photo), len(photos))
+            places |= dict.fromkeys(_duplicate_keys(photo), len(photos))
             photos.append(photo)
         else:
             known = {name: value for name, value in photos[index].details.items() if value}
@@ -75,7 +76,7 @@ def _merge(shown: list[Photo], described: Iterable[Photo]) -> tuple[Photo, ...]:
     return tuple(photos)
 
 
-def _likenesses(photo: Photo) -> list[str]:
+def _duplicate_keys(photo: Photo) -> list[str]:
     """Keys that renditions of one photo share."""
     return [_identity(photo), re.sub(r"\W+", "", photo.caption or "")[:80]]
 

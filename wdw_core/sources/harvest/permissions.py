@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 
 from protego import Protego
 
+from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.harvest.addresses import split
-from wdw_core.sources.harvest.findings import UnusedError, Why
 
 AGENT = "whos-doing-what"
 _FORBIDDING = {"noai", "noimageai"}
@@ -23,7 +23,7 @@ class Robots:
 
     def check(self, url: str) -> None:
         if not self._rules.can_fetch(split(url).url, AGENT):
-            raise UnusedError(Why.ROBOTS_DISALLOWED, f"robots.txt disallows {url}")
+            raise UnusableError(Reason.ROBOTS_DISALLOWED, f"robots.txt disallows {url}")
 
 
 class Reservations:
@@ -43,7 +43,7 @@ class Reservations:
     def check(self, url: str) -> None:
         path = split(url).request_uri
         if next((reserved for glob, reserved in self._rules if fnmatchcase(path, glob)), False):
-            raise UnusedError(Why.MINING_FORBIDDEN, "reserved in /.well-known/tdmrep.json")
+            raise UnusableError(Reason.MINING_FORBIDDEN, "reserved in /.well-known/tdmrep.json")
 
 
 def _glob(location: str) -> str:
@@ -53,12 +53,12 @@ def _glob(location: str) -> str:
 
 
 def check_marks(marks: Mapping[str, str]) -> None:
-    """Takes a response's headers or a page's meta tags, with names in lower case."""
+    """Raises if a response's headers or a page's meta tags forbid mining. Names are in lower case."""
     if marks.get("tdm-reservation", "").strip().startswith("1"):
-        raise UnusedError(Why.MINING_FORBIDDEN, "tdm-reservation: 1")
+        raise UnusableError(Reason.MINING_FORBIDDEN, "tdm-reservation: 1")
     for name in ("x-robots-tag", "robots", AGENT):
         # Repeated headers arrive joined by commas, so a crawler's name binds only the rule that it precedes.
         for rule in marks.get(name, "").lower().split(","):
             crawler, _, words = rule.rpartition(":")
             if crawler.strip() in {"", "*", AGENT, *_RULES_WITH_VALUES} and _FORBIDDING & {*words.split()}:
-                raise UnusedError(Why.MINING_FORBIDDEN, f"{name}: {rule.strip()}")
+                raise UnusableError(Reason.MINING_FORBIDDEN, f"{name}: {rule.strip()}")

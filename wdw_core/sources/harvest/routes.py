@@ -9,10 +9,9 @@ from urllib.parse import unquote
 
 from urllib3.util import Url, make_headers, parse_url
 
-from wdw_core.errors import WdwError
+from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.proxies import proxy_for
 from wdw_core.sources.harvest.addresses import Endpoint, endpoint_of, is_public
-from wdw_core.sources.harvest.findings import UnusedError, Why
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ def route_to(url: Url, named: Collection[Endpoint]) -> Route:
     return Route([(address, port) for address in addresses[:4]])
 
 
-def _refusal(cause: str) -> UnusedError:
-    return UnusedError(Why.PRIVATE_ADDRESS, f"{cause}; name it with --allow-host to permit it")
+def _refusal(cause: str) -> UnusableError:
+    return UnusableError(Reason.PRIVATE_ADDRESS, f"{cause}; name it with --allow-host to permit it")
 
 
 def _through(proxy: str) -> Route:

@@ -14,8 +14,9 @@ from urllib3 import BaseHTTPResponse
 from urllib3.connection import HTTPConnection
 from urllib3.exceptions import HTTPError
 
+from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.harvest.addresses import Endpoint, endpoint_of, split
-from wdw_core.sources.harvest.findings import Response, UnusedError, Why
+from wdw_core.sources.harvest.findings import Response
 from wdw_core.sources.harvest.options import HarvestOptions
 from wdw_core.sources.harvest.permissions import AGENT
 from wdw_core.sources.harvest.routes import Route, route_to
@@ -26,7 +27,7 @@ _LONGEST_CONNECT = 10.0
 def read_at_most(stream: BufferedIOBase | BaseHTTPResponse, most_bytes: int) -> bytes:
     data = stream.read(most_bytes + 1)
     if len(data) > most_bytes:
-        raise UnusedError(Why.TOO_LARGE, f"over the limit of {most_bytes:,} bytes")
+        raise UnusableError(Reason.TOO_LARGE, f"over the limit of {most_bytes:,} bytes")
     return data
 
 
@@ -65,7 +66,7 @@ class Transport:
                 received = {name.lower(): value for name, value in answer.headers.itermerged()}
                 return Response(body, url, answer.status, received)
         except (OSError, HTTPException, HTTPError, ValueError) as error:
-            raise UnusedError(Why.NETWORK_ERROR, f"{parts.netloc}: {error}") from error
+            raise UnusableError(Reason.NETWORK_ERROR, f"{parts.netloc}: {error}") from error
 
     def hang_up(self) -> None:
         for line in self._open.copy():
@@ -85,7 +86,7 @@ class Transport:
 
     @contextmanager
     def _deadline(self, line: socket.socket) -> Iterator[None]:
-        """A socket's own timeout starts again with each byte, so a server could drip for ever."""
+        """Cuts the connection when the time is up. A socket's own timeout restarts with each byte."""
         line.settimeout(None)
         expired = threading.Event()
         # TLS takes the socket over; a duplicate can still cut it.
@@ -105,7 +106,7 @@ class Transport:
                 timer.join()
                 self._open.discard(handle)
                 if expired.is_set():
-                    raise UnusedError(Why.TIMED_OUT, f"no whole answer in {self._timeout:g} s")
+                    raise UnusableError(Reason.TIMED_OUT, f"no whole answer in {self._timeout:g} s")
 
 
 def _open_tunnel(line: socket.socket, target: str, headers: dict[str, str]) -> None:

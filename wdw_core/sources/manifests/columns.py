@@ -1,4 +1,4 @@
-"""Which of a manifest's columns is which."""
+"""Matches a manifest's columns to the fields of an entry."""
 
 import functools
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from wdw_core.errors import WdwError
 
-# Of two that a manifest has, the earlier counts.
+# If a manifest has two of a field's names, the earlier one wins.
 _USUAL_NAMES = {
     "file_name": "file_name image_path img_path photo_path image_file image_file_name image_name file_path "
     "local_path image img photo picture file path",
@@ -39,7 +39,7 @@ def column_key(column: str) -> str:
 
 @dataclass(frozen=True)
 class Columns:
-    """The user's choices; the usual names serve for the rest."""
+    """The columns chosen with --column. Other fields are found by their usual names."""
 
     chosen: tuple[tuple[str, str], ...] = ()
     date_order: str | None = None
@@ -61,7 +61,7 @@ class Columns:
         return {column_key(name) for name in [*usual, *dict(self.chosen).values()]}
 
     def match(self, names: Iterable[str]) -> Mapping[str, str]:
-        """Our names -> the record's."""
+        """Maps each field to the record's column for it."""
         return _match(tuple(names), self.chosen)
 
     def photo_bytes(self, cells: Iterable[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""Dates as manifests write them."""
+"""Parses the dates of manifests."""
 
 import re
 import warnings
@@ -16,7 +16,7 @@ _LONGEST = 100
 
 
 def read_day(value: object, order: Callable[[], str | None]) -> date:
-    """The day as written, in no other time zone. `order` is asked only about dates such as 01/02/2024."""
+    """Returns the day, with no change of time zone. Calls `order` only for dates such as 01/02/2024."""
     text = str(value).strip()[:_LONGEST]
     if parts := _YEAR_FIRST.match(text) or _COMPACT.match(text):
         return date(*map(int, parts.groups()[:3]))
@@ -53,7 +53,7 @@ def _day_in_words(text: str) -> date:
 
     if re.search("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", text, re.I):
         with suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):
-            # What the text leaves out comes from the default, so two defaults show a gap.
+            # Missing parts come from the default, so an incomplete date gives two different days.
             days = {parser.parse(text, default=datetime(2000 + n, n, n)).date() for n in (1, 3)}
             if len(days) == 1:
                 return days.pop()

@@ -8,8 +8,8 @@ from typing import Any, TextIO
 
 from wdw_core.sources.files.scratch import scratch_database
 from wdw_core.sources.files.suffixes import is_photo
-from wdw_core.sources.files.trees import printable
 from wdw_core.sources.manifests.json_items import json_items
+from wdw_core.text.safe import valid_utf8
 
 _MOST_KEYS = 100
 # COCO's lists come in any order, and are joined by id.
@@ -20,7 +20,7 @@ CREATE INDEX by_id ON items (list, id);
 
 
 class CocoRecord(dict[str, Any]):
-    """Its file name does not say which folder the photo is in."""
+    """A record of a COCO file, whose file name leaves out the photo's folder."""
 
 
 def coco_folders(manifest_name: str) -> list[str]:
@@ -42,7 +42,7 @@ def json_records(file: TextIO) -> Iterator[Any]:
                 names[key] = None
                 if key != "annotations" or "image_id" not in value or "caption" in value:
                     link = value.get("image_id" if key == "annotations" else "id")
-                    row = printable(key), printable(str(link)), json.dumps(value)
+                    row = valid_utf8(key), valid_utf8(str(link)), json.dumps(value)
                     lists.execute("INSERT INTO items VALUES (?, ?, ?)", row)
             elif not in_list:
                 lone[key] = value
@@ -52,7 +52,7 @@ def json_records(file: TextIO) -> Iterator[Any]:
             yield from _coco(lists)
         elif names.keys() - {"pairs"}:
             for name in names:
-                yield from _items(lists, printable(name))
+                yield from _items(lists, valid_utf8(name))
         elif lone:
             yield lone | ({"pairs": list(_items(lists, "pairs"))} if names else {})
 
@@ -73,6 +73,7 @@ def _coco(lists: sqlite3.Connection) -> Iterator[dict[str, Any]]:
 
 
 def _items(lists: sqlite3.Connection, name: str, link: str | None = None) -> Iterator[dict[str, Any]]:
-    where, values = ("list = ?", [name]) if link is None else ("list = ? AND id = ?", [name, printable(link)])
+    where = "list = ?" if link is None else "list = ? AND id = ?"
+    values = [name] if link is None else [name, valid_utf8(link)]
     for (item,) in lists.execute(f"SELECT item FROM items WHERE {where} ORDER BY rowid", values):
         yield json.loads(item)

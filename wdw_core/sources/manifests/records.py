@@ -1,4 +1,4 @@
-"""Manifest files -> numbered records, whatever their columns mean."""
+"""Reads a manifest file into numbered records, without interpreting its columns."""
 
 import csv
 import io
@@ -73,9 +73,9 @@ def _checked_start(text: str) -> str:
 
 
 def _json(file: TextIO, named_lines: bool) -> Records:
-    """The start overrules the name: Hugging Face and Spark write JSON Lines as `.json`."""
+    """The content decides the format, not the suffix: Hugging Face and Spark write JSON Lines as `.json`."""
     start = _checked_start(file.read(MOST_ROW_CHARACTERS))
-    whole: Any = _Resumed(start, file)
+    whole: Any = _Peeked(start, file)
     if _starts_as_lines(start) or (named_lines and not re.match(r"\s*\[\s*\{", start)):
         return _json_lines(whole)
     return enumerate(map(_json_record, json_records(whole)), 1)
@@ -89,8 +89,8 @@ def _starts_as_lines(start: str) -> bool:
         return False
 
 
-class _Resumed:
-    """A text whose start has been looked at. A remote file cannot be wound back."""
+class _Peeked:
+    """A text file with its start put back, since a remote file cannot be rewound."""
 
     def __init__(self, start: str, rest: TextIO) -> None:
         self._start, self._rest = io.StringIO(start, newline=""), rest
@@ -127,18 +127,13 @@ def _table(file: TextIO, known_columns: Collection[str]) -> Records:
         except StopIteration:
             return
         except csv.Error as error:
-            yield (
-                number,
-                f"a quotation mark is unmatched, up to line {title_rows + rows.line_num + 1} ({error})",
-            )
+            last_line = title_rows + rows.line_num + 1
+            yield number, f"a quotation mark is unmatched, up to line {last_line} ({error})"
             continue
         if any(cell.strip() for cell in cells[len(header) :]):
             yield number, f"{len(cells)} cells under {len(header)} columns; is a '{separator}' unquoted?"
         elif any(cell.strip() for cell in cells) and cells != header:
-            yield (
-                number,
-                {column: cell.strip() for column, cell in zip(header, cells, strict=False) if column},
-            )
+            yield number, {name: cell.strip() for name, cell in zip(header, cells, strict=False) if name}
 
 
 def _find_header(lines: Iterator[str], known_columns: Collection[str]) -> tuple[int, str, list[str]]:

@@ -1,4 +1,4 @@
-"""A manifest's records -> rows in our own terms."""
+"""Turns a manifest's records into rows with the fields of an entry."""
 
 import functools
 import json
@@ -10,11 +10,13 @@ from typing import Any
 
 from wdw_core.captions.pairs import Pair
 from wdw_core.sources.files.locations import Cell, is_web_url
-from wdw_core.sources.files.trees import File, printable
+from wdw_core.sources.files.trees import File
 from wdw_core.sources.manifests.columns import Columns, MissingColumnError
 from wdw_core.sources.manifests.dates import order_of, read_day
 from wdw_core.sources.manifests.records import as_file, read_records
-from wdw_core.sources.manifests.values import is_blank, pairs_of, text_of
+from wdw_core.sources.manifests.values import pairs_of, text_of
+from wdw_core.text.safe import valid_utf8
+from wdw_core.text.typed import is_null_marker
 
 _TEXTS = ("outlet", "page_url", "credit", "rights")
 _DATES = ("taken", "published")
@@ -94,7 +96,7 @@ def rows_of(
                 )
             except ValueError as error:
                 details[ours] = None
-                unread.append(f"{printable(theirs[ours])} is {value_of(ours)!r:.80}: {error}")
+                unread.append(f"{valid_utf8(theirs[ours])} is {value_of(ours)!r:.80}: {error}")
             else:
                 if ours != "url":
                     rest.pop(theirs.get(ours, ""), None)
@@ -112,6 +114,6 @@ def rows_of(
 
 
 def _detail(ours: str, value: Any, date_order: Callable[[], str | None]) -> Any:
-    if is_blank(value):
+    if is_null_marker(value):
         return None
     return read_day(value, date_order) if ours in _DATES else text_of(value, "it")

@@ -1,4 +1,4 @@
-"""Texts and ready-made pairs as manifests write them. What cannot be read raises `ValueError`."""
+"""Parses the texts and ready-made pairs of manifests. A bad value raises `ValueError`."""
 
 import json
 import re
@@ -7,18 +7,13 @@ from typing import Any
 
 from wdw_core.captions.pairs import Pair
 from wdw_core.sources.files.limits import MOST_PAIRS
-from wdw_core.sources.files.trees import printable
 from wdw_core.sources.manifests.columns import column_key
+from wdw_core.text.safe import valid_utf8
+from wdw_core.text.typed import is_null_marker
 
-# How spreadsheets, R and databases write that there is no value.
-_NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _SIDES = {"left": "left", "center": "center", "centre": "center", "right": "right"}
 _CUES: dict[str, dict[str, Any]] = {"position": _SIDES, "pictured": _FLAGS, "background": _FLAGS}
-
-
-def is_blank(value: Any) -> bool:
-    return value is None or str(value).strip().lower() in _NO_VALUE
 
 
 def text_of(value: Any, column: str) -> str | None:
@@ -26,14 +21,14 @@ def text_of(value: Any, column: str) -> str | None:
         return None
     if not isinstance(value, str):
         raise ValueError(f"{column} must be text, not {type(value).__name__}")
-    if printable(value) != value:
+    if valid_utf8(value) != value:
         raise ValueError(f"{column} is not UTF-8 text; save the file as UTF-8")
     return value
 
 
 def pairs_of(value: Any) -> tuple[tuple[Pair, ...] | None, list[str]]:
     """The pairs, and why any of their optional values were left out."""
-    if is_blank(value):
+    if is_null_marker(value):
         return None, []
     items = json.loads(value) if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
@@ -48,10 +43,10 @@ def _pair(item: dict[str, Any], unread: list[str]) -> Pair:
     name = " ".join((text_of(item.get("name"), "a pair's name") or "").split())
     if not name:
         raise ValueError("a pair has no name")
-    verb = None if is_blank(item.get("verb")) else _word(text_of(item["verb"], "a pair's verb"))
+    verb = None if is_null_marker(item.get("verb")) else _word(text_of(item["verb"], "a pair's verb"))
     cues: dict[str, Any] = {}
     for cue, meanings in _CUES.items():
-        if is_blank(item.get(cue)):
+        if is_null_marker(item.get(cue)):
             continue
         word = _word(item[cue]).removesuffix(".0")
         if cue == "position" and re.fullmatch(r"-?[1-9]\d{0,2}", word):
