@@ -53,6 +53,16 @@ def test_originals_and_the_workspace_are_refused_as_output(tmp_path, format):
     assert contents(tmp_path) == before
 
 
+def test_an_export_replaces_the_card_of_a_deleted_one(tmp_path):
+    workspace, output = published(tmp_path, NEWS), tmp_path / "x.csv"
+    for name in ("barack", "putin"):
+        invoke(workspace, "export", "--format", "csv", "--output", output, "--name", name)
+        output.unlink()
+    card = (tmp_path / "x.csv.card.md").read_text()
+    assert "putin" in card
+    assert "the name may be unchecked" in card
+
+
 def test_sidecars_may_fill_an_empty_folder(tmp_path):
     (tmp_path / "out").mkdir()
     invoke(published(tmp_path, NEWS[:1]), "export", "--format", "xmp", "--output", tmp_path / "out")

@@ -1,15 +1,20 @@
 """XMP exports into folders that hold photos and other programs' sidecars."""
 
+import io
 import json
 import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
+from support import results
 from support.results import (
     MERKEL,
     OBAMA,
@@ -22,10 +27,15 @@ from support.results import (
     photo_of,
     published,
 )
-from wdw_core.corrections.log import Action, Correction
+from wdw_core.corrections.log import Action, Correction, history
+from wdw_core.corrections.tombstones import Tombstone, add_tombstones
+from wdw_core.keys import key_of_bytes
 from wdw_core.store.exports import xmp
-from wdw_core.store.exports.regions import StoredShape
+from wdw_core.store.exports.originals import PhotoKey
+from wdw_core.store.exports.regions import PhotoHeader
 from wdw_core.store.review.apply import correct
+from wdw_core.vision.look import fingerprint_of
+from wdw_core.workspace.tables import is_among, write_table
 
 PAIR = Page("a.jpg", [Face(OBAMA, "wave", 0.99), Face(PUTIN, "listen", 0.95)])
 HEAD = """<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="XMP Core 4.4.0-Exiv2">
@@ -96,6 +106,36 @@ def photos(tmp_path):
 @pytest.fixture
 def workspace(tmp_path):
     return published(tmp_path, [PAIR])
+
+
+@pytest.fixture
+def run(tmp_path, photos, monkeypatch):
+    """Makes a.jpg a photo with enough detail for a perceptual hash. Returns a function that publishes it."""
+
+    def publish(name, page=PAIR):
+        data = (photos / "a.jpg").read_bytes()
+        monkeypatch.setattr(results, "photo_of", lambda page: data)
+        workspace = published(tmp_path / name, [page])
+        table = workspace.photos.read()
+        column = table.schema.get_field_index("fingerprint")
+        table = table.set_column(column, "fingerprint", pa.array([fingerprint_of(data)]))
+        write_table(table, workspace.photos.path / "photos.parquet")
+        return workspace
+
+    (photos / "a.jpg").write_bytes(noise(1))
+    return publish
+
+
+def noise(seed):
+    pixels = np.random.default_rng(seed).integers(0, 256, (30, 40), np.uint8)
+    Image.fromarray(pixels).resize((400, 300)).save(jpeg := io.BytesIO(), "JPEG")
+    return jpeg.getvalue()
+
+
+def rate(photo):
+    before = key_of_bytes(photo.read_bytes())
+    exiftool("-overwrite_original", "-Rating=3", photo)
+    assert key_of_bytes(photo.read_bytes()) != before
 
 
 def test_only_sure_and_corrected_names_are_written_by_default(tmp_path):
@@ -172,19 +212,25 @@ def test_filtered_exports_add_up_and_a_higher_limit_withdraws(workspace, photos)
 @pytest.mark.parametrize(
     "content",
     [
-        "",
         THEIRS["no faces"][:-30],
         "<html/>",
         f'<!DOCTYPE x [<!ENTITY e "text">]>{HEAD}{TAIL}',
         f'{HEAD}<rdf:Description ext:PersonInImage="Zoë"/>{TAIL}',
     ],
-    ids=["empty", "cut", "html", "doctype", "no list"],
+    ids=["cut", "html", "doctype", "no list"],
 )
 def test_a_sidecar_that_cannot_be_read_is_left_alone_and_not_shadowed(workspace, photos, content):
     (photos / "a.xmp").write_text(content)
     before = files_in(photos)
     assert f"Left {photos / 'a.xmp'} alone" in export(workspace, photos)
     assert files_in(photos) == before
+
+
+@pytest.mark.parametrize("content", ["", "\n"])
+def test_an_empty_sidecar_is_filled(workspace, photos, content):
+    (photos / "a.xmp").write_text(content)
+    export(workspace, photos)
+    assert names_in(photos / "a.xmp") == ([OBAMA, PUTIN],) * 2
 
 
 def test_a_short_sidecar_may_be_a_raw_files(workspace, photos):
@@ -244,22 +290,108 @@ def test_no_sidecar_goes_beside_another_photo_or_beside_none(tmp_path, photos):
     assert list(files_in(photos)) == ["a.jpg"]
 
 
+def test_a_rated_photo_keeps_and_gets_its_names_until_it_is_another_picture(run, tmp_path, photos):
+    workspace, sidecar = run("first"), photos / "a.jpg.xmp"
+    export(workspace, photos, "--name", "obama")
+    rate(photos / "a.jpg")
+    export(workspace, photos, "--name", "putin")
+    assert names_in(sidecar) == ([OBAMA, PUTIN],) * 2
+    export(stranger := published(tmp_path / "stranger", []), photos)
+    assert names_in(sidecar) == ([OBAMA, PUTIN],) * 2
+    (photos / "a.jpg").write_bytes(noise(2))
+    export(stranger, photos)
+    assert not sidecar.exists()
+
+
+@pytest.mark.parametrize("output", ["photos", "sidecars"])
+def test_a_sidecar_follows_its_picture_into_the_next_run(run, tmp_path, photos, output):
+    export(run("first"), folder := tmp_path / output)
+    rate(photos / "a.jpg")
+    change(workspace := run("second"), Action.NOBODY, 1)
+    export(workspace, folder, "--name", "merkel")
+    assert names_in(folder / "a.jpg.xmp") == ([OBAMA],) * 2
+    export(workspace, folder)
+    assert [path.name for path in folder.glob("*.xmp")] == ["a.jpg.xmp"]
+
+
+@pytest.mark.parametrize(
+    "guesses",
+    [
+        [Face(), Face(PUTIN)],
+        [Face(MERKEL), Face()],
+        [Face(), Face(MERKEL)],
+        [Face(), Face(MERKEL, None, 0.5)],
+    ],
+    ids=["another name", "another face", "the same", "unsure"],
+)
+def test_a_model_never_withdraws_another_workspaces_correction(workspace, tmp_path, photos, guesses):
+    change(workspace, Action.NAME, 1, name=MERKEL)
+    export(workspace, photos, "--name", "merkel")
+    before = files_in(photos)
+    export(other := published(tmp_path / "other", [replace(PAIR, faces=guesses)]), photos)
+    assert files_in(photos) == before
+    change(other, Action.NAME, 1, name="Tim Cook")
+    export(other, photos, "--name", "cook")
+    assert names_in(photos / "a.jpg.xmp") == (["Tim Cook"],) * 2
+
+
+@pytest.mark.parametrize("way", ["undo", "forget"])
+def test_a_workspace_withdraws_its_own_correction(workspace, photos, way):
+    change(workspace, Action.NAME, 1, name=MERKEL)
+    export(workspace, photos)
+    [entry] = history(workspace)
+    if way == "undo":
+        correct(workspace, [Correction(Action.UNDO, undoes=entry.correction_id)], "Tester")
+    else:  # Forgetting also takes the correction out of the log.
+        add_tombstones(workspace, [Tombstone(MERKEL, entry.photo_id, entry.box)])
+        workspace.corrections.delete(is_among("correction_id", [entry.correction_id]))
+        change(workspace, Action.VERB, 0, verb="wave")
+    export(workspace, photos)
+    assert MERKEL not in (photos / "a.jpg.xmp").read_text()
+
+
+def test_a_limit_withdraws_nothing_from_another_exports_subfolder(tmp_path):
+    workspace = published(tmp_path, [replace(PAIR, faces=[Face(OBAMA), Face(PUTIN, confidence=0.4)])])
+    export(workspace, unsure := tmp_path / "out" / "unsure", "--min-confidence", 0.3)
+    export(workspace, tmp_path / "out")
+    assert names_in(unsure / "a.jpg.xmp") == ([OBAMA, PUTIN],) * 2
+    change(workspace, Action.NOBODY, 1)
+    export(workspace, tmp_path / "out")
+    assert names_in(unsure / "a.jpg.xmp") == ([OBAMA],) * 2
+
+
+@pytest.mark.parametrize("file_name", ["photos/a.jpg", "/old/crawl/photos/a.jpg", "photos\\a.jpg"])
+def test_a_copy_of_the_photos_is_found_by_the_end_of_the_file_name(tmp_path, photos, file_name):
+    pages = [replace(PAIR, file_name=file_name, photo="a.jpg"), Page("other/a.jpg", [Face(MERKEL)])]
+    assert "not in the folder or have changed since the run: 1" in export(published(tmp_path, pages), photos)
+    assert files_in(photos).keys() == {"a.jpg", "a.jpg.xmp"}
+    assert names_in(photos / "a.jpg.xmp") == ([OBAMA, PUTIN],) * 2
+
+
+@pytest.mark.parametrize("output", ["photos", "sidecars"])
+def test_a_name_embedded_in_the_photo_wins(run, tmp_path, photos, output):
+    region = "{Area={X=0.45,Y=0.2,W=0.1,H=0.2,Unit=normalized},Name=Uncle,Type=Face}"
+    exiftool("-overwrite_original", f"-RegionInfo={{RegionList=[{region}]}}", photos / "a.jpg")
+    assert "another name for the face: 1" in export(run("first"), tmp_path / output)
+    assert names_in(tmp_path / output / "a.jpg.xmp") == ([OBAMA],) * 2
+
+
 @given(
     st.sampled_from(list(THEIRS.values())),
     st.lists(st.lists(st.sampled_from([OBAMA, "Zoë", "<&>", None]), max_size=3)),
 )
 def test_a_packet_names_only_the_last_faces_and_its_own(theirs, exports):
-    data, layout = theirs.encode(), StoredShape(400, 300, 1)
+    data, layout = theirs.encode(), PhotoHeader(400, 300, 1)
     for names in exports:
         boxes = [box_of_person(person) for person in range(len(names))]
         faces = [
-            xmp.NamedRegion(n, None, box, layout.area_of(box))
+            xmp.ExportedFace(n, None, box, layout.area_of(box))
             for n, box in zip(names, boxes, strict=True)
             if n
         ]
         written = []
         for _ in range(2):
-            (packet := xmp.Packet(data)).set_faces("photo", faces, layout)
+            (packet := xmp.XmpPacket(data)).set_faces(PhotoKey("photo", None), faces, layout)
             written.append(data := bytes(packet))
         assert written[0] == written[1]
         assert [face.name for face in packet.exported_faces] == [face.name for face in faces]

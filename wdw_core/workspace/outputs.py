@@ -33,7 +33,7 @@ class OutputKind(StrEnum):
     LABELS = "table of wdw classify"
     TOPIC_SHEET = "picture of wdw topics"
     PLOT = "plot of wdw evaluate"
-    SIDECAR_CARD = "card of an XMP export"
+    CARD = "card of wdw export"
 
     @property
     def mark(self) -> str:

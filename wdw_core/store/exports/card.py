@@ -7,6 +7,7 @@ from importlib.metadata import version
 from wdw_core.store.queries.catalog import DAY
 from wdw_core.store.queries.selection import Selection
 from wdw_core.text.safe import one_line
+from wdw_core.workspace.outputs import OutputKind
 
 _MOST_HOLDERS = 15
 _COUNTS = f"""
@@ -26,7 +27,8 @@ def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
         "# Who is doing what",
         f"Exported on {datetime.now(UTC):%Y-%m-%d} by whos-doing-what {version('whos-doing-what')}.",
         "Names and verbs come from the photos' captions, and a model linked them to faces: some are wrong. "
-        "`confidence` is the model's own estimate. Only rows labelled by `correction` have been checked.",
+        "`confidence` is the model's own estimate. In rows labelled by `correction`, somebody has corrected "
+        "the name or the verb. Where that was the verb, the name may be unchecked.",
         *notes,
         "## Filter",
         _table((field, " or ".join(texts)) for field, texts in selection.filter.typed().items()) or "None.",
@@ -39,6 +41,7 @@ def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
         "faces are personal data.",
         f"Photos by what their files and captions state, the {_MOST_HOLDERS} commonest:",
         *(_holders(selection, column) for column in ("rights", "credit")),
+        f"<!-- {OutputKind.CARD.mark}. The next export to the same place replaces it. -->",
     ]
     return "\n\n".join(sections) + "\n"
 

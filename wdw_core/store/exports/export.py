@@ -1,13 +1,14 @@
 """An export and its dataset card."""
 
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 from wdw_core.errors import WdwError
 from wdw_core.store.exports.batches import annotation_rows, photo_files
 from wdw_core.store.exports.card import dataset_card
 from wdw_core.store.exports.coco import write_coco
-from wdw_core.store.exports.sidecars import Report, write_sidecars
+from wdw_core.store.exports.sidecars import write_sidecars
 from wdw_core.store.queries.selection import Selection
 from wdw_core.text.safe import write_csv, write_jsonl
 from wdw_core.workspace import schemas
@@ -23,16 +24,24 @@ def export(selection: Selection, format: str, output: Path) -> tuple[Path, list[
     """Returns the place of the dataset card, and notes on this export."""
     if format not in ("csv", "jsonl", "coco", "xmp"):
         raise WdwError(f"The format is csv, jsonl, coco or xmp, not {format!r}.")
-    selection = with_defaults(selection, format)
-    if format == "xmp":
-        return _export_sidecars(selection, Path(output))
+    selection, output = with_defaults(selection, format), Path(output)
     workspace = selection.catalog.workspace.root
-    table, card = Output(Path(output), workspace), Output(Path(f"{output}.card.md"), workspace)
-    with table.writing() as draft, card.writing() as card_draft:
-        _write_file(selection, format, draft)
-        notes = _held_back(selection, by_photo=format == "coco")
-        card_draft.write_text(dataset_card(selection, notes), encoding="utf-8")
-    return card.path, notes
+    check_outside(workspace, output)
+    card = Output(_card_of(output), workspace, OutputKind.CARD)
+    notes, problems = _held_back(selection, by_photo=format in ("coco", "xmp")), []
+    with ExitStack() as drafts:  # A new file or folder appears only once its card is written.
+        if format == "xmp" and output.is_dir() and not is_empty_folder(output):
+            check_writable(target := output)
+        else:
+            target = drafts.enter_context(Output(output, workspace, is_folder=format == "xmp").writing())
+        if format == "xmp":
+            report = write_sidecars(target, selection, photo_files(selection, with_skeletons=False))
+            notes, problems = notes + report.notes(), report.problems()
+        else:
+            _write_file(selection, format, target)
+        with card.writing() as draft:
+            draft.write_text(dataset_card(selection, notes), encoding="utf-8")
+    return card.path, notes + problems
 
 
 def with_defaults(selection: Selection, format: str) -> Selection:
@@ -52,28 +61,11 @@ def _write_file(selection: Selection, format: str, draft: Path) -> None:
             write_jsonl(file, annotation_rows(selection))
 
 
-def _export_sidecars(selection: Selection, folder: Path) -> tuple[Path, list[str]]:
-    workspace, photos = selection.catalog.workspace.root, photo_files(selection, with_skeletons=False)
-    check_outside(workspace, folder)
-    card, report = Output(_card_of(folder), workspace, OutputKind.SIDECAR_CARD), Report()
-    if folder.is_dir() and not is_empty_folder(folder):
-        check_writable(folder)
-        write_sidecars(folder, selection, photos, report)
-    else:
-        with Output(folder, workspace, is_folder=True).writing() as draft:
-            write_sidecars(draft, selection, photos, report)
-    notes = _held_back(selection, by_photo=True) + report.notes()
-    with card.writing() as draft:
-        mark = f"<!-- {OutputKind.SIDECAR_CARD.mark}. The next export to the same folder replaces it. -->"
-        draft.write_text(f"{dataset_card(selection, notes)}\n{mark}\n", encoding="utf-8")
-    return card.path, notes + report.problems()
-
-
-def _card_of(folder: Path) -> Path:
-    """The card goes beside the folder. Where that is not writable, as above a mount, it goes inside."""
-    folder = folder.resolve() if folder.name in ("", "..") else folder
-    is_shut = folder.is_dir() and not os.access(folder.parent, os.W_OK)
-    return folder / ".card.md" if is_shut else Path(f"{folder}.card.md")
+def _card_of(output: Path) -> Path:
+    """The card goes beside the output, or inside a folder whose parent is not writable, such as a mount."""
+    output = output.resolve() if output.name in ("", "..") else output
+    is_inside = output.is_dir() and not os.access(output.parent, os.W_OK)
+    return output / ".card.md" if is_inside else Path(f"{output}.card.md")
 
 
 def _held_back(selection: Selection, by_photo: bool) -> list[str]:

@@ -9,29 +9,32 @@ from PIL import Image
 
 from wdw_core.ingest.photos import Frame
 from wdw_core.vision.decode import FORMATS, orientation_of
+from wdw_core.vision.persons import Box
 
-Numbers = tuple[float, float, float, float]
-Area = Numbers
+Area = tuple[float, float, float, float]
 """A region's centre, width and height, as shares of the stored photo."""
 
 
 @dataclass(frozen=True)
-class StoredShape:
-    """A photo's stored size and its EXIF orientation."""
+class PhotoHeader:
+    """A photo's stored size, its EXIF orientation and the XMP that is embedded in it."""
 
     width: int
     height: int
     orientation: int
+    xmp: bytes = b""
 
     @classmethod
     def of(cls, data: bytes, upright: Frame) -> Self:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
             orientation = int(found) if (found := orientation_of(image)) in range(1, 9) else 1
-        if orientation > 4:
-            return cls(upright.height, upright.width, orientation)
-        return cls(upright.width, upright.height, orientation)
+            xmp = image.info.get("xmp")
+        width, height = (
+            (upright.height, upright.width) if orientation > 4 else (upright.width, upright.height)
+        )
+        return cls(width, height, orientation, xmp.rstrip(b"\0 ") if isinstance(xmp, bytes) else b"")
 
-    def area_of(self, box: Numbers) -> Area:
+    def area_of(self, box: Box) -> Area:
         """The box is in pixels of the upright photo."""
         x0, y0, x1, y1 = box
         is_turned = self.orientation > 4
@@ -44,7 +47,7 @@ class StoredShape:
         return rounded((y, x, h, w) if is_turned else (x, y, w, h), 6)
 
 
-def rounded(numbers: Numbers, digits: int) -> Numbers:
+def rounded(numbers: Box, digits: int) -> Box:
     a, b, c, d = (round(number, digits) for number in numbers)
     return a, b, c, d
 

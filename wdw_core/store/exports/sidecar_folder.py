@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from wdw_core.atomic import replacing
-from wdw_core.store.exports.xmp import Packet
+from wdw_core.store.exports.originals import PhotoKey
+from wdw_core.store.exports.xmp import XmpPacket
 from wdw_core.text.safe import one_line
 
 _SUFFIXES = (".xmp", ".XMP")
@@ -22,23 +23,33 @@ _MOST_SIDECAR_BYTES = 64_000_000
 
 class SidecarFolder:
     def __init__(self, root: Path, workspace: Path) -> None:
-        self._is_draft = not root.exists()
+        self.is_draft = not root.exists()
         root.mkdir(exist_ok=True)
         self.root, self._workspace = root.resolve(), workspace
         self._pictures_by_stem: dict[Path, dict[str, list[Path]]] = {}
 
-    def files(self, paths: Iterable[str]) -> list[Path]:
-        """Those of the paths, absolute or relative to the folder, that name a file in it."""
-        places = (Path(os.path.normpath(self.root / path)) for path in paths)
+    def files(self, file_name: str, locations: Iterable[str] = ()) -> list[Path]:
+        """The folder's files that are at one of the locations, or have the file name or its last parts."""
+        parts = re.split(r"[/\\]", file_name)[-_DEEPEST:]
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        places = (Path(os.path.normpath(self.root / path)) for path in (file_name, *locations, *endings))
         # Unlike Path.is_file, this accepts any text as a path.
         is_file = os.path.isfile
         return [path for path in dict.fromkeys(places) if path.is_relative_to(self.root) and is_file(path)]
 
-    def all_sidecars(self) -> Iterator[Path]:
-        """Links to folders are not followed."""
+    def exported_sidecars(self) -> Iterator[tuple[Path, PhotoKey]]:
+        """The sidecars that an export has added to, each with its photo. Links are not followed."""
         for parent, folders, names in os.walk(self.root):
             folders[:] = [name for name in folders if Path(parent, name) != self._workspace]
-            yield from (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES))
+            for name in sorted(names):
+                if name.endswith(_SUFFIXES) and (photo := self.photo_of(path := Path(parent, name))):
+                    yield path, photo
+
+    def photo_of(self, sidecar: Path) -> PhotoKey | None:
+        try:
+            return self.read(sidecar).photo
+        except (OSError, ValueError):  # The problem is reported if there is something to write.
+            return None
 
     def place_of(self, file_name: str) -> Path:
         """Where a file of this name would lie, kept inside the folder and apart from the sidecars."""
@@ -68,27 +79,27 @@ class SidecarFolder:
                     by_stem[path.stem].append(path)
         return self._pictures_by_stem[sidecar.parent].get(sidecar.stem, [])
 
-    def read(self, sidecar: Path) -> Packet:
+    def read(self, sidecar: Path) -> XmpPacket:
         """A new packet if there is no file. Raises ValueError if the path must be left alone."""
         parent = Path(os.path.realpath(sidecar.parent))
         if not parent.is_relative_to(self.root) or parent.is_relative_to(self._workspace):
             raise ValueError("its path leads out of the folder, or into the workspace")
         if not os.path.lexists(sidecar):
-            return Packet()
+            return XmpPacket()
         if sidecar.is_symlink() or not sidecar.is_file():
             raise ValueError("it is a link, or no ordinary file")
         if sidecar.stat().st_size > _MOST_SIDECAR_BYTES:
             raise ValueError(f"it has more than {_MOST_SIDECAR_BYTES:,} bytes")
-        return Packet(sidecar.read_bytes())
+        return XmpPacket(sidecar.read_bytes())
 
-    def write(self, sidecar: Path, packet: Packet) -> None:
+    def write(self, sidecar: Path, packet: XmpPacket) -> None:
         """Replaces the file in one step, and keeps its permissions. An empty packet removes it."""
         earlier = sidecar.stat() if sidecar.exists() else None
         if earlier and not (earlier.st_mode & 0o222 and os.access(sidecar, os.W_OK)):
             raise ValueError("it is read-only")
         if packet.is_empty:
             sidecar.unlink(missing_ok=True)
-        elif self._is_draft:  # The whole folder appears in one step, which spares a sync for each file.
+        elif self.is_draft:  # The whole folder appears in one step, which spares a sync for each file.
             sidecar.parent.mkdir(parents=True, exist_ok=True)
             sidecar.write_bytes(bytes(packet))
         else:

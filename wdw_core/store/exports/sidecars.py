@@ -6,27 +6,28 @@ the selection's names.
 
 import errno
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from wdw_core.errors import UnusableError
-from wdw_core.keys import key_of_bytes
-from wdw_core.sources.files.photos import read_photo
+from wdw_core.corrections.decisions import Decision, Decisions
+from wdw_core.corrections.log import history
+from wdw_core.corrections.picture_index import PictureIndex
 from wdw_core.store.exports.batches import PhotoFile, in_batches
-from wdw_core.store.exports.regions import StoredShape, rounded
+from wdw_core.store.exports.originals import Original, PhotoKey, originals
+from wdw_core.store.exports.regions import PhotoHeader, rounded
 from wdw_core.store.exports.sidecar_folder import SidecarFolder
-from wdw_core.store.exports.xmp import NamedRegion, Packet
-from wdw_core.store.queries.files import Listing, all_files, listings
+from wdw_core.store.exports.xmp import ExportedFace, XmpPacket
 from wdw_core.store.queries.selection import Selection
 from wdw_core.text.safe import one_line
-from wdw_core.workspace.rows import Row, box_of, overlapping
-from wdw_core.workspace.sql import among
+from wdw_core.vision.persons import Box
+from wdw_core.workspace.rows import Row, box_of
+from wdw_core.workspace.sql import among, parquet
 
 
 @dataclass
-class Report:
+class SidecarReport:
     changed: set[Path] = field(default_factory=set)
     withdrawn: int = 0
     disputed: int = 0
@@ -37,7 +38,7 @@ class Report:
     def notes(self) -> list[str]:
         counts = {
             "Earlier names that were withdrawn or corrected": self.withdrawn,
-            "Names left out, as the sidecar has another name for the face": self.disputed,
+            "Names left out, as the photo or its sidecar has another name for the face": self.disputed,
             "Sidecars without new regions, as their photo has gone": self.gone,
             "Photos left out, as they are not in the folder or have changed since the run": self.elsewhere,
             "Sidecars that were left alone": len(self.left_alone),
@@ -49,107 +50,154 @@ class Report:
         return [f"Left {path} alone: {cause}." for path, cause in sorted(self.left_alone.items())]
 
 
-def write_sidecars(root: Path, selection: Selection, photos: Iterable[PhotoFile], report: Report) -> None:
-    is_new, folder = not root.exists(), SidecarFolder(root, selection.catalog.workspace.root)
-    holds_photos = not is_new and any(
-        location.startswith(f"{folder.root}/") or folder.files([file_name])
-        for file_name, location in all_files(selection.catalog)
-    )
-    writer = _Writer(folder, selection, report, holds_photos)
-    for sidecars in in_batches(writer.exported_sidecars()):
+def write_sidecars(root: Path, selection: Selection, photos: Iterable[PhotoFile]) -> SidecarReport:
+    writer = _SidecarWriter(root, selection)
+    for sidecars in in_batches(writer.folder.exported_sidecars()):
         writer.withdraw(dict(sidecars))
     for batch in in_batches(photo for photo in photos if any(row["name"] for row in photo.persons)):
-        listed = listings(selection.catalog, {photo.first["photo_id"] for photo in batch})
-        for photo in batch:
-            writer.add(photo, listed.get(photo.first["photo_id"], {}))
+        writer.add(batch)
+    return writer.report
 
 
-@dataclass(frozen=True)
-class _Writer:
-    folder: SidecarFolder
-    selection: Selection
-    report: Report
-    holds_photos: bool
-    """If so, a sidecar goes only beside its photo. A stray one would pass to the next such file."""
+class _SidecarWriter:
+    def __init__(self, root: Path, selection: Selection) -> None:
+        self._selection, self._catalog, workspace = selection, selection.catalog, selection.catalog.workspace
+        self.folder, self.report = SidecarFolder(root, workspace.root), SidecarReport()
+        self._decisions = Decisions.read(workspace)
+        self._own_corrections = {None, *(entry.correction_id for entry in history(workspace))}
+        # Among photos, a sidecar goes only beside its own. A stray one would pass to the next such file.
+        self._is_among_photos = not self.folder.is_draft and any(
+            (row["location"] or "").startswith(f"{self.folder.root}/") or self.folder.files(row["file_name"])
+            for row in self._catalog.stream(
+                f"SELECT file_name, location FROM {parquet([workspace.documents.path])}"
+            )
+        )
 
-    def exported_sidecars(self) -> Iterator[tuple[Path, str]]:
-        """The sidecars that an export has added to, each with its photo's id."""
-        for path in self.folder.all_sidecars():
-            with suppress(OSError, ValueError):  # It is reported if there is something to write to it.
-                if photo_id := self.folder.read(path).photo_id:
-                    yield path, photo_id
-
-    def withdraw(self, photo_ids: dict[Path, str]) -> None:
-        listed = listings(self.selection.catalog, set(photo_ids.values()))
-        standing = _standing_names(self.selection, list(listed))
-        for path, photo_id in photo_ids.items():
+    def withdraw(self, sidecars: dict[Path, PhotoKey]) -> None:
+        """Takes out of each sidecar the names that no longer hold for the photo that it records."""
+        listed = self._originals_of(set(sidecars.values()))
+        names = _names_by_photo(self._selection, {each.photo for known in listed.values() for each in known})
+        for path, photo in sidecars.items():
             with self._reporting(path), self._editing(path) as packet:
-                faces = earlier = packet.exported_faces
-                if self._is_misplaced(path, photo_id, listed.get(photo_id, {})):
+                known, earlier = listed[photo.photo_id], packet.exported_faces
+                target_of = next((each for each in known if path in self._targets(each)), None)
+                photo, faces = target_of.photo if target_of else photo, earlier
+                if not target_of and self._is_misplaced(path, photo, known):
                     faces = []
-                elif photo_id in listed:  # Another workspace may have exported the others.
-                    faces = [kept for face in earlier if (kept := _still_true(face, standing[photo_id]))]
-                packet.set_faces(photo_id, faces)
+                elif any(each.photo.photo_id == photo.photo_id for each in known):
+                    # The limit on confidence holds only for the sidecars that this export writes.
+                    rows = [row for row in names[photo.photo_id] if not (target_of and row["is_unsure"])]
+                    faces = [kept for face in earlier if (kept := self._still_true(photo, face, rows))]
+                packet.set_faces(photo, faces)
                 self.report.withdrawn += len({f.name for f in earlier} - {f.name for f in faces})
 
-    def add(self, photo: PhotoFile, listed: dict[str, Listing]) -> None:
-        photo_id, file_name = photo.first["photo_id"], photo.first["file_name"]
-        listing = listed.get(file_name, Listing([], is_name_shared=True))
-        if self.holds_photos:
-            files = self.folder.files([file_name, *listing.locations])
-            found = {file: data for file in files if (data := _bytes_of(photo_id, [str(file)]))}
-            paths = [
-                path for file in found for path in self.folder.sidecars_of(file) or [Path(f"{file}.xmp")]
-            ]
-            data = next(iter(found.values()), None)
-            self.report.elsewhere += not found
-        else:
-            data = _bytes_of(photo_id, listing.locations)
-            paths = self._sidecars_without_photo(photo.first, not data and _has_successor(listing))
-            data = data or _bytes_of(
-                photo_id, [place for each in listed.values() for place in each.locations]
-            )
-            self.report.gone += not data
-        layout = StoredShape.of(data, photo.frame) if data else None
-        faces = [_face(row, layout) for row in photo.persons if row["name"]]
-        for path in paths:
-            with self._reporting(path), self._editing(path) as packet:
-                earlier = packet.exported_faces if packet.photo_id == photo_id else []
-                self.report.disputed += len(packet.set_faces(photo_id, _updated(earlier, faces), layout))
+    def add(self, batch: list[PhotoFile]) -> None:
+        listed = self._originals_of({PhotoKey(photo.first["photo_id"], None) for photo in batch})
+        for photo in batch:
+            known = listed[photo.first["photo_id"]]
+            original = next((each for each in known if each.file_name == photo.first["file_name"]), None)
+            targets = self._targets(original) if original else {}
+            self.report.elsewhere += not targets
+            for path, data in targets.items():
+                key = known[0].photo
+                data = data or key.read(location for each in known for location in each.locations)
+                self.report.gone += not data
+                header = PhotoHeader.of(data, photo.frame) if data else None
+                faces = [self._face(row, header) for row in photo.persons if row["name"]]
+                with self._reporting(path), self._editing(path) as packet:
+                    self._add_faces(packet, key, faces, header)
 
-    def _sidecars_without_photo(self, row: Row, has_successor: bool) -> list[Path]:
-        """Named after the file. If that name is another photo's, the document's id is added to it."""
-        place = self.folder.place_of(row["file_name"])
-        plain, apart = Path(f"{place}.xmp"), Path(f"{place}.{row['document_id']}.xmp")
-        if (
-            has_successor
-            or apart.exists()
-            or (place.is_file() and not _bytes_of(row["photo_id"], [str(place)]))
-        ):
-            return [apart]
+    def _add_faces(
+        self, packet: XmpPacket, photo: PhotoKey, faces: list[ExportedFace], header: PhotoHeader | None
+    ) -> None:
+        earlier = packet.exported_faces
+        protected = [old for old in earlier if self._is_protected(photo, old)]
+        new = []
+        for face in faces:
+            if rivals := [old for old in protected if old.is_at(face.box) or old.name == face.name]:
+                self.report.disputed += not all(
+                    old.is_at(face.box) and old.name == face.name for old in rivals
+                )
+            else:
+                # A photo that has gone gives no area, so the earlier one is kept.
+                areas = (old.area for old in earlier if old.is_at(face.box))
+                new.append(replace(face, area=face.area or next(areas, None)))
+        others = [old for old in earlier if not any(old.is_at(face.box) for face in new)]
+        self.report.disputed += len(packet.set_faces(photo, new + others, header))
+
+    def _originals_of(self, photos: set[PhotoKey]) -> dict[str, list[Original]]:
+        """By photo_id. A photo that the workspace does not list gets the files that show its picture."""
+        listed: dict[str, list[Original]] = defaultdict(list)
+        for original in originals(self._catalog, {photo.photo_id for photo in photos}):
+            listed[original.photo.photo_id].append(original)
+        unlisted = [vars(photo) | {"box": None} for photo in photos if photo.photo_id not in listed]
+        if versions := PictureIndex(unlisted).versions_in(self._catalog.workspace):
+            for original in originals(self._catalog, versions):
+                for photo_id in versions[original.photo.photo_id]:
+                    listed[photo_id].append(original)
+        return listed
+
+    def _targets(self, original: Original) -> dict[Path, bytes | None]:
+        """The sidecars that this export writes for the file, each with the photo's bytes if it has them."""
+        folder, photo = self.folder, original.photo
+        if self._is_among_photos:
+            return {
+                path: data
+                for file in folder.files(original.file_name, original.locations)
+                if (data := photo.read([file]))
+                for path in folder.sidecars_of(file) or [Path(f"{file}.xmp")]
+            }
+        # The sidecar is named after the file. If that name is another photo's, the document's id is added.
+        data, place = photo.read(original.locations), folder.place_of(original.file_name)
+        plain, apart = Path(f"{place}.xmp"), Path(f"{place}.{original.document_id}.xmp")
+        is_another_photo = place.is_file() and not photo.read([place])
+        if apart.exists() or is_another_photo or (not data and original.has_lost_its_name()):
+            return {apart: data}
         free = [
-            path for path in self.folder.sidecars_of(place) if self._owner(path) in (None, row["photo_id"])
+            path
+            for path in folder.sidecars_of(place)
+            if not (owner := folder.photo_of(path)) or owner == photo or (data and owner.is_in(data))
         ]
-        return free or [apart if plain.exists() else plain]
+        return dict.fromkeys(free or [apart if plain.exists() else plain], data)
 
-    def _owner(self, path: Path) -> str | None:
-        try:
-            return self.folder.read(path).photo_id
-        except (OSError, ValueError):
-            return None
-
-    def _is_misplaced(self, path: Path, photo_id: str, listed: dict[str, Listing]) -> bool:
-        """Whether the sidecar would now be read for another photo."""
+    def _is_misplaced(self, path: Path, photo: PhotoKey, known: list[Original]) -> bool:
+        """Whether other programs would now read the sidecar for another photo."""
         if pictures := self.folder.pictures_of(path):
-            return not all(_bytes_of(photo_id, [str(picture)]) for picture in pictures)
+            return not all(photo.read([picture]) for picture in pictures)
         return any(
-            not _bytes_of(photo_id, listing.locations) and _has_successor(listing)
-            for file_name, listing in listed.items()
-            if path in self.folder.sidecars_of(self.folder.place_of(file_name))
+            path in self.folder.sidecars_of(self.folder.place_of(each.file_name)) and each.has_lost_its_name()
+            for each in known
+        )
+
+    def _still_true(self, photo: PhotoKey, face: ExportedFace, rows: list[Row]) -> ExportedFace | None:
+        """The face if the rows still give it this name, and without its verb if that has changed."""
+        if self._is_protected(photo, face):
+            return face
+        current = [self._face(row, None) for row in rows]
+        verbs = {each.verb for each in current if each.name == face.name and each.is_at(face.box)}
+        return (face if face.verb in verbs else replace(face, verb=None)) if verbs else None
+
+    def _is_protected(self, photo: PhotoKey, face: ExportedFace) -> bool:
+        """Another workspace's correction yields only to a correction or a tombstone, never to the model."""
+        is_foreign = face.correction_id not in self._own_corrections
+        return is_foreign and self._decision(photo.photo_id, face.box).allows(face.name)
+
+    def _decision(self, photo_id: str, box: Box) -> Decision:
+        return self._decisions.of_faces(photo_id, [box]).get(0, Decision())
+
+    def _face(self, row: Row, header: PhotoHeader | None) -> ExportedFace:
+        decision = self._decision(row["photo_id"], box := box_of(row))
+        correction = decision.naming or decision.verb_correction
+        return ExportedFace(
+            name=one_line(row["name"]),
+            verb=one_line(row["verb"] or "") or None,
+            box=rounded(box, 1),
+            area=header.area_of(box) if header else None,
+            correction_id=correction.correction_id if correction else None,
         )
 
     @contextmanager
-    def _editing(self, path: Path) -> Iterator[Packet]:
+    def _editing(self, path: Path) -> Iterator[XmpPacket]:
         """Writes the packet back if it has changed."""
         packet = self.folder.read(path)
         before = bytes(packet)
@@ -171,57 +219,15 @@ class _Writer:
             self.report.left_alone[path] = error.strerror or str(error)
 
 
-def _standing_names(selection: Selection, photo_ids: list[str]) -> dict[str, list[Row]]:
-    """The photos' names, less those that match the filter but are not sure enough for it."""
+def _names_by_photo(selection: Selection, photos: set[PhotoKey]) -> dict[str, list[Row]]:
+    """The photos' named faces. Those that match the filter but are not sure enough have `is_unsure`."""
     anyone, by_photo = selection.at_confidence(None), defaultdict(list)
     for row in anyone.stream(
-        f"""SELECT photo_id, name, verb, x0, y0, x1, y1 FROM annotations seen
-            WHERE {among("photo_id", "photos")} AND name IS NOT NULL
-                AND (confidence >= $least::FLOAT OR NOT coalesce({anyone.condition}, false))""",
-        photos=photo_ids,
+        f"""SELECT photo_id, name, verb, x0, y0, x1, y1,
+                confidence < $least::FLOAT AND coalesce({anyone.condition}, false) AS is_unsure
+            FROM annotations seen WHERE {among("photo_id", "photos")} AND name IS NOT NULL""",
+        photos=[photo.photo_id for photo in photos],
         least=selection.filter.min_confidence or 0,
     ):
         by_photo[row["photo_id"]].append(row)
     return by_photo
-
-
-def _still_true(face: NamedRegion, rows: Sequence[Row]) -> NamedRegion | None:
-    """The face if the result still gives it this name, and without its verb if that has changed."""
-    current = [_face(row, None) for row in rows]
-    verbs = {each.verb for each in current if each.name == face.name and _is_same_face(each, face)}
-    return (face if face.verb in verbs else replace(face, verb=None)) if verbs else None
-
-
-def _updated(earlier: list[NamedRegion], faces: list[NamedRegion]) -> list[NamedRegion]:
-    """The new faces, and the earlier ones that they do not replace."""
-    updated = []
-    for face in faces:
-        # A photo that has gone gives no area, so the earlier one is kept.
-        areas = (old.area for old in earlier if _is_same_face(old, face))
-        updated.append(replace(face, area=face.area or next(areas, None)))
-    return updated + [old for old in earlier if not any(_is_same_face(old, face) for face in faces)]
-
-
-def _is_same_face(one: NamedRegion, other: NamedRegion) -> bool:
-    return overlapping(one.box, [other.box]) is not None
-
-
-def _face(row: Row, layout: StoredShape | None) -> NamedRegion:
-    verb, box = one_line(row["verb"] or "") or None, box_of(row)
-    return NamedRegion(one_line(row["name"]), verb, rounded(box, 1), layout.area_of(box) if layout else None)
-
-
-def _contents(locations: Iterable[str]) -> Iterator[bytes]:
-    for location in locations:
-        with suppress(UnusableError):
-            yield read_photo(location)
-
-
-def _bytes_of(photo_id: str, locations: Iterable[str]) -> bytes | None:
-    """None if no location holds this very photo."""
-    return next((data for data in _contents(locations) if key_of_bytes(data) == photo_id), None)
-
-
-def _has_successor(gone: Listing) -> bool:
-    """Whether another photo has taken the file name or the place of one that has gone."""
-    return gone.is_name_shared or any(_contents(gone.locations))

@@ -4,15 +4,19 @@ What an export adds is listed in the `wdw` namespace, and only that is ever chan
 property of its own, because a program that edits faces may write every region anew without its extensions.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lxml import etree
 
 from wdw_core.store.exports import rdf
+from wdw_core.store.exports.originals import PhotoKey
 from wdw_core.store.exports.rdf import Element
-from wdw_core.store.exports.regions import Area, Numbers, StoredShape, is_same_place
+from wdw_core.store.exports.regions import Area, PhotoHeader, is_same_place
 from wdw_core.text.spellings import fold
+from wdw_core.vision.persons import Box
+from wdw_core.workspace.rows import overlapping
 
 _TOOLKIT = "whos-doing-what"
 _EMPTY = f"""<?xml version="1.0" encoding="UTF-8"?>
@@ -21,23 +25,30 @@ _EMPTY = f"""<?xml version="1.0" encoding="UTF-8"?>
 </x:xmpmeta>""".encode()
 _PEOPLE, _REGIONS, _REGION_LIST = "Iptc4xmpExt:PersonInImage", "mwg-rs:Regions", "mwg-rs:RegionList"
 _PHOTO, _FACES, _NAMES = "wdw:ExportedPhoto", "wdw:ExportedFaces", "wdw:ExportedNames"
-_SIZE = "mwg-rs:AppliedToDimensions"
+_PICTURE, _SIZE = "wdw:ExportedPicture", "mwg-rs:AppliedToDimensions"
+_FACE_FIELDS = ("Name", "Verb", "Box", "Area", "Correction")
 
 
 @dataclass(frozen=True)
-class NamedRegion:
+class ExportedFace:
     name: str
     verb: str | None
-    box: Numbers
+    box: Box
     """In pixels of the upright photo, as in the annotations."""
     area: Area | None
     """Where its region lies. None if the export wrote no region for it."""
+    correction_id: str | None = None
+    """The correction that gave the name or the verb, if one did."""
+
+    def is_at(self, box: Box) -> bool:
+        return overlapping(self.box, [box]) is not None
 
 
-class Packet:
+class XmpPacket:
     """Raises ValueError for anything that cannot be edited without loss."""
 
-    def __init__(self, data: bytes = _EMPTY) -> None:
+    def __init__(self, data: bytes = b"") -> None:
+        data = data if data.strip() else _EMPTY
         try:
             self._root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
         except etree.XMLSyntaxError as error:
@@ -52,12 +63,14 @@ class Packet:
         return etree.tostring(tree, encoding="utf-8", xml_declaration=self._is_declared) + b"\n"
 
     @property
-    def photo_id(self) -> str | None:
+    def photo(self) -> PhotoKey | None:
         """The photo whose names an export added, if one did."""
-        return rdf.value(self._rdf, _PHOTO)
+        photo_id, picture = rdf.value(self._rdf, _PHOTO), rdf.value(self._rdf, _PICTURE) or ""
+        is_valid = re.fullmatch(r"\d+x\d+:[0-9a-f]{64}", picture)
+        return PhotoKey(photo_id, picture if is_valid else None) if photo_id else None
 
     @property
-    def exported_faces(self) -> list[NamedRegion]:
+    def exported_faces(self) -> list[ExportedFace]:
         return [_read_face(item) for item in rdf.items(rdf.child(self._rdf, _FACES))]
 
     @property
@@ -71,18 +84,18 @@ class Packet:
         return self._is_ours and rdf.fields(self._rdf) <= {rdf.tag("tiff:Orientation")}
 
     def set_faces(
-        self, photo_id: str, faces: Sequence[NamedRegion], layout: StoredShape | None = None
-    ) -> list[NamedRegion]:
-        """Makes these the exported faces. Returns those left out, as the packet has another name for them.
+        self, photo: PhotoKey, faces: Sequence[ExportedFace], header: PhotoHeader | None = None
+    ) -> list[ExportedFace]:
+        """Makes these the exported faces. Returns those left out, as the packet or the photo names them.
 
-        Without a `layout`, a region is written only if an earlier export's region is still there.
+        Without a `header`, a region is written only if an earlier export's region is still there.
         """
-        earlier = self.photo_id, self.exported_faces, self.exported_names
-        placed = self._set_regions(faces, layout)
+        earlier = self.photo, self.exported_faces, self.exported_names
+        placed = self._set_regions(faces, header)
         kept = sorted(placed.values(), key=lambda face: face.box)
         names = self._set_people([face.name for face in kept])
-        if (photo_id if kept else None, kept, names) != earlier:
-            self._set_record(photo_id, kept, names)
+        if (photo if kept else None, kept, names) != earlier:
+            self._set_record(photo, kept, names)
             self._remove_emptied()
         return [face for face in faces if face not in placed]
 
@@ -90,15 +103,15 @@ class Packet:
     def _is_ours(self) -> bool:
         return self._root.get(rdf.tag("x:xmptk")) == _TOOLKIT
 
-    def _regions(self) -> list[Element]:
+    def regions(self) -> list[Element]:
         regions = rdf.child(self._rdf, _REGIONS)
         return [] if regions is None else rdf.items(rdf.child(regions, _REGION_LIST))
 
     def _set_regions(
-        self, faces: Sequence[NamedRegion], layout: StoredShape | None
-    ) -> dict[NamedRegion, NamedRegion]:
+        self, faces: Sequence[ExportedFace], header: PhotoHeader | None
+    ) -> dict[ExportedFace, ExportedFace]:
         """Maps each face that is not left out to its record, which has no area unless the region is ours."""
-        theirs, ours = self._regions(), {}
+        theirs, ours = self.regions(), {}
         for face in self.exported_faces:
             # A region that somebody has renamed or moved away is theirs from then on.
             for region in theirs:
@@ -107,6 +120,7 @@ class Packet:
                     theirs.remove(region)
                     break
         rdf.remove(region for face, region in ours.items() if face not in faces)
+        theirs += _embedded_regions(header.xmp) if header and header.xmp else []
         named = [(fold(name), _area_of(region)) for region in theirs if (name := _name_of(region))]
         placed = {}
         for face in faces:
@@ -115,21 +129,21 @@ class Packet:
                 rdf.remove([ours.get(face)])
             elif face in ours:
                 placed[face] = face
-            elif face.area and (layout or ours) and all(name != fold(face.name) for name, _ in named):
-                self._add_region(face, face.area, layout)
+            elif face.area and (header or ours) and all(name != fold(face.name) for name, _ in named):
+                self._add_region(face, face.area, header)
                 placed[face] = face
             else:
                 placed[face] = replace(face, area=None)
         return placed
 
-    def _add_region(self, face: NamedRegion, area: Area, layout: StoredShape | None) -> None:
-        if layout and self._is_ours and rdf.value(self._rdf, "tiff:Orientation") != str(layout.orientation):
+    def _add_region(self, face: ExportedFace, area: Area, header: PhotoHeader | None) -> None:
+        if header and self._is_ours and rdf.value(self._rdf, "tiff:Orientation") != str(header.orientation):
             rdf.remove([rdf.child(self._rdf, "tiff:Orientation")])
-            self._add(rdf.text("tiff:Orientation", layout.orientation))
+            self._add(rdf.text("tiff:Orientation", header.orientation))
         if (regions := rdf.child(self._rdf, _REGIONS)) is None:
             regions = self._add(rdf.structure(_REGIONS))
-        if layout and rdf.child(regions, _SIZE) is None:
-            size = {"w": layout.width, "h": layout.height, "unit": "pixel"}
+        if header and rdf.child(regions, _SIZE) is None:
+            size = {"w": header.width, "h": header.height, "unit": "pixel"}
             rdf.add_field(regions, _structure(_SIZE, "stDim", size))
         if (listed := rdf.child(regions, _REGION_LIST)) is None:
             listed = rdf.add_field(regions, rdf.element(_REGION_LIST))
@@ -151,12 +165,15 @@ class Packet:
                 rdf.add_item(people, rdf.text("rdf:li", name))
         return ours
 
-    def _set_record(self, photo_id: str, faces: list[NamedRegion], names: list[str]) -> None:
-        rdf.remove(rdf.child(self._rdf, name) for name in (_PHOTO, _FACES, _NAMES))
-        for description in self._descriptions():
-            description.attrib.pop(rdf.tag(_PHOTO), None)
+    def _set_record(self, photo: PhotoKey, faces: list[ExportedFace], names: list[str]) -> None:
+        for name in (_PHOTO, _PICTURE, _FACES, _NAMES):
+            rdf.remove([rdf.child(self._rdf, name)])
+            for description in self._descriptions():
+                description.attrib.pop(rdf.tag(name), None)
         if faces:
-            self._add(rdf.text(_PHOTO, photo_id))
+            self._add(rdf.text(_PHOTO, photo.photo_id))
+            if photo.picture:
+                self._add(rdf.text(_PICTURE, photo.picture))
             self._add(rdf.element(_FACES, rdf.element("rdf:Bag", *map(_face_item, faces))))
         if names:
             self._add(rdf.element(_NAMES, rdf.element("rdf:Bag", *(rdf.text("rdf:li", n) for n in names))))
@@ -166,7 +183,7 @@ class Packet:
         if people is not None and not rdf.items(people) and not "".join(people.itertext()).strip():
             rdf.remove([people])
         is_plain = regions is not None and rdf.fields(regions) <= {rdf.tag(_SIZE), rdf.tag(_REGION_LIST)}
-        if is_plain and not self._regions():
+        if is_plain and not self.regions():
             rdf.remove([regions])
 
     def _descriptions(self) -> list[Element]:
@@ -178,20 +195,28 @@ class Packet:
         return rdf.add_field(self._rdf, new)
 
 
+def _embedded_regions(xmp: bytes) -> list[Element]:
+    try:
+        return XmpPacket(xmp).regions()
+    except ValueError:  # Damaged metadata names nobody.
+        return []
+
+
 def _structure(name: str, prefix: str, fields: Mapping[str, object]) -> Element:
     return rdf.structure(name, *(rdf.text(f"{prefix}:{key}", text) for key, text in fields.items() if text))
 
 
-def _face_item(face: NamedRegion) -> Element:
+def _face_item(face: ExportedFace) -> Element:
     box, area = (" ".join(map(str, numbers or ())) for numbers in (face.box, face.area))
-    return _structure("rdf:li", "wdw", {"Name": face.name, "Verb": face.verb, "Box": box, "Area": area})
+    texts = face.name, face.verb, box, area, face.correction_id
+    return _structure("rdf:li", "wdw", dict(zip(_FACE_FIELDS, texts, strict=True)))
 
 
-def _read_face(item: Element) -> NamedRegion:
-    name, verb, box, area = (rdf.value(item, f"wdw:{key}") for key in ("Name", "Verb", "Box", "Area"))
+def _read_face(item: Element) -> ExportedFace:
+    name, verb, box, area, correction_id = (rdf.value(item, f"wdw:{key}") for key in _FACE_FIELDS)
     if not name or not (corners := _numbers((box or "").split())):
         raise ValueError("its list of exported faces is damaged")
-    return NamedRegion(name, verb, corners, _numbers((area or "").split()))
+    return ExportedFace(name, verb, corners, _numbers((area or "").split()), correction_id)
 
 
 def _name_of(region: Element) -> str | None:
@@ -203,7 +228,7 @@ def _area_of(region: Element) -> Area | None:
     return _numbers([rdf.value(area, f"stArea:{side}") or "" for side in "xywh"])
 
 
-def _numbers(texts: list[str]) -> Numbers | None:
+def _numbers(texts: list[str]) -> Box | None:
     try:
         a, b, c, d = map(float, texts)
     except ValueError:

@@ -1,0 +1,76 @@
+"""Finds the files of an exported photo. Any file that shows the same picture counts as that photo."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from wdw_core.errors import UnusableError
+from wdw_core.keys import key_of_bytes
+from wdw_core.sources.files.photos import read_photo
+from wdw_core.store.queries.catalog import Catalog
+from wdw_core.vision.decode import decode_at_least
+from wdw_core.workspace.pictures import pictures_of, shows_picture
+from wdw_core.workspace.sql import among, parquet
+
+
+@dataclass(frozen=True)
+class PhotoKey:
+    """Identifies a photo by its bytes, and its picture by size and perceptual hash."""
+
+    photo_id: str
+    picture: str | None
+
+    def is_in(self, data: bytes) -> bool:
+        """Whether the bytes are this photo, perhaps rated, recaptioned or saved again."""
+        if key_of_bytes(data) == self.photo_id:
+            return True
+        from wdw_core.vision.look import fingerprint_of  # It is slow to import, and seldom needed.
+
+        try:
+            small, fingerprint = decode_at_least(data, 1), fingerprint_of(data)
+        except UnusableError:
+            return False
+        photo = {"width": small.width, "height": small.height, "fingerprint": fingerprint, "persons": []}
+        return shows_picture(photo, self.picture, [])
+
+    def read(self, locations: Iterable[object]) -> bytes | None:
+        """The bytes at the first location that holds this photo."""
+        return next(filter(self.is_in, _contents(locations)), None)
+
+
+@dataclass(frozen=True)
+class Original:
+    """A photo under one of its file names."""
+
+    photo: PhotoKey
+    file_name: str
+    document_id: str
+    locations: list[str]
+    is_name_shared: bool
+
+    def has_lost_its_name(self) -> bool:
+        """Whether the photo has gone and another has its file name or its place, as in a feed."""
+        return not self.photo.read(self.locations) and (self.is_name_shared or any(_contents(self.locations)))
+
+
+def originals(catalog: Catalog, photo_ids: Collection[str]) -> Iterator[Original]:
+    documents = parquet([catalog.workspace.documents.path])
+    pictures = pictures_of(catalog.workspace, photo_ids)
+    shared = catalog.kept(
+        "shared_file_names",
+        f"SELECT file_name FROM {documents} GROUP BY 1 HAVING min(photo_id) <> max(photo_id)",
+    )
+    for row in catalog.stream(
+        f"""SELECT photo_id, file_name, min(document_id) AS document_id,
+                list_sort(list_distinct(list(location))) AS locations,
+                file_name IN (FROM {shared}) AS is_name_shared
+            FROM {documents} WHERE {among("photo_id", "photos")} GROUP BY photo_id, file_name ORDER BY ALL""",
+        photos=list(photo_ids),
+    ):
+        yield Original(PhotoKey(photo_id := row.pop("photo_id"), pictures.get(photo_id)), **row)
+
+
+def _contents(locations: Iterable[object]) -> Iterator[bytes]:
+    for location in locations:
+        with suppress(UnusableError):
+            yield read_photo(str(location))
