@@ -1,86 +1,87 @@
-"""Typed verbs -> known ones. Loading the caption parser's lemmatiser would take longer than a search."""
+"""Matches a typed verb, in any tense, to the known verbs.
 
-from collections.abc import Mapping, Sequence
+A Snowball stemmer matches regular forms, and simplemma's dictionary the irregular ones. Both also have
+other languages. The caption parser's lemmatiser is not used, as it takes longer to load than a search.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from wdw_core.text.spellings import fold
 from wdw_core.text.typed import is_no_value
 
-_BASES_AND_FORMS = """
-bear bore borne, beat beaten, bend bent, bite bit bitten, blow blew blown, break broke broken,
-bring brought, build built, buy bought, catch caught, come came, dig dug, dive dove, do did done,
-draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen, feed fed,
-fight fought, flee fled, fly flew flown, get got, give gave given, go went gone, hang hung, hear heard,
-hide hid hidden, hold held, keep kept, kneel knelt, lay laid, lead led, lean leant, leap leapt, leave left,
-lie lay lain, light lit, lose lost, make made, meet met, pay paid, ride rode ridden, ring rang rung,
-rise rose risen, run ran, say said, see saw seen, sell sold, send sent, shake shook shaken, shoot shot,
-show shown, sing sang sung, sit sat, sleep slept, slide slid, speak spoke spoken, spin spun, stand stood,
-stick stuck, stride strode, strike struck, swear swore sworn, sweep swept, swim swam swum, swing swung,
-take took taken, teach taught, tear tore torn, tell told, think thought, throw threw thrown, wear wore worn,
-weep wept, win won, write wrote written, foot feet
-"""
-_IRREGULAR = {form: base for base, *forms in map(str.split, _BASES_AND_FORMS.split(",")) for form in forms}
-_ENDINGS = {
-    "s": [""],
-    "es": [""],
-    "ies": ["y"],
-    "ied": ["y"],
-    "ed": ["", "e"],
-    "ing": ["", "e"],
-    "ying": ["ie"],
-}
-# What captions' verbs are stored without: "raising her arms", "looks on".
+# simplemma gives a word one lemma, and takes these forms for other words.
+_HOMOGRAPHS = {
+    "bent": "bend", "bit": "bite", "bore": "bear", "broke": "break", "dove": "dive", "drunk": "drink",
+    "gone": "go", "left": "leave", "putted": "putt", "putting": "putt", "rose": "rise", "rung": "ring",
+    "shook": "shake", "shot": "shoot", "swore": "swear", "thought": "think", "won": "win", "feet": "foot",
+}  # fmt: skip
+# Verbs are stored without these words: "raising her arms", "looks on".
 _FILLERS = {"a", "an", "the", "his", "her", "their", "is", "are", "was", "were", "on", "up", "down", "out"}
 _FILLERS |= {"to", "at", "with"}
 
 
-def base_forms(word: str) -> set[str]:
-    """All that the word might be a form of, nonsense included."""
-    forms = {word, _IRREGULAR.get(word, word)}
-    for ending, replacements in _ENDINGS.items():
-        if word.endswith(ending) and len(word) > len(ending):
-            stem = word.removesuffix(ending)
-            forms.update(stem + replacement for replacement in replacements if len(stem + replacement) > 1)
-            if ending in ("ed", "ing") and stem[-2:] == stem[-1] * 2:
-                forms.add(stem[:-1])
-    return forms
-
-
-def base_form(typed: str) -> str:
-    """Of a verb that no caption has: "Juggling the balls." -> "juggle balls"."""
-    from simplemma import lemmatize
-
-    verb, *rest = _without_fillers(typed.lower().strip(" .,;:!?\"'").split() or [typed])
-    return " ".join([_IRREGULAR.get(verb) or lemmatize(verb, "en").lower(), *rest])
-
-
 class Verbs:
+    """The known verbs, each with its class. A verb may have several words, as "shake hands" does."""
+
     def __init__(self, classes: Mapping[str, str]) -> None:
         self._classes = classes
-        self._words = {verb: _without_fillers(fold(verb).split()) for verb in classes}
+        self._words = {verb: _without_fillers(fold(verb).split()) for verb in sorted(classes)}
 
     def classes_of(self, words: Sequence[str]) -> list[str]:
         """'shook hands' gives that class; so does 'shook', unless it is a verb by itself."""
-        return sorted({self._classes[verb] for verb in self.spelt(words) or self._begun(words)})
+        verbs = self.spelt(words) or self._starting_with(_without_fillers(words), self._words)
+        return sorted({self._classes[verb] for verb in verbs})
 
     def spelt(self, words: Sequence[str]) -> list[str]:
-        """The verbs of which the words are a whole form."""
+        """Returns the verbs that have just these words, or else those that the words are a form of."""
         typed = _without_fillers(words)
-        whole = [verb for verb in self._begun(words) if len(self._words[verb]) == len(typed)]
-        return sorted([verb for verb in whole if self._words[verb] == typed] or whole, key=len, reverse=True)
+        as_long = [verb for verb, parts in self._words.items() if 0 < len(parts) == len(typed)]
+        exact = [verb for verb in as_long if self._words[verb] == typed]
+        return sorted(exact or self._starting_with(typed, as_long), key=len, reverse=True)
 
-    def _begun(self, words: Sequence[str]) -> list[str]:
-        forms = [base_forms(word) for word in _without_fillers(words)]
-        return [
-            verb
-            for verb, parts in sorted(self._words.items())
-            if 0 < len(forms) <= len(parts) and all(map(set.__contains__, forms, parts))
-        ]
+    def has_regular_form(self, word: str) -> bool:
+        """Whether the word starts a known verb, as far as can be told without loading the dictionary."""
+        return any(_is_form(word, parts[0]) for parts in self._words.values() if parts)
+
+    def _starting_with(self, typed: list[str], verbs: Iterable[str]) -> list[str]:
+        heads = {
+            verb: parts[0]
+            for verb in verbs
+            if 0 < len(typed) <= len(parts := self._words[verb]) and all(map(_is_form, typed[1:], parts[1:]))
+        }
+        # The dictionary takes a tenth of a second to load, so it is asked last.
+        regular = [verb for verb, head in heads.items() if _is_form(typed[0], head)]
+        return regular or [verb for verb, head in heads.items() if _lemma(typed[0]) == head]
 
     def near(self, words: Sequence[str]) -> list[str]:
-        forms = sorted(base_forms(" ".join(words)), key=lambda form: (len(form), form))
+        """Returns up to three verbs that the words may be a misspelling of."""
+        typed = " ".join(words)
+        forms = _stem(typed), _lemma(typed) if typed else "", typed
         close = (verb for form in forms for verb in get_close_matches(form, self._classes, cutoff=0.66))
         return list(dict.fromkeys(close))[:3]
+
+
+def _is_form(word: str, base: str) -> bool:
+    if base in (word, _HOMOGRAPHS.get(word)):
+        return True
+    # The stemmer alone would also take "conference" for "confer", and "designating" for "design".
+    most_added = 4 if word.endswith("ing") else 3 if word.endswith("ed") else 2 * word.endswith("s")
+    return word[:1] == base[:1] and 0 < len(word) - len(base) <= most_added and _stem(word) == _stem(base)
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    import snowballstemmer
+
+    return snowballstemmer.stemmer("english").stemWord(word)  # Threads cannot share a stemmer.
+
+
+def _lemma(word: str) -> str:
+    from simplemma import lemmatize
+
+    return _HOMOGRAPHS.get(word) or lemmatize(word, "en").lower()
 
 
 def _without_fillers(words: Sequence[str]) -> list[str]:
@@ -88,7 +89,10 @@ def _without_fillers(words: Sequence[str]) -> list[str]:
 
 
 def verb_of(typed: str, verbs: Verbs) -> str | None:
-    """As a caption's verb is stored: `Waves.` becomes `wave`."""
+    """Returns the verb as a caption's would be stored: "Juggling the balls." becomes "juggle balls"."""
     if is_no_value(typed) or fold(typed) == "nothing":
         return None
-    return next(iter(verbs.spelt(fold(typed).split())), None) or base_form(typed)
+    if known := verbs.spelt(fold(typed).split()):
+        return known[0]
+    verb, *rest = _without_fillers(typed.lower().strip(" .,;:!?\"'").split() or [typed])
+    return " ".join([_lemma(verb), *rest])

@@ -93,12 +93,15 @@ class _FilterReader:
     def _split(self, words: TypedWordList) -> tuple[TypedWordList, TypedWordList]:
         """The name's words and the verb's. 'Tim Cook' is a name, though 'cook' be a verb."""
         as_name = self._names.spelt(words)
-        if as_name.is_whole and len(words) > 1:
+        if as_name.is_whole and (len(words) > 1 or not self._verbs.has_regular_form(words[0])):
             return words, []
-        splits = [(name, verb) for name, verb in _splits(words) if self._verbs.classes_of(verb)]
-        for name, verb in splits:
+        splits = []
+        for name, verb in _splits(words):
+            if not self._verbs.classes_of(verb):
+                continue
             if self._names.matching(name).counts if name else not self._is_rather_a_name(as_name, verb):
                 return name, verb
+            splits.append((name, verb))
         if self._names.matching(words).counts:
             return words, []
         if splits:
