@@ -15,10 +15,9 @@ from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries import Catalog, Filter, Selection, select
 from wdw_core.store.queries import topics as topic_queries
-from wdw_core.store.queries.counts import commonest, companions, timeline
-from wdw_core.store.queries.hits import ORDERS, best_photos, portraits
+from wdw_core.store.queries.counts import commonest, companions, skip_reasons, timeline
+from wdw_core.store.queries.hits import ORDERS, best_photos, portraits, skipped_files
 from wdw_core.store.queries.poses import typical_poses
-from wdw_core.store.queries.skipped import reasons, skipped_files
 from wdw_core.workspace.rows import Row
 
 _TILES, _FEW_TILES, _LISTED, _CARDS, _ROWS = 36, 12, 8, 60, 100
@@ -101,7 +100,7 @@ def skipped(request: Request) -> Response:
     catalog, paging = catalog_of(request), Paging(request, _ROWS)
     reason = request.query_params.get("reason")
     files = paging.of(skipped_files(catalog, reason, paging.limit, paging.skip))
-    return page(request, "skipped", reasons=reasons(catalog), reason=reason, files=files)
+    return page(request, "skipped", reasons=skip_reasons(catalog), reason=reason, files=files)
 
 
 def drawn(

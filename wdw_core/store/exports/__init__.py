@@ -1,1 +1,1 @@
-"""A selection, in the formats of other tools. docs/export.md describes them."""
+"""Writes a selection in the formats of other tools. docs/export.md describes them."""

@@ -1,4 +1,4 @@
-"""A selection in pieces of a bounded size."""
+"""Reads a selection in batches, so that an export never holds all of it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def annotation_rows(selection: Selection) -> Iterator[Row]:
 
 
 def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFile]:
-    """The photos in which somebody matches. Of a face's matching rows, the surest name wins."""
+    """Yields the photos in which somebody matches. A face takes its correction, or else its surest name."""
     for span in _spans(selection):
         rows = selection.rows(
             f"""SELECT DISTINCT ON (photo_id, file_name, person) *,

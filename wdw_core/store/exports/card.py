@@ -55,7 +55,7 @@ def _holders(selection: Selection, column: str) -> str:
 
 
 def _table(rows: Iterable[tuple[str, object]]) -> str:
-    """Indented, so that Markdown takes nothing in it for markup."""
+    """The table is an indented code block, so that Markdown takes nothing in it for markup."""
     cells = [(one_line(key)[:100], one_line(str(value))) for key, value in rows if value is not None]
     width = max((len(key) for key, _ in cells), default=0)
     return "\n".join(f"    {key:<{width}}  {value}" for key, value in cells)

@@ -39,7 +39,7 @@ _VISIBLE = 2
 
 
 def write_coco(path: Path, photos: Iterable[PhotoFile]) -> None:
-    """The annotations wait in a second file while the images are written, so neither list is held."""
+    """Buffers the annotations in a temporary file while it writes the images, to keep memory bounded."""
     numbers = count(1)
     with path.open("w", encoding="ascii") as file, TemporaryFile("w+", dir=path.parent) as annotations:
         file.write(json.dumps(_HEAD).removesuffix("}") + ', "images": [')
@@ -63,10 +63,8 @@ def _item(item: Row) -> str:
 def _person(row: Row, frame: Frame) -> Row:
     x0, y0, x1, y1 = box_of(row)
     skeleton = frame.skeleton_of(row)
-    joints = {} if skeleton is None else dict(zip(JOINTS, skeleton.tolist(), strict=True))
-    seen = {
-        name: [round(x, 1), round(y, 1), _VISIBLE] for name, (x, y, sure) in joints.items() if sure >= SEEN
-    }
+    joints = () if skeleton is None else zip(JOINTS, skeleton.tolist(), strict=True)
+    seen = {name: [round(x, 1), round(y, 1), _VISIBLE] for name, (x, y, sure) in joints if sure >= SEEN}
     return {
         "category_id": _PERSON["id"],
         "bbox": [round(value, 2) for value in (x0, y0, x1 - x0, y1 - y0)],

@@ -1,4 +1,4 @@
-"""An export and its dataset card."""
+"""Exports a selection, and writes a dataset card beside it."""
 
 import os
 from contextlib import ExitStack
@@ -69,7 +69,7 @@ def _card_of(output: Path) -> Path:
 
 
 def _held_back(selection: Selection, by_photo: bool) -> list[str]:
-    """A note on the names that are not sure enough or, by photo, belong to others in a matching photo."""
+    """Counts the names that are not sure enough and, `by_photo`, those of others in a matching photo."""
     at_any_confidence, least = selection.at_confidence(None), selection.filter.min_confidence
     names = _NAMED_FACES if by_photo else "count(name)"
     around = "annotations SEMI JOIN hits USING (document_id)" if by_photo else "hits"

@@ -1,9 +1,11 @@
 """Finds the files of an exported photo. Any file that shows the same picture counts as that photo."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from wdw_core.corrections.picture_index import PictureIndex
 from wdw_core.errors import UnusableError
 from wdw_core.keys import key_of_bytes
 from wdw_core.sources.files.photos import read_photo
@@ -53,7 +55,9 @@ class Original:
         return not self.photo.read(self.locations) and (self.is_name_shared or any(_contents(self.locations)))
 
 
-def originals(catalog: Catalog, photo_ids: Collection[str]) -> Iterator[Original]:
+def originals(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Original]]:
+    """By photo_id. The list is empty for a photo that the workspace does not have."""
+    found = defaultdict(list)
     documents = parquet([catalog.workspace.documents.path])
     pictures = pictures_of(catalog.workspace, photo_ids)
     shared = catalog.kept(
@@ -67,7 +71,20 @@ def originals(catalog: Catalog, photo_ids: Collection[str]) -> Iterator[Original
             FROM {documents} WHERE {among("photo_id", "photos")} GROUP BY photo_id, file_name ORDER BY ALL""",
         photos=list(photo_ids),
     ):
-        yield Original(PhotoKey(photo_id := row.pop("photo_id"), pictures.get(photo_id)), **row)
+        photo_id = row.pop("photo_id")
+        found[photo_id].append(Original(PhotoKey(photo_id, pictures.get(photo_id)), **row))
+    return found
+
+
+def originals_or_versions(catalog: Catalog, photos: set[PhotoKey]) -> dict[str, list[Original]]:
+    """Like `originals`, but a photo that the workspace lacks gets the files that show its picture."""
+    found = originals(catalog, {photo.photo_id for photo in photos})
+    lacking = [vars(photo) | {"box": None} for photo in photos if photo.photo_id not in found]
+    if versions := PictureIndex(lacking).versions_in(catalog.workspace):
+        for version, files in originals(catalog, versions).items():
+            for photo_id in versions[version]:
+                found[photo_id] += files
+    return found
 
 
 def _contents(locations: Iterable[object]) -> Iterator[bytes]:

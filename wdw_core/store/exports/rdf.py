@@ -5,6 +5,7 @@ A property is an attribute or a child element. A structure has its fields on its
 """
 
 from collections.abc import Iterable
+from itertools import product
 from typing import TypeAlias
 
 from lxml import etree
@@ -47,14 +48,12 @@ def structure(name: str, *fields: Element) -> Element:
     return made
 
 
-def child(parent: Element, name: str) -> Element | None:
+def child(parent: Element | None, name: str) -> Element | None:
     """The element of a structure's field. The fields of `rdf:RDF` are the packet's properties."""
     return next((found for holder in _holders(parent) for found in holder.iterchildren(tag(name))), None)
 
 
 def value(parent: Element | None, name: str) -> str | None:
-    if parent is None:
-        return None
     if (found := child(parent, name)) is not None:
         return text_of(found)
     return next((holder.get(tag(name)) for holder in _holders(parent) if tag(name) in holder.attrib), None)
@@ -109,8 +108,15 @@ def remove(elements: Iterable[Element | None]) -> None:
             each.getparent().remove(each)
 
 
-def _holders(parent: Element) -> list[Element]:
-    return [parent, *parent.iterchildren(tag("rdf:Description"))]
+def remove_fields(parent: Element, *names: str) -> None:
+    for holder, name in product(_holders(parent), names):
+        holder.attrib.pop(tag(name), None)
+        remove(holder.findall(tag(name)))
+
+
+def _holders(parent: Element | None) -> list[Element]:
+    """The elements on which a structure may have its fields."""
+    return [] if parent is None else [parent, *parent.iterchildren(tag("rdf:Description"))]
 
 
 def _append(parent: Element, new: Element) -> None:

@@ -35,7 +35,7 @@ class PhotoHeader:
         return cls(width, height, orientation, xmp.rstrip(b"\0 ") if isinstance(xmp, bytes) else b"")
 
     def area_of(self, box: Box) -> Area:
-        """The box is in pixels of the upright photo."""
+        """Converts a box in pixels of the upright photo."""
         x0, y0, x1, y1 = box
         is_turned = self.orientation > 4
         width, height = (self.height, self.width) if is_turned else (self.width, self.height)

@@ -9,9 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from wdw_core.atomic import replacing
-from wdw_core.store.exports.originals import PhotoKey
+from wdw_core.store.exports.originals import Original, PhotoKey
 from wdw_core.store.exports.xmp import XmpPacket
+from wdw_core.store.queries.catalog import Catalog
 from wdw_core.text.safe import one_line
+from wdw_core.workspace.sql import parquet
 
 _SUFFIXES = (".xmp", ".XMP")
 # Files that are named after a photo and are no picture. Any other file may be one, such as a raw file.
@@ -22,67 +24,61 @@ _MOST_SIDECAR_BYTES = 64_000_000
 
 
 class SidecarFolder:
-    def __init__(self, root: Path, workspace: Path) -> None:
-        self.is_draft = not root.exists()
+    def __init__(self, root: Path, catalog: Catalog) -> None:
+        self._is_draft = not root.exists()
         root.mkdir(exist_ok=True)
-        self.root, self._workspace = root.resolve(), workspace
+        self._root, self._workspace = root.resolve(), catalog.workspace.root
         self._pictures_by_stem: dict[Path, dict[str, list[Path]]] = {}
+        documents = f"SELECT file_name, location FROM {parquet([catalog.workspace.documents.path])}"
+        self._has_photos = not self._is_draft and any(
+            (row["location"] or "").startswith(f"{self._root}/") or self._files(row["file_name"])
+            for row in catalog.stream(documents)
+        )
 
-    def files(self, file_name: str, locations: Iterable[str] = ()) -> list[Path]:
-        """The folder's files that are at one of the locations, or have the file name or its last parts."""
-        parts = re.split(r"[/\\]", file_name)[-_DEEPEST:]
-        endings = ("/".join(parts[start:]) for start in range(len(parts)))
-        places = (Path(os.path.normpath(self.root / path)) for path in (file_name, *locations, *endings))
-        # Unlike Path.is_file, this accepts any text as a path.
-        is_file = os.path.isfile
-        return [path for path in dict.fromkeys(places) if path.is_relative_to(self.root) and is_file(path)]
+    def targets(self, original: Original) -> dict[Path, bytes | None]:
+        """The sidecars that this export writes for the file, each with the photo's bytes if it has them."""
+        photo = original.photo
+        if self._has_photos:  # A sidecar without its photo would pass to the next file of that name.
+            return {
+                path: data
+                for file in self._files(original.file_name, original.locations)
+                if (data := photo.read([file]))
+                for path in self._sidecars_of(file) or [Path(f"{file}.xmp")]
+            }
+        # The sidecar is named after the file. If that name is another photo's, the document's id is added.
+        data, place = photo.read(original.locations), self._place_of(original.file_name)
+        plain, apart = Path(f"{place}.xmp"), Path(f"{place}.{original.document_id}.xmp")
+        is_another_photo = place.is_file() and not photo.read([place])
+        if apart.exists() or is_another_photo or (not data and original.has_lost_its_name()):
+            return {apart: data}
+        free = [
+            path
+            for path in self._sidecars_of(place)
+            if not (owner := self._photo_of(path)) or owner == photo or (data and owner.is_in(data))
+        ]
+        return dict.fromkeys(free or [apart if plain.exists() else plain], data)
+
+    def is_misplaced(self, path: Path, photo: PhotoKey, known: list[Original]) -> bool:
+        """Whether other programs would now read the sidecar for another photo."""
+        if pictures := self._pictures_of(path):
+            return not all(photo.read([picture]) for picture in pictures)
+        return any(
+            path in self._sidecars_of(self._place_of(each.file_name)) and each.has_lost_its_name()
+            for each in known
+        )
 
     def exported_sidecars(self) -> Iterator[tuple[Path, PhotoKey]]:
         """The sidecars that an export has added to, each with its photo. Links are not followed."""
-        for parent, folders, names in os.walk(self.root):
+        for parent, folders, names in os.walk(self._root):
             folders[:] = [name for name in folders if Path(parent, name) != self._workspace]
             for name in sorted(names):
-                if name.endswith(_SUFFIXES) and (photo := self.photo_of(path := Path(parent, name))):
+                if name.endswith(_SUFFIXES) and (photo := self._photo_of(path := Path(parent, name))):
                     yield path, photo
 
-    def photo_of(self, sidecar: Path) -> PhotoKey | None:
-        try:
-            return self.read(sidecar).photo
-        except (OSError, ValueError):  # The problem is reported if there is something to write.
-            return None
-
-    def place_of(self, file_name: str) -> Path:
-        """Where a file of this name would lie, kept inside the folder and apart from the sidecars."""
-        parts = [
-            one_line(part).replace(":", "_").encode()[:_LONGEST_PART_BYTES].decode(errors="ignore")
-            for part in re.split(r"[/\\]", file_name)
-        ]
-        *folders, name = [part for part in parts if part.strip(".")][-_DEEPEST:] or ["photo"]
-        return self.root.joinpath(*(re.sub(r"(?i)\.xmp$", "_xmp", part) for part in folders), name)
-
-    def sidecars_of(self, photo: Path) -> list[Path]:
-        """The photo's sidecars: `a.jpg.xmp`, and `a.xmp` unless that may be another picture's."""
-        long, short = (
-            [path for suffix in _SUFFIXES if os.path.lexists(path := photo.with_name(name + suffix))]
-            for name in (photo.name, photo.stem)
-        )
-        return list(dict.fromkeys(long + [path for path in short if set(self.pictures_of(path)) <= {photo}]))
-
-    def pictures_of(self, sidecar: Path) -> list[Path]:
-        """The files that other programs would read this sidecar for."""
-        if (named := sidecar.with_suffix("")).is_file():
-            return [named]
-        if sidecar.parent not in self._pictures_by_stem:
-            by_stem = self._pictures_by_stem[sidecar.parent] = defaultdict(list)
-            for path in sidecar.parent.iterdir():
-                if path.suffix.lower() not in _COMPANIONS and path.is_file():
-                    by_stem[path.stem].append(path)
-        return self._pictures_by_stem[sidecar.parent].get(sidecar.stem, [])
-
     def read(self, sidecar: Path) -> XmpPacket:
-        """A new packet if there is no file. Raises ValueError if the path must be left alone."""
+        """Returns a new packet if there is no file. Raises ValueError if the path must be left alone."""
         parent = Path(os.path.realpath(sidecar.parent))
-        if not parent.is_relative_to(self.root) or parent.is_relative_to(self._workspace):
+        if not parent.is_relative_to(self._root) or parent.is_relative_to(self._workspace):
             raise ValueError("its path leads out of the folder, or into the workspace")
         if not os.path.lexists(sidecar):
             return XmpPacket()
@@ -99,7 +95,7 @@ class SidecarFolder:
             raise ValueError("it is read-only")
         if packet.is_empty:
             sidecar.unlink(missing_ok=True)
-        elif self.is_draft:  # The whole folder appears in one step, which spares a sync for each file.
+        elif self._is_draft:  # The whole folder appears in one step, which spares a sync for each file.
             sidecar.parent.mkdir(parents=True, exist_ok=True)
             sidecar.write_bytes(bytes(packet))
         else:
@@ -110,3 +106,45 @@ class SidecarFolder:
                     for owner, group in ((-1, earlier.st_gid), (earlier.st_uid, -1)):
                         with suppress(PermissionError):  # Only root may give a file away.
                             os.chown(draft, owner, group)
+
+    def _files(self, file_name: str, locations: Iterable[str] = ()) -> list[Path]:
+        """The folder's files that are at one of the locations, or have the file name or its last parts."""
+        parts = re.split(r"[/\\]", file_name)[-_DEEPEST:]
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        places = (Path(os.path.normpath(self._root / path)) for path in (file_name, *locations, *endings))
+        inside = dict.fromkeys(path for path in places if path.is_relative_to(self._root))
+        return list(filter(os.path.isfile, inside))  # Unlike Path.is_file, this accepts any text.
+
+    def _photo_of(self, sidecar: Path) -> PhotoKey | None:
+        try:
+            return self.read(sidecar).photo
+        except (OSError, ValueError):  # The problem is reported if there is something to write.
+            return None
+
+    def _place_of(self, file_name: str) -> Path:
+        """Where a file of this name would lie, kept inside the folder and apart from the sidecars."""
+        parts = [
+            one_line(part).replace(":", "_").encode()[:_LONGEST_PART_BYTES].decode(errors="ignore")
+            for part in re.split(r"[/\\]", file_name)
+        ]
+        *folders, name = [part for part in parts if part.strip(".")][-_DEEPEST:] or ["photo"]
+        return self._root.joinpath(*(re.sub(r"(?i)\.xmp$", "_xmp", part) for part in folders), name)
+
+    def _sidecars_of(self, photo: Path) -> list[Path]:
+        """The photo's sidecars: `a.jpg.xmp`, and `a.xmp` unless that may be another picture's."""
+        long, short = (
+            [path for suffix in _SUFFIXES if os.path.lexists(path := photo.with_name(name + suffix))]
+            for name in (photo.name, photo.stem)
+        )
+        return list(dict.fromkeys(long + [path for path in short if set(self._pictures_of(path)) <= {photo}]))
+
+    def _pictures_of(self, sidecar: Path) -> list[Path]:
+        """The files that other programs would read this sidecar for."""
+        if (named := sidecar.with_suffix("")).is_file():
+            return [named]
+        if sidecar.parent not in self._pictures_by_stem:
+            by_stem = self._pictures_by_stem[sidecar.parent] = defaultdict(list)
+            for path in sidecar.parent.iterdir():
+                if path.suffix.lower() not in _COMPANIONS and path.is_file():
+                    by_stem[path.stem].append(path)
+        return self._pictures_by_stem[sidecar.parent].get(sidecar.stem, [])

@@ -13,9 +13,8 @@ from pathlib import Path
 
 from wdw_core.corrections.decisions import Decision, Decisions
 from wdw_core.corrections.log import history
-from wdw_core.corrections.picture_index import PictureIndex
 from wdw_core.store.exports.batches import PhotoFile, in_batches
-from wdw_core.store.exports.originals import Original, PhotoKey, originals
+from wdw_core.store.exports.originals import PhotoKey, originals, originals_or_versions
 from wdw_core.store.exports.regions import PhotoHeader, rounded
 from wdw_core.store.exports.sidecar_folder import SidecarFolder
 from wdw_core.store.exports.xmp import ExportedFace, XmpPacket
@@ -23,7 +22,7 @@ from wdw_core.store.queries.selection import Selection
 from wdw_core.text.safe import one_line
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.rows import Row, box_of
-from wdw_core.workspace.sql import among, parquet
+from wdw_core.workspace.sql import among
 
 
 @dataclass
@@ -62,27 +61,20 @@ def write_sidecars(root: Path, selection: Selection, photos: Iterable[PhotoFile]
 class _SidecarWriter:
     def __init__(self, root: Path, selection: Selection) -> None:
         self._selection, self._catalog, workspace = selection, selection.catalog, selection.catalog.workspace
-        self.folder, self.report = SidecarFolder(root, workspace.root), SidecarReport()
+        self.folder, self.report = SidecarFolder(root, self._catalog), SidecarReport()
         self._decisions = Decisions.read(workspace)
         self._own_corrections = {None, *(entry.correction_id for entry in history(workspace))}
-        # Among photos, a sidecar goes only beside its own. A stray one would pass to the next such file.
-        self._is_among_photos = not self.folder.is_draft and any(
-            (row["location"] or "").startswith(f"{self.folder.root}/") or self.folder.files(row["file_name"])
-            for row in self._catalog.stream(
-                f"SELECT file_name, location FROM {parquet([workspace.documents.path])}"
-            )
-        )
 
     def withdraw(self, sidecars: dict[Path, PhotoKey]) -> None:
         """Takes out of each sidecar the names that no longer hold for the photo that it records."""
-        listed = self._originals_of(set(sidecars.values()))
+        listed = originals_or_versions(self._catalog, set(sidecars.values()))
         names = _names_by_photo(self._selection, {each.photo for known in listed.values() for each in known})
         for path, photo in sidecars.items():
             with self._reporting(path), self._editing(path) as packet:
                 known, earlier = listed[photo.photo_id], packet.exported_faces
-                target_of = next((each for each in known if path in self._targets(each)), None)
+                target_of = next((each for each in known if path in self.folder.targets(each)), None)
                 photo, faces = target_of.photo if target_of else photo, earlier
-                if not target_of and self._is_misplaced(path, photo, known):
+                if not target_of and self.folder.is_misplaced(path, photo, known):
                     faces = []
                 elif any(each.photo.photo_id == photo.photo_id for each in known):
                     # The limit on confidence holds only for the sidecars that this export writes.
@@ -92,11 +84,11 @@ class _SidecarWriter:
                 self.report.withdrawn += len({f.name for f in earlier} - {f.name for f in faces})
 
     def add(self, batch: list[PhotoFile]) -> None:
-        listed = self._originals_of({PhotoKey(photo.first["photo_id"], None) for photo in batch})
+        listed = originals(self._catalog, {photo.first["photo_id"] for photo in batch})
         for photo in batch:
             known = listed[photo.first["photo_id"]]
             original = next((each for each in known if each.file_name == photo.first["file_name"]), None)
-            targets = self._targets(original) if original else {}
+            targets = self.folder.targets(original) if original else {}
             self.report.elsewhere += not targets
             for path, data in targets.items():
                 key = known[0].photo
@@ -110,64 +102,19 @@ class _SidecarWriter:
     def _add_faces(
         self, packet: XmpPacket, photo: PhotoKey, faces: list[ExportedFace], header: PhotoHeader | None
     ) -> None:
+        """The faces replace the earlier ones at their places, unless those are protected."""
         earlier = packet.exported_faces
         protected = [old for old in earlier if self._is_protected(photo, old)]
         new = []
         for face in faces:
             if rivals := [old for old in protected if old.is_at(face.box) or old.name == face.name]:
-                self.report.disputed += not all(
-                    old.is_at(face.box) and old.name == face.name for old in rivals
-                )
+                self.report.disputed += face.name not in [old.name for old in rivals if old.is_at(face.box)]
             else:
                 # A photo that has gone gives no area, so the earlier one is kept.
                 areas = (old.area for old in earlier if old.is_at(face.box))
                 new.append(replace(face, area=face.area or next(areas, None)))
         others = [old for old in earlier if not any(old.is_at(face.box) for face in new)]
         self.report.disputed += len(packet.set_faces(photo, new + others, header))
-
-    def _originals_of(self, photos: set[PhotoKey]) -> dict[str, list[Original]]:
-        """By photo_id. A photo that the workspace does not list gets the files that show its picture."""
-        listed: dict[str, list[Original]] = defaultdict(list)
-        for original in originals(self._catalog, {photo.photo_id for photo in photos}):
-            listed[original.photo.photo_id].append(original)
-        unlisted = [vars(photo) | {"box": None} for photo in photos if photo.photo_id not in listed]
-        if versions := PictureIndex(unlisted).versions_in(self._catalog.workspace):
-            for original in originals(self._catalog, versions):
-                for photo_id in versions[original.photo.photo_id]:
-                    listed[photo_id].append(original)
-        return listed
-
-    def _targets(self, original: Original) -> dict[Path, bytes | None]:
-        """The sidecars that this export writes for the file, each with the photo's bytes if it has them."""
-        folder, photo = self.folder, original.photo
-        if self._is_among_photos:
-            return {
-                path: data
-                for file in folder.files(original.file_name, original.locations)
-                if (data := photo.read([file]))
-                for path in folder.sidecars_of(file) or [Path(f"{file}.xmp")]
-            }
-        # The sidecar is named after the file. If that name is another photo's, the document's id is added.
-        data, place = photo.read(original.locations), folder.place_of(original.file_name)
-        plain, apart = Path(f"{place}.xmp"), Path(f"{place}.{original.document_id}.xmp")
-        is_another_photo = place.is_file() and not photo.read([place])
-        if apart.exists() or is_another_photo or (not data and original.has_lost_its_name()):
-            return {apart: data}
-        free = [
-            path
-            for path in folder.sidecars_of(place)
-            if not (owner := folder.photo_of(path)) or owner == photo or (data and owner.is_in(data))
-        ]
-        return dict.fromkeys(free or [apart if plain.exists() else plain], data)
-
-    def _is_misplaced(self, path: Path, photo: PhotoKey, known: list[Original]) -> bool:
-        """Whether other programs would now read the sidecar for another photo."""
-        if pictures := self.folder.pictures_of(path):
-            return not all(photo.read([picture]) for picture in pictures)
-        return any(
-            path in self.folder.sidecars_of(self.folder.place_of(each.file_name)) and each.has_lost_its_name()
-            for each in known
-        )
 
     def _still_true(self, photo: PhotoKey, face: ExportedFace, rows: list[Row]) -> ExportedFace | None:
         """The face if the rows still give it this name, and without its verb if that has changed."""

@@ -45,7 +45,7 @@ class ExportedFace:
 
 
 class XmpPacket:
-    """Raises ValueError for anything that cannot be edited without loss."""
+    """The parsed text of a sidecar. It raises ValueError for anything that it cannot edit without loss."""
 
     def __init__(self, data: bytes = b"") -> None:
         data = data if data.strip() else _EMPTY
@@ -80,7 +80,7 @@ class XmpPacket:
 
     @property
     def is_empty(self) -> bool:
-        """Whether an export made the packet, and it has nothing left to say."""
+        """Whether an export made the packet, and all its names have been withdrawn."""
         return self._is_ours and rdf.fields(self._rdf) <= {rdf.tag("tiff:Orientation")}
 
     def set_faces(
@@ -104,8 +104,7 @@ class XmpPacket:
         return self._root.get(rdf.tag("x:xmptk")) == _TOOLKIT
 
     def regions(self) -> list[Element]:
-        regions = rdf.child(self._rdf, _REGIONS)
-        return [] if regions is None else rdf.items(rdf.child(regions, _REGION_LIST))
+        return rdf.items(rdf.child(rdf.child(self._rdf, _REGIONS), _REGION_LIST))
 
     def _set_regions(
         self, faces: Sequence[ExportedFace], header: PhotoHeader | None
@@ -138,7 +137,7 @@ class XmpPacket:
 
     def _add_region(self, face: ExportedFace, area: Area, header: PhotoHeader | None) -> None:
         if header and self._is_ours and rdf.value(self._rdf, "tiff:Orientation") != str(header.orientation):
-            rdf.remove([rdf.child(self._rdf, "tiff:Orientation")])
+            rdf.remove_fields(self._rdf, "tiff:Orientation")
             self._add(rdf.text("tiff:Orientation", header.orientation))
         if (regions := rdf.child(self._rdf, _REGIONS)) is None:
             regions = self._add(rdf.structure(_REGIONS))
@@ -166,10 +165,7 @@ class XmpPacket:
         return ours
 
     def _set_record(self, photo: PhotoKey, faces: list[ExportedFace], names: list[str]) -> None:
-        for name in (_PHOTO, _PICTURE, _FACES, _NAMES):
-            rdf.remove([rdf.child(self._rdf, name)])
-            for description in self._descriptions():
-                description.attrib.pop(rdf.tag(name), None)
+        rdf.remove_fields(self._rdf, _PHOTO, _PICTURE, _FACES, _NAMES)
         if faces:
             self._add(rdf.text(_PHOTO, photo.photo_id))
             if photo.picture:
@@ -186,11 +182,8 @@ class XmpPacket:
         if is_plain and not self.regions():
             rdf.remove([regions])
 
-    def _descriptions(self) -> list[Element]:
-        return list(self._rdf.iterchildren(rdf.tag("rdf:Description")))
-
     def _add(self, new: Element) -> Element:
-        if not self._descriptions():
+        if self._rdf.find(rdf.tag("rdf:Description")) is None:
             etree.SubElement(self._rdf, rdf.tag("rdf:Description"), {rdf.tag("rdf:about"): ""})
         return rdf.add_field(self._rdf, new)
 

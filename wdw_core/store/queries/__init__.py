@@ -1,4 +1,4 @@
-"""Questions to a result, answered by DuckDB from its Parquet. docs/search.md has examples."""
+"""Searches and counts a result's Parquet tables with DuckDB. docs/search.md has examples."""
 
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.counts import count

@@ -1,4 +1,4 @@
-"""One result, open for queries."""
+"""Opens a workspace's current result for SQL queries."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,10 +23,10 @@ class Catalog(Database):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace = open_workspace(workspace.root)  # Its face model changes with the result.
+        self.workspace = open_workspace(workspace.root)  # A new result may have another face model.
         self.result, self.photos = workspace.result, StoredPhotos(self.workspace, self)
         for name, table in self.result.tables.items():
-            # Listed once, so that a result that is being removed gives an error and not half an answer.
+            # The files are listed once, so a result that is being removed gives an error, not half an answer.
             self.rows(f"CREATE VIEW {name} AS FROM {parquet(table.files())}")
 
     @classmethod
@@ -39,7 +39,7 @@ class Catalog(Database):
 
     @cached_property
     def verbs(self) -> dict[str, str]:
-        """Verb -> class, for the verbs of this result and their synonyms."""
+        """Maps each verb of this result, and each of its synonyms, to its class."""
         found = self.rows(
             "SELECT DISTINCT verb, verb_class FROM annotations WHERE verb IS NOT NULL ORDER BY ALL"
         )

@@ -1,4 +1,4 @@
-"""How often each person was pictured: doing what, with whom, when and where."""
+"""Counts how often each person was pictured: doing what, with whom, when and where."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ PERIODS = ("month", "year")
 
 @dataclass(frozen=True)
 class Totals:
-    """Of the persons that match."""
+    """How many persons match, and how many of those lack a name or a date."""
 
     persons: int
     unnamed: int
@@ -43,7 +43,7 @@ def count(
 
 
 def counting(by: Sequence[str], unit: str = "publications") -> str:
-    """The query, for a selection to run. Periods come in order, and otherwise the commonest first."""
+    """Builds the query of `count`. Periods come in order, and otherwise the commonest come first."""
     if not by or len(set(by)) < len(by) or not set(by) <= set(_KEYS):
         raise WdwError(f"Count by one or more of {', '.join(_KEYS)}, each once; not by {','.join(by)!r}.")
     if unit not in UNITS:
@@ -79,7 +79,7 @@ def commonest(selection: Selection, key: str, limit: int, skip: int = 0) -> list
 
 
 def companions(catalog: Catalog, name: str, key: str, limit: int) -> list[tuple[str, int]]:
-    """The top of `count` by "with" or "captioned_with" for one name, fast enough for a page."""
+    """The first rows of `count` by "with" or "captioned_with" for one name, from tables kept in memory."""
     seen, others = (
         catalog.kept(
             f"company_in_{table}",
@@ -100,3 +100,8 @@ def timeline(selection: Selection) -> dict[str, int]:
     """Persons by month, in order."""
     query = f"SELECT {_KEYS['month']} AS month, count(*) AS persons FROM hits GROUP BY 1 ORDER BY 1"
     return {row["month"]: row["persons"] for row in selection.rows(query) if row["month"]}
+
+
+def skip_reasons(catalog: Catalog) -> dict[str, int]:
+    rows = catalog.rows("SELECT reason, count(*) AS files FROM skipped GROUP BY 1 ORDER BY 2 DESC, 1")
+    return {row["reason"]: row["files"] for row in rows}

@@ -1,4 +1,4 @@
-"""The persons that match, in order."""
+"""Lists rows of a result: the persons that match a filter, a photo's documents and the skipped files."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ def unlabelled(row: Row) -> Row:
 
 
 def surest_faces(selection: Selection, count: int) -> list[Row]:
-    """At most one of each photo, and large ones before small ones that are about as sure."""
+    """Takes at most one face of each photo. Of faces that are about as sure, the larger come first."""
     rows = selection.rows(
         f"""SELECT photo_id, x0, y0, x1, y1, name FROM hits
             ORDER BY round(confidence, 1) DESC, x1 - x0 DESC, photo_id LIMIT {2 * count}"""
@@ -84,7 +84,7 @@ def portraits(catalog: Catalog, names: list[str]) -> dict[str, Row]:
 
 
 def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
-    """The next person to review, and how many nobody has reviewed."""
+    """The next person to review, and the number of unreviewed persons."""
     unreviewed = "FROM hits WHERE labelled_by = 'model'"
     rows = selection.rows(
         f"SELECT photo_id, document_id, person {unreviewed} ORDER BY confidence, {_TIES}"
@@ -110,3 +110,13 @@ def documents_of(catalog: Catalog, photo_id: str) -> dict[str, list[Row]]:
 def pairs_of(catalog: Catalog, photo_id: str, document_id: str) -> list[Row]:
     query = "FROM pairs WHERE photo_id = $photo AND document_id = $document ORDER BY pair"
     return catalog.rows(query, photo=photo_id, document=document_id)
+
+
+def skipped_files(catalog: Catalog, reason: str | None, limit: int, skip: int) -> list[Row]:
+    return catalog.rows(
+        """FROM skipped WHERE $reason::VARCHAR IS NULL OR reason = $reason
+           ORDER BY reason, file_name, source, detail LIMIT $limit OFFSET $skip""",
+        reason=reason,
+        limit=limit,
+        skip=skip,
+    )

@@ -1,4 +1,4 @@
-"""What the words of a filter mean in one result: which names, which verbs, and what else might be meant."""
+"""Resolves the words of a filter to a result's names and verbs, and suggests other spellings."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -15,8 +15,6 @@ NAME, VERB, PICTURED_WITH, CAPTIONED_WITH = "name", "verb", "pictured_with", "ca
 ROLES = (NAME, VERB, PICTURED_WITH, CAPTIONED_WITH)
 _JOINING = ("with", "and")
 _LONGEST_VERB = 4
-
-TypedWordList = list[str]
 
 
 @dataclass(frozen=True)
@@ -46,11 +44,7 @@ class Meaning:
         return [term for terms in (*self.texts, self.options) for term in terms]
 
 
-def meaning_of(catalog: Catalog, wanted: Filter) -> Meaning:
-    return _FilterReader(catalog, wanted).read()
-
-
-class _FilterReader:
+class FilterReader:
     def __init__(self, catalog: Catalog, wanted: Filter) -> None:
         self._catalog, self._wanted, self._meaning = catalog, wanted, Meaning()
         self._given = wanted.given()
@@ -74,7 +68,7 @@ class _FilterReader:
 
     def _read_text(self, text: str) -> Iterator[Term]:
         words = fold(text).split()
-        companion: TypedWordList = []
+        companion: list[str] = []
         joints = [index for index, word in enumerate(words[1:-1], 1) if word in _JOINING]
         if joints and not self._names.spelt(words).is_whole:
             words, companion = words[: joints[0]], words[joints[0] + 1 :]
@@ -90,8 +84,8 @@ class _FilterReader:
                     better = " ".join(filter(None, (who, doing, beside and f"with {beside}")))
                     self._suggest("text", text, better)
 
-    def _split(self, words: TypedWordList) -> tuple[TypedWordList, TypedWordList]:
-        """The name's words and the verb's. 'Tim Cook' is a name, though 'cook' be a verb."""
+    def _split(self, words: list[str]) -> tuple[list[str], list[str]]:
+        """Splits the words into a name and a verb. 'Tim Cook' is a name, although 'cook' is a verb."""
         as_name = self._names.spelt(words)
         if as_name.is_whole and (len(words) > 1 or not self._verbs.has_regular_form(words[0])):
             return words, []
@@ -112,7 +106,7 @@ class _FilterReader:
             return words[:-1], words[-1:]
         return words, []
 
-    def _is_rather_a_name(self, matches: Matches, words: TypedWordList) -> bool:
+    def _is_rather_a_name(self, matches: Matches, words: list[str]) -> bool:
         if not matches.is_whole:
             return False
         [doers] = self._catalog.rows(
@@ -121,8 +115,8 @@ class _FilterReader:
         )
         return sum(matches.counts.values()) > doers["persons"]
 
-    def _term(self, role: str, words: TypedWordList, typed: str) -> tuple[Term, list[str]]:
-        """The term, and what might be typed in its place."""
+    def _term(self, role: str, words: list[str], typed: str) -> tuple[Term, list[str]]:
+        """Returns the term, and suggestions of what to type in its place."""
         if role == VERB:
             values = [typed] if typed in self._catalog.verbs.values() else self._verbs.classes_of(words)
             others = [] if values else self._verbs.near(words)
@@ -138,8 +132,8 @@ class _FilterReader:
         self._meaning.suggestions.append(Suggestion(better, replace(self._wanted, **change)))
 
 
-def _splits(words: TypedWordList) -> Iterator[tuple[TypedWordList, TypedWordList]]:
-    """The verb comes last or first, the longest first."""
+def _splits(words: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Yields each split into a name and a verb. The verb is at either end, and longer verbs come first."""
     for length in range(min(_LONGEST_VERB, len(words)), 0, -1):
         yield words[:-length], words[-length:]
         yield words[length:], words[:length]

@@ -1,4 +1,4 @@
-"""Typed names -> the result's names."""
+"""Matches typed names to the names of a result."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class Matches:
 
 
 class NameMatcher:
-    """The names that any of `words` might ask for, fetched once for all ways of reading those words."""
+    """Fetches once the names that any of `words` may match, and then matches runs of those words."""
 
     def __init__(self, catalog: Catalog, table: str, words: Sequence[str]) -> None:
         self._catalog, self._table = catalog, table
@@ -37,7 +37,7 @@ class NameMatcher:
         return _best(words, self._by_name)
 
     def matching(self, words: Sequence[str]) -> Matches:
-        """By their own spelling, or else by the way some caption writes them."""
+        """Matches names by their own spelling, or else by the way some caption writes them."""
         matches = self.spelt(words)
         return matches if matches.counts or not words else _best(words, self._by_mention)
 
@@ -50,7 +50,7 @@ class NameMatcher:
         return []
 
     def near(self, words: Sequence[str]) -> list[str]:
-        """Names with a word like each of these. Of two that are about as like, the commoner comes first."""
+        """Suggests names for misspelt words, by Jaro-Winkler similarity. Near ties go to the commoner."""
         if not 0 < len(words) <= _LONGEST_NAME:
             return []
         likeness = ", ".join(

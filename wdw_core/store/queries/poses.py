@@ -1,4 +1,4 @@
-"""The poses that are commonest among the persons that match."""
+"""Finds the commonest arm poses among the persons that match."""
 
 from dataclasses import dataclass
 
@@ -17,9 +17,7 @@ _LEAST_SHARE = 0.05
 _ALIKE = 0.6  # of a face's height, on average over the elbows and wrists
 _SHOULDERS = [JOINTS.index(f"{side}_shoulder") for side in ("left", "right")]
 _ARMS = [JOINTS.index(f"{side}_{part}") for part in ("elbow", "wrist") for side in ("left", "right")]
-_HANGING = np.array(
-    [[1, 1.3], [-1, 1.3], [1, 2.5], [-1, 2.5]]
-)  # where an arm that is not seen is taken to be
+_HANGING = np.array([[1, 1.3], [-1, 1.3], [1, 2.5], [-1, 2.5]])  # the assumed places of hidden arms
 
 
 @dataclass(frozen=True)
@@ -27,11 +25,11 @@ class TypicalPose:
     example: Row
     frame: Frame
     share: float
-    """Of the sampled persons with an arm in view."""
+    """The pose's share of the sampled persons who have an arm in view."""
 
 
 def typical_poses(selection: Selection, most: int = 4) -> list[TypicalPose]:
-    """The pose with the most that are like it, then the same among the rest, and so on."""
+    """Clusters greedily: takes the pose with the most close neighbours, removes those, and repeats."""
     # Ids are hashes, so the first are a fair sample; they also lie together in the files.
     sample = selection.rows(
         f"""SELECT photo_id, person, x0, y0, x1, y1, name FROM hits WHERE confidence >= 0.5
@@ -61,7 +59,7 @@ def typical_poses(selection: Selection, most: int = 4) -> list[TypicalPose]:
 
 
 def _arms(row: Row, frame: Frame) -> NDArray[np.float64] | None:
-    """(4, 2): elbows and wrists, from between the shoulders, in face heights."""
+    """Returns the elbows and wrists as (4, 2) offsets from between the shoulders, in face heights."""
     skeleton = frame.skeleton_of(row)
     if skeleton is None or not (is_seen := skeleton[_ARMS, 2:] >= SEEN)[:2].any():
         return None

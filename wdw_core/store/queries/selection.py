@@ -1,4 +1,4 @@
-"""A filter as SQL. What people typed and what captions say is only ever passed as a parameter."""
+"""Turns a filter into SQL. Typed text and captions are only ever passed as parameters."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from wdw_core.store.queries.catalog import DAY, Catalog
 from wdw_core.store.queries.filter import Filter
-from wdw_core.store.queries.meaning import CAPTIONED_WITH, NAME, ROLES, VERB, Meaning, meaning_of
+from wdw_core.store.queries.meaning import CAPTIONED_WITH, NAME, ROLES, VERB, FilterReader, Meaning
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among
 
@@ -25,7 +25,7 @@ _CONDITIONS = {
 
 @dataclass(frozen=True)
 class Selection:
-    """Its queries know the matching annotations as `hits`."""
+    """The annotations that match a filter. Queries that it runs can read them as the table `hits`."""
 
     catalog: Catalog
     filter: Filter
@@ -54,7 +54,7 @@ class Selection:
 
 
 def select(catalog: Catalog, wanted: Filter) -> Selection:
-    meaning, given = meaning_of(catalog, wanted), wanted.given()
+    meaning, given = FilterReader(catalog, wanted).read(), wanted.given()
     values = dict(given)
 
     def meets(role: str, choices: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Who and what appears in each visual topic."""
+"""Lists the commonest names and verbs of each visual topic."""
 
 from dataclasses import dataclass, field
 
