@@ -26,11 +26,11 @@ _LABELS = ("mention", "name", "name_id", "verb", "verb_class", "confidence", "la
 
 def search(catalog: Catalog, text: Texts = None, **filters: Any) -> pa.Table:
     """The annotations that match, the surest first. The keywords are the fields of `Filter`."""
-    return select(catalog, Filter(text, **filters)).table(_ordered("*", "confidence"), limit=None)
+    return select(catalog, Filter(text, **filters)).table(ordered("*", "confidence"), limit=None)
 
 
 def hits(selection: Selection, order: str, limit: int | None = None, columns: str = "*") -> Iterator[Row]:
-    return selection.stream(_ordered(columns, order), limit=limit)
+    return selection.stream(ordered(columns, order), limit=limit)
 
 
 def best_photos(selection: Selection, order: str, count: int, skip: int = 0) -> list[list[Row]]:
@@ -94,7 +94,7 @@ def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
     return (rows[0] if rows else None), selection.rows(f"SELECT count(*) AS left {unreviewed}")[0]["left"]
 
 
-def _ordered(columns: str, order: str) -> str:
+def ordered(columns: str, order: str) -> str:
     return f"SELECT {columns} FROM hits ORDER BY {ORDERS[order]}, {_TIES} LIMIT $limit"
 
 
