@@ -5,36 +5,29 @@ from importlib import import_module
 
 import click
 
-from wdw.terminal import printable
+from wdw.commands.printing import printable
 from wdw_core.errors import WdwError
 
-COMMANDS = (
-    "demo",
-    "run",
-    "learn",
-    "search",
-    "count",
-    "export",
-    "serve",
-    "recognize",
-    "parse",
-    "evaluate",
-    "correct",
-    "merge",
-    "forget",
-    "remove",
-    "topics",
-    "classify",
-    "harvest",
-    "schedule",
-    "ui",
-    "status",
-    "weights",
-)
+# Each module of `wdw.commands` with its commands, in the order of the help.
+_MODULES = {
+    "demo": ["demo"],
+    "running": ["run", "learn", "status"],
+    "querying": ["search", "count", "export"],
+    "recognize": ["recognize"],
+    "parse": ["parse"],
+    "evaluate": ["evaluate"],
+    "correcting": ["correct", "merge"],
+    "erasing": ["forget", "remove"],
+    "bags": ["topics", "classify"],
+    "harvest": ["harvest"],
+    "serving": ["serve", "schedule", "ui"],
+    "weights": ["weights"],
+}
+COMMANDS = {command: module for module, commands in _MODULES.items() for command in commands}
 
 
 class _Commands(click.Group):
-    """Imports only the command that is asked for."""
+    """Imports only the module of the command that is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -42,7 +35,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(import_module(f"wdw.commands.{cmd_name}"), cmd_name)
+        return getattr(import_module(f"wdw.commands.{COMMANDS[cmd_name]}"), cmd_name)
 
 
 @click.group(

@@ -1,6 +1,9 @@
-"""How a filter was understood, in words for the terminal and the gallery."""
+"""Phrases that the commands and the gallery share."""
 
-from wdw_core.store.queries.meaning import VERB, Term
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wdw_core.store.queries.meaning import Term
 
 ROLES = {"name": "Name", "verb": "Verb", "pictured_with": "Pictured with", "captioned_with": "Captioned with"}
 MOST_LISTED = 6
@@ -10,9 +13,9 @@ def plural(number: int, noun: str, nouns: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
 
 
-def describe(term: Term) -> str:
+def describe(term: "Term") -> str:
     if not term.values:
-        return f"No {'verb' if term.role == VERB else 'name'} matches “{term.typed}”."
+        return f"No {'verb' if term.role == 'verb' else 'name'} matches “{term.typed}”."
     rest = len(term.values) - MOST_LISTED
     return f"{ROLES[term.role]}: {', '.join(term.values[:MOST_LISTED])}" + (
         f" and {rest:,} more" * (rest > 0)

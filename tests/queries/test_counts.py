@@ -1,7 +1,7 @@
 import pytest
 
 from support.results import NEWS, OBAMA, PUTIN, Face, Page, published, write_topics
-from wdw.web.timeline import periods
+from wdw.web.browsing import periods
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Filter, count, select
 from wdw_core.store.queries.counts import companions

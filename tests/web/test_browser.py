@@ -15,8 +15,8 @@ from support.results import (
     write_topics,
 )
 from support.workspaces import column
+from wdw import OpenWorkspace
 from wdw.web.rendering import address as with_query
-from wdw.web.site import Edition
 from wdw_core.workspace.rows import BOX
 
 
@@ -128,7 +128,7 @@ def test_a_chosen_photo_is_recognised_and_not_stored(tab, tmp_path, monkeypatch)
             )
             return [row | {"person": 0, "name": HOSTILE, "confidence": 0.75, "labelled_by": "model"}]
 
-    monkeypatch.setattr(Edition, "recognizer", Recognizer())
+    monkeypatch.setattr(OpenWorkspace, "recognizer", Recognizer())
     files = set(tmp_path.rglob("*"))
     tab.goto("/recognize")
     tab.set_input_files("#upload", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": photo_of(NEWS[0])})

@@ -6,23 +6,21 @@ from pathlib import Path
 
 import click
 
-from wdw.options import subset_option, workspace_option
-from wdw.terminal import printable
-from wdw_core.workspace.opening import open_workspace
-
-_FILE = click.Path(exists=True, path_type=Path)
+import wdw
+from wdw.commands.options import EXISTING, PATH, subset_option, workspace_option
+from wdw.commands.printing import printable
 
 
 @click.command()
-@click.argument("truth", metavar="TRUTH.jsonl", type=_FILE)
+@click.argument("truth", metavar="TRUTH.jsonl", type=EXISTING)
 @workspace_option
 @click.option(
-    "--recognized", type=_FILE, help="Judge this output of `wdw recognize` instead of the workspace."
+    "--recognized", type=EXISTING, help="Judge this output of `wdw recognize` instead of the workspace."
 )
 @subset_option
 @click.option(
     "--plot",
-    type=click.Path(path_type=Path),
+    type=PATH,
     default="wdw-evaluation.png",
     show_default=True,
     help="Draw into this .png, .svg or .pdf file.",
@@ -34,7 +32,7 @@ def evaluate(
     """Measure the annotations against labelled photos."""
     import pyarrow.parquet as pq
 
-    from wdw.evaluation_plot import SUFFIXES, plot_evaluation
+    from wdw.commands.charts import SUFFIXES, plot_evaluation
     from wdw_core.store import evaluation
     from wdw_core.workspace.outputs import Output, OutputKind
 
@@ -42,7 +40,7 @@ def evaluate(
     if recognized:
         annotations, pairs = pq.read_table(recognized), None
     else:
-        result = open_workspace(workspace).result
+        result = wdw.open(workspace).storage.result
         annotations, pairs = result.annotations.read(), result.pairs.read()
     measured = evaluation.evaluate(truth, annotations, pairs, only_multiple=subset == "multiple")
     with picture.writing() as draft:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from wdw.summary import show_lines, skips_line
+from wdw.commands.options import FOLDER
+from wdw.commands.printing import show_line, skips_line
 from wdw_core.sources import harvest as harvesting
 from wdw_core.sources.harvest import DEFAULTS, HarvestOptions, HarvestProgress
 
@@ -17,7 +18,7 @@ _MEGABYTE = 1_000_000
 @click.option(
     "--output",
     required=True,
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="The crawl's folder. Harvesting into it again resumes and adds.",
 )
 @click.option("--download/--no-download", default=True, help="Fetch the photos, or write only the manifest.")
@@ -63,10 +64,7 @@ def harvest(
             bar.update()
 
         summary = harvesting.harvest(inputs, output, options, show)
-    lines = {
-        "Read": f"{summary.feeds:,} feeds, {summary.pages:,} pages",
-        "Photos": f"{summary.photos:,} new" if options.download else "not downloaded",
-        "Skipped": skips_line(summary.skipped, summary.skipped_file),
-        "Result": f"{summary.rows:,} rows in {summary.manifest}",
-    }
-    show_lines(lines)
+    show_line("Read", f"{summary.feeds:,} feeds, {summary.pages:,} pages")
+    show_line("Photos", f"{summary.photos:,} new" if options.download else "not downloaded")
+    show_line("Skipped", skips_line(summary.skipped, summary.skipped_file))
+    show_line("Result", f"{summary.rows:,} rows in {summary.manifest}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wdw.options import workspace_option
+from wdw.commands.options import workspace_option
 from wdw_core.captions.pairs import Reading
 from wdw_core.errors import Reason
 from wdw_core.text.verb_classes import class_of, verb_classes

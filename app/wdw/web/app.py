@@ -1,4 +1,4 @@
-"""Which address leads to which page."""
+"""The gallery's routes, middleware and error page."""
 
 from http import HTTPStatus
 
@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from wdw.web import browsing, photos, reviewing
 from wdw.web.guard import OwnOriginOnly
 from wdw.web.rendering import page
-from wdw.web.site import Site
+from wdw.web.state import GalleryState
 from wdw_core.errors import UnusableError, WdwError
 from wdw_core.workspace.layout import Workspace
 
@@ -47,7 +47,7 @@ def gallery(workspace: Workspace, author: str) -> Starlette:
         ],
         exception_handlers=dict.fromkeys((HTTPException, WdwError, UnusableError, OSError), _problem),
     )
-    app.state.site = Site(workspace, author)
+    app.state.gallery = GalleryState(workspace.root, author)
     return app
 
 

@@ -1,7 +1,9 @@
-"""The pages that list things."""
+"""The pages that list photos, people, verbs, topics and skipped files."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -9,8 +11,7 @@ from starlette.responses import Response
 from wdw.web import figures
 from wdw.web.figures import Figure
 from wdw.web.rendering import Paging, page
-from wdw.web.site import catalog_of
-from wdw.web.timeline import periods
+from wdw.web.state import catalog_of
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries import Catalog, Filter, Selection, select
@@ -20,15 +21,15 @@ from wdw_core.store.queries.hits import ORDERS, best_photos, portraits, skipped_
 from wdw_core.store.queries.poses import typical_poses
 from wdw_core.workspace.rows import Row
 
-_TILES, _FEW_TILES, _LISTED, _CARDS, _ROWS = 36, 12, 8, 60, 100
+_TILES, _FEW_TILES, _LISTED, _CARDS, _ROWS, _MOST_BARS = 36, 12, 8, 60, 100, 72
 
 
-def selection_of(request: Request) -> Selection:
+def _selection_of(request: Request) -> Selection:
     return select(catalog_of(request), Filter.parse(request.query_params))
 
 
 def search(request: Request) -> Response:
-    selection, paging = selection_of(request), Paging(request, _TILES)
+    selection, paging = _selection_of(request), Paging(request, _TILES)
     if (order := request.query_params.get("order") or "confidence") not in ORDERS:
         raise WdwError(f"order: expected one of {', '.join(ORDERS)}")
     photos = paging.of(best_photos(selection, order, paging.limit, paging.skip))
@@ -39,10 +40,12 @@ def search(request: Request) -> Response:
 
 
 def people(request: Request) -> Response:
-    selection, paging = selection_of(request), Paging(request, _CARDS)
+    selection, paging = _selection_of(request), Paging(request, _CARDS)
     names = paging.of(commonest(selection, "name", paging.limit, paging.skip))
     best = portraits(selection.catalog, [name for name, _ in names.items])
-    faces = {row["name"]: face for row, face in drawn(selection.catalog, list(best.values()), figures.face)}
+    faces = {
+        row["name"]: face for row, face in with_figures(selection.catalog, list(best.values()), figures.face)
+    }
     return page(request, "people", selection=selection, names=names, faces=faces)
 
 
@@ -103,7 +106,7 @@ def skipped(request: Request) -> Response:
     return page(request, "skipped", reasons=skip_reasons(catalog), reason=reason, files=files)
 
 
-def drawn(
+def with_figures(
     catalog: Catalog, rows: Sequence[Row], draw: Callable[[Frame, Row], Figure]
 ) -> list[tuple[Row, Figure]]:
     found = catalog.photos.frames({row["photo_id"] for row in rows})
@@ -112,4 +115,18 @@ def drawn(
 
 def _tiles(catalog: Catalog, photos: Sequence[list[Row]]) -> list[tuple[Row, Figure]]:
     firsts = [persons[0] | {"persons": persons} for persons in photos]
-    return drawn(catalog, firsts, figures.tile)
+    return with_figures(catalog, firsts, figures.tile)
+
+
+def periods(by_month: dict[str, int]) -> list[tuple[str, int]]:
+    """Returns a timeline's bars: one for every month, empty ones too, or every year if those are too many."""
+    if not by_month:
+        return []
+    months = np.array(list(by_month), "datetime64[M]")
+    steps = np.arange(months.min(), months.max() + 1)
+    if len(steps) > _MOST_BARS:
+        steps = np.unique(steps.astype("datetime64[Y]"))
+    counts: Counter[str] = Counter()
+    for month, persons in by_month.items():
+        counts[month[: len(str(steps[0]))]] += persons
+    return [(str(step), counts[str(step)]) for step in steps]

@@ -66,7 +66,7 @@ def whole(source: str, frame: Frame, persons: Sequence[Row]) -> Figure:
 
 
 def tile(frame: Frame, row: Row) -> Figure:
-    """As much of the photo as fits 4:3, around the person."""
+    """Returns the largest 4:3 view of the photo around the person."""
     width = min(frame.width, frame.height * 4 / 3)
     return _around(row, frame, width, width * 3 / 4, 0.38, 300, [_mark(row, frame)])
 
@@ -91,14 +91,14 @@ def _around(
     width: float,
     height: float,
     eye_level: float,
-    shown: int,
+    screen_width: int,
     marks: Sequence[Mark] = (),
 ) -> Figure:
-    """A view that is `shown` pixels wide on the screen, with the face at `eye_level` of its height."""
+    """Returns a view with the face at `eye_level` of its height, sharp at `screen_width` pixels."""
     x = min(max((row["x0"] + row["x1"] - width) / 2, 0), frame.width - width)
     y = min(max((row["y0"] + row["y1"]) / 2 - height * eye_level, 0), frame.height - height)
     longest = max(frame.width, frame.height)
-    size = SMALL if longest <= SMALL or width * SMALL / longest >= shown else LARGE
+    size = SMALL if longest <= SMALL or width * SMALL / longest >= screen_width else LARGE
     return Figure(preview_address(row["photo_id"], size), frame, (x, y, width, height), marks)
 
 
@@ -118,7 +118,7 @@ def _rectangle(x0: float, y0: float, x1: float, y1: float) -> Rectangle:
 
 
 def _width_in_ems(text: str) -> float:
-    """A guess, as the font is the reader's. The text is then fitted to it."""
+    """Estimates the width, as the browser picks the font. The SVG then fits the text to the estimate."""
     return sum(
         0.3 if letter in " .,:'ijlft" else 1 if letter > "\u2e7f" else 0.74 if letter.isupper() else 0.58
         for letter in text

@@ -1,4 +1,4 @@
-"""Keeps other sites from changing anything, and strangers' text from running or loading anything."""
+"""Refuses cross-origin writes (CSRF), and sets the headers that keep a caption from acting as a script."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse

@@ -12,11 +12,12 @@ from starlette.responses import PlainTextResponse, Response
 from wdw.web import figures
 from wdw.web.figures import LARGE, SMALL, Figure
 from wdw.web.rendering import number_in, page
-from wdw.web.site import Edition, as_jpeg, site_of
-from wdw.web.staleness import Seen, Staleness, staleness
+from wdw.web.staleness import FaceAsShown, Staleness, staleness
+from wdw.web.state import GalleryState, as_jpeg, state_of
 from wdw_core.corrections.log import Correction
 from wdw_core.errors import UnusableError, WdwError
 from wdw_core.ingest.photos import Frame
+from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.hits import documents_of, pairs_of
 from wdw_core.vision.decode import decode
 from wdw_core.workspace.rows import Row, box_of
@@ -25,33 +26,35 @@ MOST_UPLOAD_BYTES = 40_000_000
 
 
 @dataclass(frozen=True)
-class Shown:
-    """A document, ready for a page."""
+class DocumentView:
+    """A document as the photo page and the review page show it."""
 
     persons: list[Row]
-    """The annotations, each with its `Seen` under "seen"."""
+    """The annotations, each with its `FaceAsShown` under "seen"."""
     pairs: list[Row]
     figure: Figure
     faces: dict[int, Figure]
     others: list[Row]
     """The first annotation of each other document of the photo."""
     problem: str | None
-    """Why the photo cannot be shown."""
+    """Why the photo cannot be shown, if it cannot."""
 
 
-def shown(edition: Edition, log: Sequence[Correction], photo_id: str, document_id: str | None) -> Shown:
-    catalog, problem = edition.catalog, None
+def document_view(
+    state: GalleryState, catalog: Catalog, log: Sequence[Correction], photo_id: str, document_id: str | None
+) -> DocumentView:
+    problem = None
     documents = documents_of(catalog, photo_id)
     if not (persons := documents.pop(document_id or min(documents, default=""), None)):
         raise HTTPException(404, "The result has nobody in such a photo.")
     if (frame := catalog.photos.frames([photo_id], with_skeletons=True).get(photo_id)) is None:
         raise HTTPException(503, "A run is looking at the photos anew. Come back when it has finished.")
     try:
-        edition.preview(photo_id, LARGE)
+        state.preview(photo_id, LARGE)
     except UnusableError as error:
         problem = error.detail
-    return Shown(
-        [row | {"seen": Seen.of(row, log)} for row in persons],
+    return DocumentView(
+        [row | {"seen": FaceAsShown.of(row, log)} for row in persons],
         [pair for pair in pairs_of(catalog, photo_id, persons[0]["document_id"]) if pair["name"]],
         figures.whole(figures.preview_address(photo_id, LARGE), frame, persons),
         {row["person"]: figures.face(frame, row) for row in persons},
@@ -60,27 +63,29 @@ def shown(edition: Edition, log: Sequence[Correction], photo_id: str, document_i
     )
 
 
-def notice(request: Request, log: Sequence[Correction], document: Shown) -> Staleness | None:
+def stale_notice(request: Request, log: Sequence[Correction], document: DocumentView) -> Staleness | None:
     """Returns what to tell a reviewer who was sent here because their decision was not stored."""
     person = number_in(request, "person")
     row = next((row for row in document.persons if row["person"] == person), None)
     if row is None or "stale" not in request.query_params:
         return None
-    seen = Seen.parse(request.query_params["stale"])
-    return staleness(site_of(request).workspace, log, seen, row, document.persons)
+    shown = FaceAsShown.parse(request.query_params["stale"])
+    return staleness(state_of(request).opened.storage, log, shown, row, document.persons)
 
 
 def photo(request: Request) -> Response:
-    edition, log = site_of(request).edition_and_log()
-    document = shown(edition, log, request.path_params["photo_id"], request.query_params.get("document"))
-    return page(request, "photo", shown=document, stale=notice(request, log, document))
+    catalog, log = state_of(request).catalog_and_log()
+    document = document_view(
+        state_of(request), catalog, log, request.path_params["photo_id"], request.query_params.get("document")
+    )
+    return page(request, "photo", view=document, stale=stale_notice(request, log, document))
 
 
 def preview(request: Request) -> Response:
     if request.path_params["size"] not in (SMALL, LARGE):
         raise HTTPException(404)
     try:
-        return Response(site_of(request).edition.preview(**request.path_params), media_type="image/jpeg")
+        return Response(state_of(request).preview(**request.path_params), media_type="image/jpeg")
     except UnusableError:
         return PlainTextResponse("The workspace has no such photo, or it has gone.", 404)
 
@@ -90,15 +95,15 @@ def drop_zone(request: Request) -> Response:
 
 
 async def recognize(request: Request) -> Response:
-    """The body is the photo itself: a multipart form would be spooled to disk."""
+    """Takes the photo as the request's body, because a multipart form would be spooled to disk."""
     data = await request.body()
-    return await asyncio.wrap_future(site_of(request).vision_thread.submit(_recognized, request, data))
+    return await asyncio.wrap_future(state_of(request).vision_thread.submit(_recognized, request, data))
 
 
 def _recognized(request: Request, data: bytes) -> Response:
     try:
         picture = decode(data, LARGE)
-        persons = site_of(request).edition.recognizer.recognize(data)
+        persons = state_of(request).opened.recognizer.recognize(data)
     except (UnusableError, WdwError) as error:
         return PlainTextResponse(f"This photo cannot be recognised: {error}", 422)
     frame = Frame(picture.width, picture.height, {box_of(row): row["skeleton"] for row in persons})

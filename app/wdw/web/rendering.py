@@ -1,4 +1,4 @@
-"""Templates, and the addresses and page numbers in them."""
+"""Renders the templates, and builds the addresses and page numbers in them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Paged(Generic[Item]):
 
 
 class Paging:
-    """Ask for `limit` items after `skip`: one more than a page, to learn whether another follows."""
+    """The `skip` and `limit` of a page's query. One extra item shows whether another page follows."""
 
     def __init__(self, request: Request, size: int) -> None:
         self._number, self._size = max(1, number_in(request, "page")), size
@@ -44,7 +44,7 @@ def number_in(request: Request, parameter: str) -> int:
 
 
 def address(path: str, /, **parameters: object) -> str:
-    """A list becomes a repeated parameter."""
+    """Returns the path with a query string, in which a list becomes a repeated parameter."""
     given = {key: value for key, value in parameters.items() if value not in (None, "", [""])}
     query = urlencode(given, doseq=True)
     return f"{path}?{query}" if query else path

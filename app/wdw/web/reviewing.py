@@ -10,12 +10,12 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from wdw.web import figures
-from wdw.web.browsing import drawn
+from wdw.web.browsing import with_figures
 from wdw.web.figures import Figure
-from wdw.web.photos import notice, shown
+from wdw.web.photos import document_view, stale_notice
 from wdw.web.rendering import Paging, address, number_in, page
-from wdw.web.site import Site, catalog_of, site_of
-from wdw.web.staleness import Seen, staleness
+from wdw.web.staleness import FaceAsShown, staleness
+from wdw.web.state import GalleryState, catalog_of, state_of
 from wdw_core.corrections import log as corrections
 from wdw_core.corrections.log import Action, Correction
 from wdw_core.errors import WdwError
@@ -36,45 +36,43 @@ class LogLine:
 
 
 def review(request: Request) -> Response:
-    edition, log = site_of(request).edition_and_log()
+    catalog, log = state_of(request).catalog_and_log()
     parameters = request.query_params
-    catalog, skip = edition.catalog, number_in(request, "skip")
+    skip = number_in(request, "skip")
     selection = select(catalog, Filter.parse(parameters))
     place, waiting = least_certain(selection, skip)
     if "photo" in parameters:  # A face stays up after a change of its verb, and after a stale decision.
         place = {"photo_id": parameters["photo"], "document_id": parameters.get("document")}
         place["person"] = number_in(request, "person")
     standing = corrections.in_force(log)
-    recent = _entries(catalog, standing[::-1][:_RECENT], standing)
+    recent = _log_lines(catalog, standing[::-1][:_RECENT], standing)
     context = {"selection": selection, "skip": skip, "waiting": waiting, "recent": recent}
     if place is None:
         return page(request, "reviewed", 200, **context)
-    document = shown(edition, log, place["photo_id"], place["document_id"])
+    document = document_view(state_of(request), catalog, log, place["photo_id"], place["document_id"])
     row = next((row for row in document.persons if row["person"] == place["person"]), document.persons[0])
     elsewhere = (
         surest_faces(select(catalog, Filter(exact_name=row["name"])), _REFERENCES + 1) if row["name"] else []
     )
     elsewhere = [other for other in elsewhere if other["photo_id"] != row["photo_id"]][:_REFERENCES]
-    references = drawn(catalog, elsewhere, figures.face)
-    stale = notice(request, log, document)
-    return page(
-        request, "review", 200, shown=document, row=row, references=references, stale=stale, **context
-    )
+    references = with_figures(catalog, elsewhere, figures.face)
+    stale = stale_notice(request, log, document)
+    return page(request, "review", 200, view=document, row=row, references=references, stale=stale, **context)
 
 
 def history(request: Request) -> Response:
     catalog, paging = catalog_of(request), Paging(request, _A_PAGE)
     log = corrections.history(catalog.workspace)
     listed = log[::-1][paging.skip : paging.skip + paging.limit]
-    return page(request, "history", entries=paging.of(_entries(catalog, listed, corrections.in_force(log))))
+    return page(request, "history", entries=paging.of(_log_lines(catalog, listed, corrections.in_force(log))))
 
 
 async def correct(request: Request) -> Response:
     form = dict(parse_qsl((await request.body()).decode(errors="replace")))
-    return RedirectResponse(await run_in_threadpool(_decide, site_of(request), form), 303)
+    return RedirectResponse(await run_in_threadpool(_decide, state_of(request), form), 303)
 
 
-def _decide(site: Site, form: dict[str, str]) -> str:
+def _decide(state: GalleryState, form: dict[str, str]) -> str:
     """Stores the form's correction, unless its face has changed since it was shown. Returns where to go."""
     if form.get("action") not in list(Action):
         raise WdwError(f"The action is one of {', '.join(Action)}.")
@@ -82,28 +80,30 @@ def _decide(site: Site, form: dict[str, str]) -> str:
         " ".join(form.get(key, "").split()) or None for key in ("name", "verb", "into", "undoes")
     )
     change = Correction(Action(form["action"]), name=name, verb=verb, into=into, undoes=undoes)
-    seen = Seen.parse(form["seen"]) if "seen" in form else None  # A script has been shown nothing.
-    with site.workspace.publishing:
-        edition, log = site.edition_and_log()
-        workspace = edition.catalog.workspace
+    shown = (
+        FaceAsShown.parse(form["seen"]) if "seen" in form else None
+    )  # A script posts without having loaded a page.
+    with state.opened.storage.publishing:
+        catalog, log = state.catalog_and_log()
+        workspace = catalog.workspace
         if "photo_id" in form:
-            row, persons = _face(edition.catalog, form, seen)
+            row, persons = _face(catalog, form, shown)
             if change.action != Action.MERGE:
                 change = replace(change, photo_id=row["photo_id"], box=box_of(row))
-            if seen and change.action == Action.NAME:
-                seen = replace(seen, given_name=correcting.settled(workspace, [change])[0].name or "")
-            if seen and staleness(workspace, log, seen, row, persons):
-                return _address_to_ask_again(form, row, seen)
+            if shown and change.action == Action.NAME:
+                shown = replace(shown, given_name=correcting.settled(workspace, [change])[0].name or "")
+            if shown and staleness(workspace, log, shown, row, persons):
+                return _address_to_ask_again(form, row, shown)
         if change.undoes and (undo := next((entry for entry in log if entry.undoes == change.undoes), None)):
             raise WdwError(f"{undo.author} has already undone this correction. Go back to carry on.")
-        correction = correcting.correct(workspace, [change], site.author)[0]
+        correction = correcting.correct(workspace, [change], state.author)[0]
     return _address_after(form, correction)
 
 
-def _face(catalog: Catalog, form: dict[str, str], seen: Seen | None) -> tuple[Row, list[Row]]:
+def _face(catalog: Catalog, form: dict[str, str], shown: FaceAsShown | None) -> tuple[Row, list[Row]]:
     """Returns the form's face and the persons of its document. The document that was shown comes first."""
     documents = documents_of(catalog, form["photo_id"])
-    for persons in (documents.get(seen.document_id, []) if seen else [], *documents.values()):
+    for persons in (documents.get(shown.document_id, []) if shown else [], *documents.values()):
         for row in persons:
             # A face is named by its box, as a run since the page was made may have numbered the persons anew.
             if ",".join(map(str, box_of(row))) == form.get("box"):
@@ -118,9 +118,9 @@ def _origin_of(form: dict[str, str]) -> tuple[str, dict[str, list[str]]]:
     return path if _OWN_PATH.fullmatch(path) else "/history", parameters
 
 
-def _address_to_ask_again(form: dict[str, str], row: Row, seen: Seen) -> str:
+def _address_to_ask_again(form: dict[str, str], row: Row, shown: FaceAsShown) -> str:
     path, parameters = _origin_of(form)
-    face = {"document": row["document_id"], "person": row["person"], "stale": seen}
+    face = {"document": row["document_id"], "person": row["person"], "stale": shown}
     if path == "/review":
         return address(path, **parameters | face | {"photo": row["photo_id"]})
     return address(f"/photo/{row['photo_id']}", **face) + "#stale"
@@ -137,9 +137,11 @@ def _address_after(form: dict[str, str], correction: Correction) -> str:
     return address(path, **parameters)
 
 
-def _entries(catalog: Catalog, listed: Sequence[Correction], standing: Sequence[Correction]) -> list[LogLine]:
+def _log_lines(
+    catalog: Catalog, listed: Sequence[Correction], standing: Sequence[Correction]
+) -> list[LogLine]:
     places = [vars(entry) | dict(zip(BOX, entry.box, strict=True)) for entry in listed if entry.box]
-    faces = {row["correction_id"]: face for row, face in drawn(catalog, places, figures.face)}
+    faces = {row["correction_id"]: face for row, face in with_figures(catalog, places, figures.face)}
     in_force = {entry.correction_id for entry in standing}
     return [
         LogLine(entry, faces.get(entry.correction_id), entry.correction_id in in_force) for entry in listed

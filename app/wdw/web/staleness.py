@@ -14,7 +14,7 @@ from wdw_core.workspace.rows import Row, box_of, overlapping
 
 
 @dataclass(frozen=True)
-class Seen:
+class FaceAsShown:
     """A face as a page showed it. The page's forms send this back with the reviewer's decision."""
 
     document_id: str
@@ -44,7 +44,7 @@ class Seen:
 @dataclass(frozen=True)
 class Cause:
     correction: Correction
-    """Of an undo, the correction that it undid."""
+    """The correction that was made or, if there is an `undo`, taken back."""
     undo: Correction | None
     is_of_this_face: bool
     is_contested: bool
@@ -55,33 +55,33 @@ class Cause:
 class Staleness:
     """How a face has changed. If no correction is among the causes, a run changed it."""
 
-    seen: Seen
+    shown: FaceAsShown
     row: Row
     causes: list[Cause]
 
 
 def staleness(
-    workspace: Workspace, log: Sequence[Correction], seen: Seen, row: Row, persons: Sequence[Row]
+    workspace: Workspace, log: Sequence[Correction], shown: FaceAsShown, row: Row, persons: Sequence[Row]
 ) -> Staleness | None:
     """Returns None if the face `row`, one of a document's `persons`, is still as it was seen."""
-    is_relabelled = _label(row) != (seen.name, seen.verb, seen.labelled_by)
-    causes = _causes(workspace, log, seen, row, persons)
+    is_relabelled = _label(row) != (shown.name, shown.verb, shown.labelled_by)
+    causes = _causes(workspace, log, shown, row, persons)
     if not is_relabelled:
         causes = [cause for cause in causes if cause.is_of_this_face or cause.is_contested]
-    return Staleness(seen, row, causes) if is_relabelled or causes else None
+    return Staleness(shown, row, causes) if is_relabelled or causes else None
 
 
 def _causes(
-    workspace: Workspace, log: Sequence[Correction], seen: Seen, row: Row, persons: Sequence[Row]
+    workspace: Workspace, log: Sequence[Correction], shown: FaceAsShown, row: Row, persons: Sequence[Row]
 ) -> list[Cause]:
     """Returns the newer corrections of this face, and those that merged its name or gave it to another."""
-    if not (newer := [entry for entry in log if _time(entry) > seen.log_time]):
+    if not (newer := [entry for entry in log if _time(entry) > shown.log_time]):
         return []
     # A correction may have been made on another file of the same picture.
     applied = Decisions.read(workspace).by_photo.get(row["photo_id"], [])
     photo_ids = {row["photo_id"], *(entry.photo_id for entry in applied)}
     by_id, boxes = {entry.correction_id: entry for entry in log}, [box_of(person) for person in persons]
-    names, causes = {fold(name) for name in (seen.name, row["name"]) if name}, []
+    names, causes = {fold(name) for name in (shown.name, row["name"]) if name}, []
     for entry in newer:
         said = by_id.get(entry.undoes or "", entry)
         is_here = said.photo_id in photo_ids
@@ -90,8 +90,8 @@ def _causes(
         is_contested = bool(
             said in applied
             and said.action == Action.NAME
-            and seen.given_name
-            and may_be_one(seen.given_name, str(said.name))
+            and shown.given_name
+            and may_be_one(shown.given_name, str(said.name))
         )
         if is_of_this_face or is_contested or (is_of_its_name and (is_here or said.action == Action.MERGE)):
             causes.append(Cause(said, None if said is entry else entry, is_of_this_face, is_contested))
@@ -99,10 +99,10 @@ def _causes(
 
 
 def _label(row: Row) -> tuple[str, str, str]:
-    """The confidence is left out, because every run changes it a little."""
+    """Returns what a reviewer judges. The confidence is left out, because every run changes it a little."""
     return row["name"] or "", row["verb"] or "", row["labelled_by"]
 
 
 def _time(correction: Correction) -> str:
-    """These strings sort as the log does."""
+    """Returns the time as a string that sorts as the log does."""
     return correction.time.isoformat(timespec="microseconds")

@@ -1,4 +1,4 @@
-"""Counts as a chart: lines over time if they are by month or year, and otherwise bars."""
+"""The charts of `wdw count` and `wdw evaluate`."""
 
 import warnings
 from collections import Counter, defaultdict
@@ -13,15 +13,19 @@ from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from wdw_core.store.evaluation import Evaluation
 from wdw_core.store.queries.counts import PERIODS
 from wdw_core.text.safe import one_line
+from wdw_core.workspace.outputs import OutputKind
 from wdw_core.workspace.rows import Row
 
-_MOST_BARS, _MOST_LINES, _LONGEST_LABEL = 25, 8, 60
+SUFFIXES = (".png", ".svg", ".pdf")
+_MOST_BARS, _MOST_LINES, _MOST_PEOPLE, _LONGEST_LABEL = 25, 8, 10, 60
 _STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
 
 def save_chart(rows: Sequence[Row], by: Sequence[str], unit: str, path: Path) -> None:
+    """Draws counts as lines over time if they are by month or year, and otherwise as bars."""
     period = next((key for key in PERIODS if key in by), None)
     # The font lacks some scripts. Their letters become boxes, which needs no warning for each.
     with rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -61,3 +65,32 @@ def _lines(axes: Axes, rows: Sequence[Row], by: Sequence[str], period: str, unit
 
 def _label(row: Row, by: Sequence[str]) -> str:
     return " · ".join(one_line(row[key] or f"no {key}") for key in by)[:_LONGEST_LABEL]
+
+
+def plot_evaluation(evaluation: Evaluation, path: Path) -> None:
+    figure = Figure((14, 4.5), layout="constrained")
+    measures, people, calibration = figure.subplots(1, 3)
+
+    values = list(evaluation.figures.values())
+    errors = [[max(v.value - v.low, 0) for v in values], [max(v.high - v.value, 0) for v in values]]
+    measures.barh(
+        [title.replace("_", " ") for title in evaluation.figures], [v.value for v in values], xerr=errors
+    )
+    measures.set(xlim=(0, 1), title=f"{evaluation.people:,} people, with 95% intervals")
+    measures.invert_yaxis()
+
+    scores = evaluation.by_person[:_MOST_PEOPLE]
+    people.plot([score.precision for score in scores], range(len(scores)), "o", label="precision")
+    people.plot([score.recall for score in scores], range(len(scores)), "x", label="recall")
+    people.set_yticks(range(len(scores)), [score.name for score in scores], parse_math=False)
+    people.set(xlim=(0, 1.03), title="The most often pictured")
+    people.invert_yaxis()
+    people.legend()
+
+    calibration.plot([0, 1], [0, 1], color="lightgrey")
+    calibration.plot(
+        [said for said, _, _ in evaluation.reliability], [was for _, was, _ in evaluation.reliability], "o-"
+    )
+    calibration.set(xlabel="confidence", ylabel="share of names that are right", title="Calibration")
+    program = "Software" if path.suffix.lower() == ".png" else "Creator"
+    figure.savefig(path, dpi=110, metadata={program: OutputKind.PLOT.mark})

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import getpass
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,24 @@ from wdw_core.vision.options import FACE_OPTIONS
 
 Command = Callable[..., Any]
 
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+EXISTING = click.Path(exists=True, path_type=Path)
+PATH = click.Path(path_type=Path)
+POSITIVE = click.IntRange(min=1)
+PORT = click.IntRange(0, 65535)
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
 workspace_option = click.option(
     "--workspace",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="wdw-workspace",
     show_default=True,
     help="The folder that holds the tables and the model.",
-)
-ui_port_option = click.option(
-    "--port", type=click.IntRange(0, 65535), default=4200, show_default=True, help="The port of Prefect's UI."
 )
 subset_option = click.option(
     "--subset",
@@ -51,7 +60,7 @@ author_option = click.option(
     "--author", default=getpass.getuser, help="Who corrects.  [default: your login name]"
 )
 
-_LEARNING_OPTIONS = (
+learning_options = together(
     click.option(
         "--method", type=click.Choice(METHODS), default=METHODS[0], show_default=True, help="The model."
     ),
@@ -62,35 +71,15 @@ _LEARNING_OPTIONS = (
         callback=lambda context, option, text: tuple(cue.strip() for cue in text.split(",")),
         help="What to learn from: face, pose or both.",
     ),
-    click.option(
-        "--min-name-count",
-        type=click.IntRange(min=1),
-        default=1,
-        help="Ignore rarer names. The paper's is 3.",
-    ),
-    click.option(
-        "--min-verb-count",
-        type=click.IntRange(min=1),
-        default=1,
-        help="Ignore rarer verbs. The paper's is 20.",
-    ),
+    click.option("--min-name-count", type=POSITIVE, default=1, help="Ignore rarer names. The paper's is 3."),
+    click.option("--min-verb-count", type=POSITIVE, default=1, help="Ignore rarer verbs. The paper's is 20."),
     subset_option,
 )
-_CLUSTER_OPTIONS = (
+cluster_options = together(
     click.option(
-        "--workers",
-        type=click.IntRange(min=1),
-        help="Local Dask workers, as far as memory allows.  [default: one a core]",
+        "--workers", type=POSITIVE, help="Local Dask workers, as far as memory allows.  [default: one a core]"
     ),
     click.option(
         "--scheduler", metavar="ADDRESS", help="Use this Dask scheduler instead of a local cluster."
     ),
 )
-
-
-def _together(options: Sequence[Callable[[Command], Command]]) -> Callable[[Command], Command]:
-    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
-
-
-learning_options = _together(_LEARNING_OPTIONS)
-cluster_options = _together(_CLUSTER_OPTIONS)

@@ -1,0 +1,53 @@
+"""Searches, counts and exports a selection, and runs the caller's own SQL."""
+
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from wdw.api.reports import Exported
+from wdw_core.errors import WdwError
+from wdw_core.store.queries import Catalog, Selection
+from wdw_core.store.queries.hits import ORDERS, ordered
+from wdw_core.workspace.sql import connect, parquet
+
+# A .json file may be meant as COCO or as JSON lines.
+_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
+
+def search(selection: Selection, order: str, limit: int | None) -> pa.Table:
+    if order not in ORDERS:
+        raise WdwError(f"The order is one of {', '.join(ORDERS)}, not {order!r}.")
+    check_limit(limit)
+    return selection.table(ordered("*", order), limit=None if limit is None else int(limit))
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise WdwError(f"The limit is 0 or more, not {limit}.")
+
+
+def export(selection: Selection, output: Path, format: str | None) -> Exported:
+    from wdw_core.store.exports import export as exporting
+
+    if not (format := format or _FORMATS.get(output.suffix.lower())):
+        raise WdwError(f"The name {output} does not tell the format. Give one: csv, jsonl, coco or xmp.")
+    persons = exporting.with_defaults(selection, format).size()
+    card, notes = exporting.export(selection, format, output)
+    return Exported(output, card, persons, notes)
+
+
+def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:
+    """Uses a database of its own, so that no statement can disturb a later query."""
+    files = {name: table.files() for name, table in catalog.result.tables.items()}
+    files["documents"] = [catalog.workspace.documents.path]
+    if catalog.has_topics:
+        files["topics"] = [catalog.workspace.topics]
+    try:
+        with connect() as database:
+            for name, paths in files.items():
+                database.execute(f"CREATE VIEW {name} AS FROM {parquet(paths)}")
+            return database.execute(query, values).to_arrow_table()
+    except duckdb.Error as error:
+        raise WdwError(str(error)) from error

@@ -1,0 +1,102 @@
+"""Finds the photo and the face that a caller's row means, to show or to correct it."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+from wdw_core.corrections.log import Correction
+from wdw_core.errors import UnusableError, WdwError
+from wdw_core.ingest.photos import read_known_photo
+from wdw_core.sources.crawls import read_crawl
+from wdw_core.sources.entries import Entry
+from wdw_core.store.queries import Catalog
+from wdw_core.store.queries.hits import documents_of
+from wdw_core.store.queries.poses import SEEN
+from wdw_core.store.review.requests import Request, changes_for
+from wdw_core.vision.decode import decode
+from wdw_core.workspace.rows import BOX, Row, box_of, overlapping
+
+Crop = Literal["face", "body", "upper_body", "person"] | bool | None
+
+# Left, top, right and bottom, in widths and heights of the face's box.
+_FACE_MARGINS, _BODY_MARGINS = (-0.3, -0.3, 0.3, 0.3), (-1, -0.6, 1, 2.5)
+
+
+def changes_to(catalog: Catalog, row: Row, request: Request) -> list[Correction]:
+    """Returns what the request does to the row's face. The row may come from an earlier result."""
+    person = row.get("person")
+    if row.get("photo_id") and _has_box(row):  # A run may have numbered the persons anew.
+        persons = next(iter(documents_of(catalog, row["photo_id"]).values()), [])
+        if (place := overlapping(box_of(row), [box_of(other) for other in persons])) is None:
+            raise WdwError(f"This face of {_title(row)} is not in the workspace's result.")
+        person = persons[place]["person"]
+    if person is None:
+        raise WdwError(f"Say which person of {_title(row)} is meant; 0 is the leftmost.")
+    changes = changes_for(catalog.workspace, [replace(request, file_name=_key(row), person=int(person))])
+    if (request.confirm or request.not_this_person) and row.get("name") not in (None, changes[0].name):
+        now = changes[0].name or "nobody"
+        raise WdwError(
+            f"The row says {row['name']}, but this face is now {now}. Search again, or give a name."
+        )
+    return changes
+
+
+def image_of(catalog: Catalog, row: Row, crop: Crop, size: int | None) -> Image.Image:
+    if crop and crop not in ("face", "body", "upper_body", "person", True):
+        raise WdwError(f"The crop is 'face' or 'body', not {crop!r}.")
+    if not row.get("photo_id") or (crop and not _has_box(row)):
+        # A correction that is never stored finds the face just as `wdw correct` does.
+        [face] = changes_to(catalog, row if crop else row | {"person": 0}, Request("", 0, nobody=True))
+        row = row | {"photo_id": face.photo_id} | dict(zip(BOX, face.box or (), strict=True))
+    try:
+        image = decode(_photo_bytes(catalog, row), None if crop else size).image
+    except UnusableError as error:
+        raise WdwError(f"{_title(row)} cannot be shown: {error}") from error
+    if crop:
+        image = image.crop(_crop_box(catalog, row, crop == "face", image.size))
+    if size:
+        image.thumbnail((size, size))
+    image.info.clear()  # With its EXIF orientation, the upright image could be turned again.
+    return image
+
+
+def _photo_bytes(catalog: Catalog, row: Row) -> bytes:
+    try:
+        return catalog.photos.read(row["photo_id"])
+    except UnusableError:
+        if not row.get("source") or catalog.photos.frames([row["photo_id"]]):
+            raise
+    # The row is one of `recognize`, whose photos are not stored.
+    entries = (entry for entry in read_crawl(row["source"]) if isinstance(entry, Entry))
+    locations = [entry.location for entry in entries if entry.file_name == row.get("file_name")]
+    return read_known_photo(row["photo_id"], locations)
+
+
+def _crop_box(
+    catalog: Catalog, row: Row, only_face: bool, size: tuple[int, int]
+) -> tuple[int, int, int, int]:
+    face = np.array(box_of(row), float)
+    extent = face[2:] - face[:2]
+    corners = (face + np.tile(extent, 2) * (_FACE_MARGINS if only_face else _BODY_MARGINS)).reshape(2, 2)
+    frames = {} if only_face else catalog.photos.frames([row["photo_id"]], with_skeletons=True)
+    if frames and (skeleton := frames[row["photo_id"]].skeleton_of(row)) is not None:
+        joints = skeleton[skeleton[:, 2] >= SEEN, :2]  # A raised or outstretched arm belongs in the crop.
+        corners = np.vstack([corners, joints - extent / 2, joints + extent / 2])
+    x0, y0, x1, y1 = np.clip([corners.min(axis=0), corners.max(axis=0)], 0, size).round().astype(int).flat
+    return x0, y0, x1, y1
+
+
+def _has_box(row: Row) -> bool:
+    return all(row.get(side) is not None for side in BOX)
+
+
+def _key(row: Row) -> str:
+    if not (key := row.get("photo_id") or row.get("file_name")):
+        raise WdwError("The row needs a photo_id or a file_name.")
+    return key
+
+
+def _title(row: Row) -> str:
+    return row.get("file_name") or _key(row)

@@ -1,0 +1,352 @@
+"""`wdw.run`, `wdw.open`, and the object that they return. A method imports what only it needs."""
+
+import getpass
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+
+import pyarrow as pa
+
+from wdw.api import queries
+from wdw.api.arguments import (
+    AnyRow,
+    Filters,
+    Learning,
+    PathLike,
+    Paths,
+    Words,
+    filter_of,
+    listed,
+    paths_of,
+    row_of,
+    rows_of,
+    words_of,
+)
+from wdw.api.notebook import show_tables_as_html
+from wdw.api.reports import Exported, Forgetting, Removed
+from wdw_core.corrections import log
+from wdw_core.errors import DETAILS, Reason, UnusableError, WdwError
+from wdw_core.model.options import LearningOptions
+from wdw_core.sources.entries import Skip
+from wdw_core.store.queries import Catalog, Selection, select
+from wdw_core.store.queries.counts import counting
+from wdw_core.text.safe import one_line
+from wdw_core.vision.options import FACE_OPTIONS
+from wdw_core.workspace import schemas
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.opening import open_workspace
+from wdw_core.workspace.results import Summary
+from wdw_core.workspace.rows import Row
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from wdw.api.rows import Crop
+    from wdw_core.store.recognizer import Recognizer
+
+Answer = TypeVar("Answer")
+Photos = PathLike | bytes | Iterable[PathLike | bytes]
+_SKIPS_LISTED = 5
+
+
+def open(path: PathLike = "wdw-workspace") -> "OpenWorkspace":
+    """Opens a workspace that a run has made."""
+    return OpenWorkspace(path)
+
+
+def run(
+    sources: Paths,
+    workspace: PathLike = "wdw-workspace",
+    *,
+    faces: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    skip_no_mining: bool | None = None,
+    learn: bool = True,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **learning: Unpack[Learning],
+) -> "OpenWorkspace":
+    """Adds crawls to a workspace, and works out who is doing what. The keywords are those of `wdw run`."""
+    from wdw.api import child, jobs
+
+    if faces not in (None, *FACE_OPTIONS):
+        raise WdwError(f"The face model is {' or '.join(FACE_OPTIONS)}, not {faces!r}.")
+    root = Path(workspace).expanduser()
+    job = (paths_of(sources), root, faces, dict(columns or {}), skip_no_mining, learn)
+    child.call_in_child(jobs.run, *job, _checked_workers(workers), scheduler, **_checked_learning(learning))
+    return OpenWorkspace(root)
+
+
+class OpenWorkspace:
+    """Answers from the workspace's current result, whoever made it. Threads may share it."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = open_workspace(Path(path).expanduser()).root
+        self._lock = threading.Lock()
+        self._catalog: Catalog | None = None
+        self._recognizer: tuple[Catalog, Recognizer] | None = None
+        show_tables_as_html()
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"wdw.open({str(self.path)!r})"
+
+    def summary(self) -> Summary:
+        """Returns the counts and settings that `wdw status` shows."""
+        return self.storage.result.summary
+
+    def search(
+        self,
+        text: Words | None = None,
+        *,
+        order: str = "confidence",
+        limit: int | None = None,
+        **filters: Unpack[Filters],
+    ) -> pa.Table:
+        """Returns the annotations that match. The order is confidence, newest, oldest or review."""
+        return self._answer(lambda: queries.search(self.select(text, **filters), order, limit))
+
+    def count(
+        self,
+        by: Words = "name",
+        text: Words | None = None,
+        unit: str = "publications",
+        *,
+        limit: int | None = None,
+        **filters: Unpack[Filters],
+    ) -> pa.Table:
+        """Returns a column for each key of `by`, and one named after the unit: publications or pictures."""
+        queries.check_limit(limit)
+        query = counting(words_of(by), unit)
+        return self._answer(lambda: self.select(text, **filters).table(query))[:limit]
+
+    def sql(self, query: str, /, **values: Any) -> pa.Table:
+        """Runs DuckDB SQL over annotations, pairs, skipped, documents and topics. `$name` is a keyword."""
+        return self._answer(lambda: queries.sql(self.catalog, query, values))
+
+    def export(
+        self,
+        output: PathLike,
+        format: str | None = None,
+        text: Words | None = None,
+        **filters: Unpack[Filters],
+    ) -> Exported:
+        """Writes the matches as csv, jsonl, coco or xmp. A .csv or .jsonl file needs no `format`."""
+        return queries.export(self.select(text, **filters), Path(output).expanduser(), format)
+
+    def image(self, row: "AnyRow | PathLike", crop: "Crop" = None, *, size: int | None = None) -> "Image":
+        """Returns the row's photo upright: whole, or cropped to the person's "face" or upper "body".
+
+        `size` limits the longer side, in pixels.
+        """
+        from wdw.api.rows import image_of
+
+        return self._answer(lambda: image_of(self.catalog, _row_or_file(row), crop, size))
+
+    def recognize(
+        self,
+        sources: Photos,
+        *,
+        columns: Mapping[str, str] | None = None,
+        workers: int | None = None,
+        on_skip: Callable[[Skip], object] | None = None,
+    ) -> pa.Table:
+        """Returns annotations for photos without captions, given as paths or bytes. Nothing is stored.
+
+        Each file that gives no row is passed to `on_skip`. Without it, there is one warning.
+        """
+        rows: list[Row] = []
+        skips: list[Skip] = []
+        for outcome in self.recognize_each(sources, columns, workers):
+            if isinstance(outcome, Skip):
+                (on_skip or skips.append)(outcome)
+            else:
+                rows += outcome
+        if skips:
+            first = "; ".join(f"{skip.file_name}: {skip.detail}" for skip in skips[:_SKIPS_LISTED])
+            warnings.warn(one_line(f"Skipped {len(skips):,} (on_skip= gets each): {first}"), stacklevel=2)
+        return pa.Table.from_pylist(rows, schemas.ANNOTATIONS)
+
+    def correct(
+        self,
+        file_name: "AnyRow | PathLike" = None,
+        person: int | None = None,
+        *,
+        name: str | None = None,
+        verb: str | None = None,
+        nobody: bool = False,
+        confirm: bool = False,
+        not_this_person: bool = False,
+        csv: PathLike | None = None,
+        author: str | None = None,
+    ) -> pa.Table:
+        """Corrects one face, given as a row or as a file name and a person; or all those of a `csv` file.
+
+        Returns the new rows of the history.
+        """
+        from wdw.api.rows import changes_to
+        from wdw_core.store.review.requests import Request, changes_for, read_requests
+
+        if (file_name is None) == (csv is None):
+            raise WdwError("Give a row, a file name with a person, or a csv file.")
+        if csv is not None:
+            return self._apply(changes_for(self.storage, read_requests(Path(csv).expanduser())), author)
+        row = _row_or_file(file_name)
+        if person is not None:
+            if not str(person).isdecimal():
+                raise WdwError(f"The person is a number such as 0, not {person!r}. A name goes in name=.")
+            row = {key: row.get(key) for key in ("photo_id", "file_name")} | {"person": person}
+        request = Request("", 0, name, nobody, confirm, not_this_person, verb)
+        return self._apply(changes_to(self.catalog, row, request), author)
+
+    def merge(self, name: str, into: str, *, author: str | None = None) -> pa.Table:
+        """Makes `name` one person with `into`, or gives it that spelling."""
+        return self._apply([log.Correction(log.Action.MERGE, name=name, into=into)], author)
+
+    def undo(self, correction: "str | AnyRow" = "last", *, author: str | None = None) -> pa.Table:
+        """Takes back the last call's corrections, the one with this id, or these rows of the history."""
+        from wdw_core.store.review.requests import undoing
+
+        ids = (
+            [correction] if isinstance(correction, str) else [r["correction_id"] for r in rows_of(correction)]
+        )
+        return self._apply([change for one in ids for change in undoing(self.storage, one)], author)
+
+    def history(self) -> pa.Table:
+        """Returns the log of corrections, oldest first."""
+        return _as_table(log.history(self.storage))
+
+    def learn(
+        self, *, workers: int | None = None, scheduler: str | None = None, **learning: Unpack[Learning]
+    ) -> Summary:
+        """Learns again from the stored persons and pairs, with the corrections as constraints."""
+        from wdw.api import child, jobs
+
+        options = _checked_learning(learning)
+        return child.call_in_child(jobs.learn, self.path, _checked_workers(workers), scheduler, **options)
+
+    def remove(self, targets: Paths, *, workers: int | None = None, scheduler: str | None = None) -> Removed:
+        """Takes out the documents of sources, folders or files, and learns again. No file is touched."""
+        from wdw.api import child, jobs
+
+        return child.call_in_child(
+            jobs.remove, self.path, paths_of(targets), _checked_workers(workers), scheduler
+        )
+
+    def forget(
+        self,
+        name: str,
+        *,
+        dry_run: bool = False,
+        yes: bool = True,
+        theirs: "AnyRow | Iterable[AnyRow] | None" = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> Forgetting:
+        """Erases a person for good, without asking. With `dry_run` or `yes=False`, it only reports.
+
+        An unsure face goes if it is probably theirs. With `theirs`, just those rows of `unsure` go.
+        """
+        from wdw.api import child, forgetting, jobs
+        from wdw_core.store.review.forget import find_to_forget
+
+        rows = None if theirs is None else rows_of(theirs)
+        if dry_run or not yes:
+            return forgetting.report_on(self.storage, name, find_to_forget(self.storage, name), rows)
+        return child.call_in_child(jobs.forget, self.path, name, _checked_workers(workers), scheduler, rows)
+
+    # The rest gives the library's own objects to the commands and the gallery.
+
+    @property
+    def storage(self) -> Workspace:
+        """The workspace's files, with the settings that it has now."""
+        return open_workspace(self.path)
+
+    @property
+    def catalog(self) -> Catalog:
+        with self._lock:
+            if not (self._catalog and self._catalog.is_current):
+                self._catalog, self._recognizer = Catalog(self.storage), None
+            return self._catalog
+
+    @property
+    def recognizer(self) -> "Recognizer":
+        from wdw_core.store.recognizer import Recognizer
+
+        catalog, kept = self.catalog, self._recognizer
+        if not kept or kept[0] is not catalog:
+            kept = self._recognizer = catalog, Recognizer(catalog.workspace)
+        return kept[1]
+
+    def select(self, text: Words | None = None, **filters: Unpack[Filters]) -> Selection:
+        wanted = filter_of(text, filters)
+        return select(self.catalog, wanted)
+
+    def recognize_each(
+        self, sources: Photos, columns: Mapping[str, str] | None = None, workers: int | None = None
+    ) -> Iterator[list[Row] | Skip]:
+        """Checks the sources, then yields each photo's rows, or why it has none. Bytes come first."""
+        from wdw_core.ingest.checks import usable_sources
+        from wdw_core.store.recognizing import recognize_each
+
+        given = listed(sources)
+        paths = [source for source in given if not isinstance(source, bytes | bytearray)]
+        located = usable_sources(paths_of(paths), columns) if paths else []
+        recognizer = self.recognizer
+        from_bytes = (
+            _recognize_bytes(recognizer, bytes(source), f"photo {number}")
+            for number, source in enumerate(given)
+            if isinstance(source, bytes | bytearray)
+        )
+        return chain(from_bytes, recognize_each(recognizer, located, _checked_workers(workers), columns))
+
+    def _apply(self, changes: Sequence[log.Correction], author: str | None) -> pa.Table:
+        from wdw_core.store.review.apply import correct
+
+        return _as_table(correct(self.storage, changes, getpass.getuser() if author is None else author))
+
+    def _answer(self, query: Callable[[], Answer]) -> Answer:
+        """Asks again if the result was replaced while it was being read."""
+        while True:
+            catalog = self.catalog
+            try:
+                return query()
+            except WdwError:
+                if catalog.is_current:
+                    raise
+
+
+def _recognize_bytes(recognizer: "Recognizer", data: bytes, title: str) -> list[Row] | Skip:
+    try:
+        rows = [row | {"file_name": title} for row in recognizer.recognize(data)]
+    except UnusableError as error:
+        return Skip(title, error.reason, error.detail)
+    return rows or Skip(title, Reason.NO_FACE, DETAILS[Reason.NO_FACE])
+
+
+def _row_or_file(target: "AnyRow | PathLike") -> Row:
+    return {"file_name": os.fspath(target)} if isinstance(target, str | os.PathLike) else row_of(target)
+
+
+def _as_table(corrections: Sequence[log.Correction]) -> pa.Table:
+    return pa.Table.from_pylist([vars(correction) for correction in corrections], schemas.CORRECTIONS)
+
+
+def _checked_workers(workers: int | None) -> int | None:
+    if workers is not None and workers < 1:
+        raise WdwError(f"The number of workers is 1 or more, not {workers}.")
+    return workers
+
+
+def _checked_learning(learning: Mapping[str, Any]) -> dict[str, Any]:
+    """Refuses a wrong option before a process is started for it."""
+    if unknown := learning.keys() - Learning.__annotations__.keys():
+        raise TypeError(f"There is no option {min(unknown)!r}. docs/python.md lists the keywords.")
+    cues = {"cues": tuple(words_of(learning["cues"]))} if "cues" in learning else {}
+    return vars(LearningOptions(**{**learning, **cues}))

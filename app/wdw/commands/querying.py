@@ -1,0 +1,193 @@
+"""`wdw search`, `wdw count` and `wdw export`, which share their filters."""
+
+import sys
+from collections import Counter
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import wdw
+from wdw.commands.options import PATH, Command, together, workspace_option
+from wdw.commands.printing import note, show_table
+from wdw.wording import describe, plural
+from wdw_core.errors import WdwError
+from wdw_core.text.safe import write_csv, write_jsonl
+
+if TYPE_CHECKING:
+    from wdw_core.store.queries import Selection
+
+_MATCHES_SHOWN, _COUNTS_SHOWN, _MOST_ON_A_SHEET = 20, 50, 200
+_LIMIT = click.IntRange(1, 2**62)
+_FILTERS = {
+    "name": ("--name", "NAME", "The person, by any words of their name."),
+    "verb": ("--verb", "VERB", "What they do, in any tense; its synonyms count."),
+    "pictured_with": ("--with", "NAME", "Somebody else whose face is in the photo."),
+    "captioned_with": ("--captioned-with", "NAME", "Somebody else whom the caption names, pictured or not."),
+    "since": ("--since", "DATE", "From this year, month or day on: 2003, 2003-04, 2003-04-17."),
+    "until": ("--until", "DATE", "Up to the end of this year, month or day."),
+    "min_confidence": ("--min-confidence", "P", "At least this sure, from 0 to 1."),
+    "outlet": ("--outlet", "TEXT", "Part of the outlet's name."),
+    "topic": ("--topic", "K", "A topic that `wdw topics` found."),
+}
+
+
+class NoRepeats(click.Command):
+    """Refuses a second value for an option that takes one. Click would keep the last and drop the others."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                raise click.UsageError(f"{option.opts[0]} is given more than once, and takes one value.", ctx)
+        return super().parse_args(ctx, args)
+
+
+def _selecting(command: Command) -> Command:
+    """Gives a command TEXT, the filters and --workspace, and calls it with the selection that they make."""
+
+    @wraps(command)
+    def with_selection(workspace: Path, text: tuple[str, ...], **options: Any) -> None:
+        filters: Any = {field: options.pop(field) or None for field in _FILTERS}
+        selection = wdw.open(workspace).select(" ".join(text), **filters)
+        for term in selection.meaning.terms:
+            note(describe(term))
+        if suggestions := selection.meaning.suggestions:
+            note(f"Did you mean: {'; '.join(suggestion.label for suggestion in suggestions)}?")
+        command(selection, **options)
+
+    flags = (
+        click.option(flag, field, metavar=metavar, multiple=True, help=help)
+        for field, (flag, metavar, help) in _FILTERS.items()
+    )
+    return together(click.argument("text", nargs=-1), *flags, workspace_option)(with_selection)
+
+
+@click.command(cls=NoRepeats)
+@_selecting
+@click.option(
+    "--order",
+    type=click.Choice(["confidence", "newest", "oldest", "review"]),
+    default="confidence",
+    show_default=True,
+    help="With review, the least certain come first.",
+)
+@click.option("--limit", type=_LIMIT, help=f"At most so many.  [default: {_MATCHES_SHOWN}; all as JSON]")
+@click.option("--json", "as_json", is_flag=True, help="Print annotation rows, one a line.")
+@click.option("--sheet", type=PATH, help="Draw the photos into a new .jpg or .png file.")
+def search(selection: "Selection", order: str, limit: int | None, as_json: bool, sheet: Path | None) -> None:
+    """Find the photos where this person does that.
+
+    TEXT is a name, a verb or both, and perhaps a companion: "obama waving", "bush shook hands with putin".
+    A repeated filter means either: --name obama --name merkel.
+    """
+    from wdw_core.store.queries.catalog import DAY
+    from wdw_core.store.queries.hits import hits
+
+    if sheet:
+        _draw_sheet(selection, order, limit or _MATCHES_SHOWN, sheet)
+    if as_json:
+        write_jsonl(sys.stdout, hits(selection, order, limit))
+        return
+    columns = f"name, verb, confidence, {DAY} AS date, file_name, person"
+    rows = list(hits(selection, order, limit or _MATCHES_SHOWN, columns))
+    show_table(rows)
+    size = selection.size() if len(rows) == (limit or _MATCHES_SHOWN) else len(rows)
+    more = f"; these are the first {len(rows):,}, and --limit shows more" if size > len(rows) else ""
+    note(f"{plural(size, 'match', 'matches')}{more}.")
+
+
+def _draw_sheet(selection: "Selection", order: str, count: int, path: Path) -> None:
+    from wdw_core.store.drawing import draw_documents
+    from wdw_core.store.queries.hits import best_photos, unlabelled
+    from wdw_core.vision.draw import contact_sheet
+    from wdw_core.workspace.outputs import Output
+
+    workspace = selection.catalog.workspace
+    with Output(path, workspace.root, suffixes=(".jpg", ".jpeg", ".png")).writing() as draft:
+        photos = best_photos(selection, order, min(count, _MOST_ON_A_SHEET))
+        rows = [row if row["is_hit"] else unlabelled(row) for persons in photos for row in persons]
+        pictures = [picture for _, picture in draw_documents(workspace, rows, longest=600)]
+        if not pictures:
+            raise WdwError(f"No sheet was drawn: {'the photos have gone' if photos else 'nothing matches'}.")
+        contact_sheet(pictures, columns=4).save(draft)
+    gone = len(photos) - len(pictures)
+    note(f"Drew {plural(len(pictures), 'photo')} into {path}." + f" {gone:,} more have gone." * bool(gone))
+
+
+@click.command(cls=NoRepeats)
+@_selecting
+@click.option(
+    "--by",
+    multiple=True,
+    default=["name"],
+    show_default=True,
+    help="Any of name, verb, with, captioned-with, month, year and outlet, with commas between.",
+)
+@click.option(
+    "--unit",
+    type=click.Choice(["publications", "pictures"]),
+    default="publications",
+    show_default=True,
+    help="Count each use of a photo with a caption, or a picture and its near-copies once.",
+)
+@click.option("--limit", type=_LIMIT, help=f"At most so many rows.  [default: {_COUNTS_SHOWN}; all as CSV]")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("--chart", type=PATH, help="Draw into a new .png, .svg or .pdf file.")
+def count(
+    selection: "Selection",
+    by: tuple[str, ...],
+    unit: str,
+    limit: int | None,
+    as_csv: bool,
+    chart: Path | None,
+) -> None:
+    """Count how often people were pictured: doing what, with whom, when and where.
+
+    TEXT and the filters are those of `wdw search`.
+    """
+    from wdw.api.arguments import words_of
+    from wdw_core.store.queries.counts import counting, totals
+    from wdw_core.workspace.outputs import Output
+
+    keys = words_of(by)
+    counts = selection.table(counting(keys, unit))
+    if chart:
+        from wdw.commands.charts import SUFFIXES, save_chart
+
+        with Output(chart, selection.catalog.workspace.root, suffixes=SUFFIXES).writing() as draft:
+            if not counts:
+                raise WdwError("No chart was drawn: there is nothing to count.")
+            save_chart(counts.to_pylist(), keys, unit, draft)
+    shown = counts[: limit or (None if as_csv else _COUNTS_SHOWN)]
+    if as_csv:
+        write_csv(sys.stdout, shown.column_names, shown.to_pylist())
+    else:
+        show_table(shown.to_pylist())
+    if len(shown) < len(counts):
+        note(f"These are the first {len(shown):,} of {len(counts):,} rows; --limit shows more.")
+    total = totals(selection)
+    note(f"Of {plural(total.persons, 'person')}: {total.unnamed:,} unnamed, {total.undated:,} undated.")
+
+
+@click.command(cls=NoRepeats)
+@_selecting
+@click.option("--format", required=True, type=click.Choice(["csv", "jsonl", "coco", "xmp"]))
+@click.option(
+    "--output", required=True, type=PATH, help="A new file; for xmp, a folder, which may be the photos' own."
+)
+def export(selection: "Selection", format: str, output: Path) -> None:
+    """Write the annotations for other tools, with a dataset card.
+
+    TEXT and the filters are those of `wdw search`. A name that fails them is not written.
+    XMP holds only corrected names and those that are at least 0.9 sure, unless --min-confidence is given.
+    """
+    from wdw.api import queries
+
+    exported = queries.export(selection, output, format)
+    for text in exported.notes:
+        note(text)
+    click.echo(
+        f"Exported {plural(exported.persons, 'matching person')} to {output}. Its card is {exported.card}."
+    )
