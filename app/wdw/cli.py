@@ -1,6 +1,7 @@
 """The `wdw` command."""
 
 import sys
+from collections import Counter
 from importlib import import_module
 
 import click
@@ -36,6 +37,22 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         return getattr(import_module(f"wdw.commands.{COMMANDS[cmd_name]}"), cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name), rest)
+        return name, command, rest
+
+
+def _refuse_repeats(ctx: click.Context, args: list[str]) -> None:
+    """Refuses a second value for an option that takes one. Click would keep the last and drop the others."""
+    _, _, given = ctx.command.make_parser(ctx).parse_args(list(args))
+    for option, times in Counter(given).items():
+        if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+            raise click.UsageError(f"{option.opts[0]} is given more than once, and takes one value.", ctx)
 
 
 @click.group(

@@ -73,6 +73,11 @@ def filter_of(text: Words | None, filters: Mapping[str, Any]) -> Filter:
             )
         if value is not None:
             texts.setdefault(field, []).extend(map(_as_text, listed(value)))
+            # An unset variable must not turn a filter off. An empty search box may.
+            if field != "text" and not all(typed.strip() for typed in texts[field]):
+                raise WdwError(
+                    f"The filter {field.replace('_', ' ')} is blank. Leave it out to match everybody."
+                )
     # An empty list matches nobody, but `parse` would drop it.
     empty: dict[str, Any] = {field: [] for field, values in texts.items() if not values}
     return replace(Filter.parse(texts), **empty)

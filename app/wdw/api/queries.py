@@ -9,6 +9,7 @@ import pyarrow as pa
 from wdw.api.reports import Exported
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Selection
+from wdw_core.store.queries.counts import totals
 from wdw_core.store.queries.hits import ORDERS, ordered
 from wdw_core.workspace.sql import connect, parquet
 
@@ -33,7 +34,8 @@ def export(selection: Selection, output: Path, format: str | None) -> Exported:
 
     if not (format := format or _FORMATS.get(output.suffix.lower())):
         raise WdwError(f"The name {output} does not tell the format. Give one: csv, jsonl, coco or xmp.")
-    persons = exporting.with_defaults(selection, format).size()
+    total = totals(exporting.with_defaults(selection, format))
+    persons = total.persons - total.unnamed if format == "xmp" else total.persons
     card, notes = exporting.export(selection, format, output)
     return Exported(output, card, persons, notes)
 

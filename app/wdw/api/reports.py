@@ -11,6 +11,7 @@ class Exported:
     path: Path
     card: Path
     persons: int
+    """The matches that were written. XMP holds only those with a name."""
     notes: list[str]
     """Names that were held back, and sidecars that could not be written."""
 

@@ -1,7 +1,6 @@
 """`wdw search`, `wdw count` and `wdw export`, which share their filters."""
 
 import sys
-from collections import Counter
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,23 +32,14 @@ _FILTERS = {
 }
 
 
-class NoRepeats(click.Command):
-    """Refuses a second value for an option that takes one. Click would keep the last and drop the others."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option, times in Counter(given).items():
-            if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
-                raise click.UsageError(f"{option.opts[0]} is given more than once, and takes one value.", ctx)
-        return super().parse_args(ctx, args)
-
-
 def _selecting(command: Command) -> Command:
     """Gives a command TEXT, the filters and --workspace, and calls it with the selection that they make."""
 
     @wraps(command)
     def with_selection(workspace: Path, text: tuple[str, ...], **options: Any) -> None:
         filters: Any = {field: options.pop(field) or None for field in _FILTERS}
+        if text and not "".join(text).strip():
+            raise WdwError("TEXT is blank. Leave it out to match everybody.")
         selection = wdw.open(workspace).select(" ".join(text), **filters)
         for term in selection.meaning.terms:
             note(describe(term))
@@ -64,7 +54,7 @@ def _selecting(command: Command) -> Command:
     return together(click.argument("text", nargs=-1), *flags, workspace_option)(with_selection)
 
 
-@click.command(cls=NoRepeats)
+@click.command()
 @_selecting
 @click.option(
     "--order",
@@ -116,7 +106,7 @@ def _draw_sheet(selection: "Selection", order: str, count: int, path: Path) -> N
     note(f"Drew {plural(len(pictures), 'photo')} into {path}." + f" {gone:,} more have gone." * bool(gone))
 
 
-@click.command(cls=NoRepeats)
+@click.command()
 @_selecting
 @click.option(
     "--by",
@@ -171,7 +161,7 @@ def count(
     note(f"Of {plural(total.persons, 'person')}: {total.unnamed:,} unnamed, {total.undated:,} undated.")
 
 
-@click.command(cls=NoRepeats)
+@click.command()
 @_selecting
 @click.option("--format", required=True, type=click.Choice(["csv", "jsonl", "coco", "xmp"]))
 @click.option(

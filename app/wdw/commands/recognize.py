@@ -9,6 +9,7 @@ import click
 import wdw
 from wdw.commands.options import FILE, POSITIVE, column_option, workspace_option
 from wdw.commands.printing import printable, say
+from wdw_core.errors import WdwError
 
 
 @click.command()
@@ -32,6 +33,8 @@ def recognize(sources: tuple[str, ...], workspace: Path, output: Path | None, **
 
     located = [locate(source) for source in sources]
     table = Output(output, workspace, OutputKind.RECOGNIZED, sources=located) if output else None
+    if output and output.suffix.lower() not in (".parquet", ".pq"):
+        raise WdwError(f"{output} must end in .parquet, because the output is Parquet.")
     outcomes = wdw.open(workspace).recognize_each(located, **settings)
     people = named = 0
     with annotations_file(table) as write:
