@@ -50,6 +50,7 @@ def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:
         with connect() as database:
             for name, paths in files.items():
                 database.execute(f"CREATE VIEW {name} AS FROM {parquet(paths)}")
-            return database.execute(query, values).to_arrow_table()
+            result = database.sql(query, params=values)
+            return pa.table({}) if result is None else result.to_arrow_table()  # A statement gives no rows.
     except duckdb.Error as error:
         raise WdwError(str(error)) from error
