@@ -231,10 +231,22 @@ class OpenWorkspace:
         options = _checked_learning(learning)
         return child.call_in_child(jobs.learn, self.path, _checked_workers(workers), scheduler, **options)
 
-    def remove(self, targets: Paths, *, workers: int | None = None, scheduler: str | None = None) -> Removed:
+    def remove(
+        self,
+        targets: Paths,
+        *,
+        dry_run: bool = False,
+        yes: bool = True,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> Removed:
         """Takes out the documents of sources, folders or files, and learns again. No file is touched."""
         from wdw.api import child, jobs
+        from wdw_core.ingest.removal import plan_removal
 
+        if dry_run or not yes:
+            plan = plan_removal(self.storage, paths_of(targets))
+            return Removed(len(plan.document_ids), plan.photos)
         return child.call_in_child(
             jobs.remove, self.path, paths_of(targets), _checked_workers(workers), scheduler
         )
