@@ -96,7 +96,7 @@ def test_a_run_without_learning_finishes_an_interrupted_forgetting(tmp_path):
     assert likeness(label(workspace, options=None).root, 1) < 0.4
 
 
-def test_a_shared_surname_is_not_buried(tmp_path):
+def test_a_shared_surname_is_not_forgotten(tmp_path):
     shots = [*SHOTS, *portraits(4, "Cherie Blair", 2), *portraits(5, "Blair", 2)]
     forget(learned(tmp_path, shots), BLAIR)
     assert likeness(tmp_path, 1) < 0.4 < 0.7 < min(likeness(tmp_path, 4), likeness(tmp_path, 5))

@@ -19,23 +19,8 @@ _ON_DISPLAY = re.compile(
     r"(?:is )?(?:[,(]|(?:, )?(?:seen|shown|pictured|displayed|projected|appears?|appearing)) (?:\w+ )?"
     r"on (?:\w+ ){0,3}(?:screen|monitor|poster|banner|billboard|television|tv)s?\b"
 )
-_NEAR_A_PICTURE = frozenset(
-    {
-        "hold",
-        "carry",
-        "display",
-        "wear",
-        "watch",
-        "burn",
-        "past",
-        "with",
-        "beside",
-        "near",
-        "front",
-        "next",
-        "under",
-    }
-)
+_NEAR_A_PICTURE = {"hold", "carry", "display", "wear", "watch", "burn"}
+_NEAR_A_PICTURE |= {"past", "with", "beside", "near", "front", "next", "under"}
 _CLAUSE = 20  # the words that a cue may lie from its name
 
 

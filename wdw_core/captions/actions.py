@@ -114,13 +114,8 @@ def _shared_action(name: Candidate, known: set[str]) -> str | None:
 def _pronoun_action(name: Candidate, *, is_first: bool) -> str | None:
     """In "... as he waves" the first name waves; in "... as they wave", everyone before."""
     sentence, head = name.sentence, governor(name)
-    outside = head is not None and sentence[head].key in listed("prepositions") - {
-        "with",
-        "by",
-        "for",
-        "to",
-        "at",
-    }
+    of_place = listed("prepositions") - {"with", "by", "for", "to", "at"}
+    outside = head is not None and sentence[head].key in of_place
     if outside or name.after.key in POSSESSIVES or not sentence.sets_scene:
         return None
     pronouns = ("he", "she", "they") if is_first else ("they",)

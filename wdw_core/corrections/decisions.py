@@ -152,10 +152,6 @@ def _pair_named(naming: Correction, mentions: dict[int, str]) -> int | None:
         return min(spelt)
     # A caption that came after the correction may write the name in another way.
     others = [other for other in naming.companions if mention_key(other) not in keys]
-    akin = [
-        rank
-        for rank, mention in mentions.items()
-        if is_variant_of(mention, str(naming.name))
-        and not any(may_be_one(mention, other) for other in others)
-    ]
-    return akin[0] if len(akin) == 1 else None
+    variants = [rank for rank, mention in mentions.items() if is_variant_of(mention, str(naming.name))]
+    variants = [rank for rank in variants if not any(may_be_one(mentions[rank], other) for other in others)]
+    return variants[0] if len(variants) == 1 else None

@@ -57,14 +57,10 @@ class Correction:
 def history(workspace: Workspace) -> list[Correction]:
     """The whole log, oldest first."""
     rows = {row["correction_id"]: row for row in workspace.corrections.read().to_pylist()}
-    corrections = [
-        Correction(
-            **row
-            | {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])}
-            | {key: tuple(row[key] or ()) for key in ("mentions", "companions")}
-        )
-        for row in rows.values()
-    ]
+    for row in rows.values():
+        row |= {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])}
+        row |= {key: tuple(row[key] or ()) for key in ("mentions", "companions")}
+    corrections = (Correction(**row) for row in rows.values())
     return sorted(corrections, key=lambda correction: (correction.time, correction.correction_id))
 
 

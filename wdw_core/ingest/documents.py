@@ -149,10 +149,9 @@ def _versions_of_left_out(workspace: Workspace, documents: list[Row]) -> list[st
     for row in documents:
         stored = bytes.fromhex((pictures.get(row["photo_id"]) or "").partition(":")[2])
         with suppress(UnusableError):
-            if row["is_same_photo"] or (
-                bits_apart(stored, fingerprint_of(read_photo(row["location"]))) <= NEAR_COPY_BITS
-                if any(stored)
-                else row["is_same_caption"]
-            ):
+            is_version = row["is_same_photo"] or (row["is_same_caption"] and not any(stored))
+            if not is_version and any(stored):
+                is_version = bits_apart(stored, fingerprint_of(read_photo(row["location"]))) <= NEAR_COPY_BITS
+            if is_version:
                 found.append(row["document_id"])
     return found

@@ -57,24 +57,18 @@ def annotate(
     pairs = pa.table({name: loaded.pairs[name] for name in loaded.pairs.column_names} | said)
     documents, counts = looked_up(loaded.document_ids, documents), shard.documents
     person = pa.array(ranks_of(counts.person_count))
-    return (
-        table_of(
-            schemas.ANNOTATIONS,
-            documents.take(owners_of(counts.person_count)),
-            pairs.take(rows_or_null(pair_of_person)),
-            pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
-            person=person,
-            confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
-            labelled_by=pa.repeat("model", len(person)),
-        ),
-        table_of(
-            schemas.PAIRS,
-            documents.take(owners_of(counts.pair_count)),
-            pairs,
-            pair=pa.array(ranks_of(counts.pair_count)),
-            person=person.take(rows_or_null(person_of_pair)),
-        ).filter(captioned),
+    annotations = table_of(
+        schemas.ANNOTATIONS,
+        documents.take(owners_of(counts.person_count)),
+        pairs.take(rows_or_null(pair_of_person)),
+        pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
+        person=person,
+        confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
+        labelled_by=pa.repeat("model", len(person)),
     )
+    pair, person = pa.array(ranks_of(counts.pair_count)), person.take(rows_or_null(person_of_pair))
+    captions = documents.take(owners_of(counts.pair_count))
+    return annotations, table_of(schemas.PAIRS, captions, pairs, pair=pair, person=person).filter(captioned)
 
 
 def carried_over(earlier: StoredTable, key_range: KeyRange, documents: pa.Table) -> pa.Table:
@@ -96,7 +90,6 @@ def skipped(
     tables = []
     for reasons, details in ((of_photo, failures["detail"]), (documents["problem"], _NO_TEXT)):
         details = pc.coalesce(details, mapped(reasons, DETAILS.get, pa.string()))
-        tables.append(
-            table_of(schemas.SKIPPED, documents, reason=reasons, detail=details).filter(reasons.is_valid())
-        )
+        table = table_of(schemas.SKIPPED, documents, reason=reasons, detail=details)
+        tables.append(table.filter(reasons.is_valid()))
     return pa.concat_tables(tables)

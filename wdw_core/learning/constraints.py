@@ -20,7 +20,7 @@ class Constraints:
     pinned: dict[Link, str] = field(default_factory=dict)
     """Each with the corrected name, whose centres the face then joins."""
     forbidden: list[Link] = field(default_factory=list)
-    buried: list[Link] = field(default_factory=list)
+    forgotten: list[Link] = field(default_factory=list)
     """The links that tombstones forbid. No undo lifts these."""
 
 
@@ -45,13 +45,12 @@ def constraints_of(
                 found.added.append((document, decision.name))
                 names.append(decision.name)
             if decision.name:
-                found.pinned[document, face, len(names) - 1 if decision.pair is None else decision.pair] = (
-                    decision.name
-                )
+                pair = len(names) - 1 if decision.pair is None else decision.pair
+                found.pinned[document, face, pair] = decision.name
         for face, (pair, mention) in product(range(len(faces)), enumerate(names)):
             decision = decided.get(face, Decision())
             if decision.is_erased or decisions.tombstones.covers(photo_id, mention):
-                found.buried.append((document, face, pair))
+                found.forgotten.append((document, face, pair))
             elif not decision.allows(mention):
                 found.forbidden.append((document, face, pair))
     return found

@@ -59,10 +59,8 @@ def _write_corrected(workspace: Workspace, source: Result, result: Result) -> No
     """Writes the corrected tables. Each part is named by its corrections, so an unchanged one is reused."""
     decisions = Decisions.read(workspace)
     overlay = Overlay(decisions, StoredModel(result.model_folder), verb_classes(workspace.verb_classes))
-    everywhere = [
-        *(merge.correction_id for merge in decisions.merges),
-        *filter(None, [decisions.tombstones.count]),
-    ]
+    everywhere: list[str | int] = [merge.correction_id for merge in decisions.merges]
+    everywhere += filter(None, [decisions.tombstones.count])
     parts = [path.name for path in result.uncorrected.annotations.files()]
     starts = [part.partition("-")[0] for part in parts]
     for part, start, stop in zip(parts, starts, [*starts[1:], "g"], strict=True):

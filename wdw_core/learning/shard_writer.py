@@ -65,7 +65,7 @@ def _unconstrained(loaded: LoadedShard, shard: Shard) -> Shard:
     added = np.flatnonzero(~numbers(loaded.pairs["captioned"])[shard.links.pair])
     restricted = np.setdiff1d(shard.forbidden, loaded.shard.forbidden)
     return replace(
-        shard, pinned=shard.pinned[:0], forbidden=np.concatenate([added, restricted, loaded.buried])
+        shard, pinned=shard.pinned[:0], forbidden=np.concatenate([added, restricted, loaded.forgotten])
     )
 
 

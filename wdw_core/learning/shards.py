@@ -35,7 +35,7 @@ class LoadedShard(ArrayRecord):
     document_ids: Column
     pairs: pa.Table
     """The pairs as text, with each mention's `key`. `captioned` is false for a pair from a correction."""
-    buried: Ints
+    forgotten: Ints
     """The links that tombstones forbid."""
 
 
@@ -80,9 +80,9 @@ def load_shard(
         meant[pair_count[:document].sum() + rank] = mention_key(name)
     for old, new in decisions.merged_keys.items():
         meant[meant == old] = new
-    pinned, forbidden, buried = (
+    pinned, forbidden, forgotten = (
         link_numbers(links, person_count, pair_count)
-        for links in (constraints.pinned, constraints.forbidden, constraints.buried)
+        for links in (constraints.pinned, constraints.forbidden, constraints.forgotten)
     )
     is_stock = is_stock_use(workspace, key_range, documents["document_id"], person_count)
     shard = Shard(
@@ -103,10 +103,10 @@ def load_shard(
             background=numbers(pairs["background"].fill_null(False)),
         ),
         pinned,
-        np.union1d(forbidden, buried),
+        np.union1d(forbidden, forgotten),
     )
     pairs = pairs.append_column("verb_class", verb_class).append_column("key", keys)
-    return LoadedShard(shard, documents["document_id"], pairs, buried)
+    return LoadedShard(shard, documents["document_id"], pairs, forgotten)
 
 
 def person_arrays(persons: pa.Table, faces: str) -> Persons:

@@ -34,12 +34,8 @@ class StoredModel:
 
     def write_shared(self, space: FaceSpace, prior: Floats, global_model: GlobalModel) -> None:
         parts = {"space": space, "known": global_model.known, "verbs": global_model.verbs}
-        arrays = {
-            f"{name}.{key}": value
-            for name, part in parts.items()
-            if part
-            for key, value in vars(part).items()
-        }
+        fitted = {name: vars(part) for name, part in parts.items() if part}
+        arrays = {f"{name}.{key}": value for name, part in fitted.items() for key, value in part.items()}
         with replacing(self.folder / "shared.npz") as draft, draft.open("wb") as file:
             np.savez(file, prior=prior, **arrays)
 
@@ -61,24 +57,18 @@ class StoredModel:
 
     def write_names(self, number: int, names: Identities) -> None:
         mentions = pa.table([names.key, *names.own.T, *names.usual.T], schema=schemas.MENTIONS)
-        people = pa.table(
-            [*_centres_table(names.centres).columns, *names.centre_labels.T], schema=schemas.PEOPLE
-        )
+        columns = [*_centres_table(names.centres).columns, *names.centre_labels.T]
+        people = pa.table(columns, schema=schemas.PEOPLE)
         write_table(mentions, self.folder / "mentions.parquet" / f"{number:05}.parquet")
         write_table(people, self.folder / "people.parquet" / f"{number:05}.parquet")
 
     def names(self, partition: Partition = WHOLE, with_centres: bool = True) -> Identities:
         mentions = self._read("mentions", schemas.MENTIONS, partition)
-        people = (
-            self._read("people", schemas.PEOPLE, partition) if with_centres else schemas.PEOPLE.empty_table()
-        )
-        return Identities(
-            numbers(mentions["key"]),
-            own=_labels(mentions, "mention"),
-            usual=_labels(mentions, "name"),
-            centres=_centres(people),
-            centre_labels=_labels(people, "name"),
-        )
+        people = schemas.PEOPLE.empty_table()
+        if with_centres:
+            people = self._read("people", schemas.PEOPLE, partition)
+        own, usual = _labels(mentions, "mention"), _labels(mentions, "name")
+        return Identities(numbers(mentions["key"]), own, usual, _centres(people), _labels(people, "name"))
 
     def identities_of(self, names: set[str]) -> dict[str, Identity]:
         """The name and name_id that each typed name stands for. One word stands for itself.
@@ -120,9 +110,8 @@ def _centres_table(centres: Centres) -> pa.Table:
 
 
 def _centres(table: pa.Table) -> Centres:
-    return Centres(
-        numbers(table["key"]), numbers(table["slot"]), matrix(table["mean"]), numbers(table["weight"])
-    )
+    key, slot, weight = (numbers(table[name]) for name in ("key", "slot", "weight"))
+    return Centres(key, slot, matrix(table["mean"]), weight)
 
 
 def _labels(table: pa.Table, column: str) -> NameArray:

@@ -31,12 +31,8 @@ def feature_scales(features: Floats) -> Floats:
     """Evens out the features within each of the three kinds, and weighs the kinds."""
     kinds = np.split(features.var(axis=0), [-2 * len(_PLACES) - _COMPANY_SIZE, -_COMPANY_SIZE])
     weights = (1, _BESIDE_THE_NETWORK, _BESIDE_THE_NETWORK)
-    return np.concatenate(
-        [
-            weight / np.sqrt(len(kind) * (kind + kind.mean()) + 1e-6)
-            for kind, weight in zip(kinds, weights, strict=True)
-        ]
-    )
+    spreads = (np.sqrt(len(kind) * (kind + kind.mean()) + 1e-6) for kind in kinds)
+    return np.concatenate([weight / spread for weight, spread in zip(weights, spreads, strict=True)])
 
 
 def _joint_places(joints: Floats) -> Floats:

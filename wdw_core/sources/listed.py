@@ -51,15 +51,8 @@ def entry_of(file_name: str, photo: File, row: ManifestRow, place: str) -> Itera
     for unread in row.unread:
         yield Skip(file_name, Reason.UNREAD_VALUE, f"{place}: {unread}")
     forbidden = forbids_mining(row.details.get("rights"))
-    yield Entry(
-        file_name,
-        photo.location,
-        photo.stamp,
-        row.caption,
-        row.pairs,
-        mining_forbidden=forbidden,
-        **row.details,
-    )
+    details = {"mining_forbidden": forbidden, **row.details}
+    yield Entry(file_name, photo.location, photo.stamp, row.caption, row.pairs, **details)
 
 
 def _name_in_table(row: ManifestRow) -> str:

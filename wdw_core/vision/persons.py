@@ -1,6 +1,7 @@
 """The records that looking at a photo gives."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,23 +16,10 @@ JOINTS: tuple[str, ...] = (
         for side in ("left", "right")
     ),
 )
-BONES: tuple[tuple[int, int], ...] = tuple(
-    (JOINTS.index(start), JOINTS.index(end))
-    for start, end in (
-        ("left_shoulder", "right_shoulder"),
-        ("left_hip", "right_hip"),
-        *(
-            (f"{side}_{start}", f"{side}_{end}")
-            for side in ("left", "right")
-            for start, end in (
-                ("shoulder", "hip"),
-                ("shoulder", "elbow"),
-                ("elbow", "wrist"),
-                ("wrist", "index"),
-            )
-        ),
-    )
-)
+_BONES_OF_A_SIDE = [("shoulder", "hip"), *pairwise(("shoulder", "elbow", "wrist", "index"))]
+_BONES = [("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")]
+_BONES += [(f"{side}_{a}", f"{side}_{b}") for side in ("left", "right") for a, b in _BONES_OF_A_SIDE]
+BONES = tuple((JOINTS.index(start), JOINTS.index(end)) for start, end in _BONES)
 
 Box = tuple[float, float, float, float]
 

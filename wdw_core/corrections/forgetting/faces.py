@@ -115,9 +115,8 @@ class StoredFaces:
 
     def photos_like(self, centre: Centre) -> set[str]:
         found: set[str] = set()
-        for batch in (
-            filter(len, self._photos.dataset().to_batches(["photo_id", "persons"])) if centre else ()
-        ):
+        batches = self._photos.dataset().to_batches(["photo_id", "persons"]) if centre else ()
+        for batch in filter(len, batches):
             vectors = matrix(unnested(batch["persons"])["face"], self._size).astype(np.float32)
             photos = owners_of(lengths(batch["persons"]))[vectors @ centre.direction > self.alike]
             found.update(batch["photo_id"].take(photos).to_pylist())

@@ -103,11 +103,8 @@ class _Comparison:
 
     @cached_property
     def same_face(self) -> dict[str, Centre]:
-        return {
-            name: other
-            for name, other in self.others.items()
-            if self.centre.is_same_person(other, self.stored.alike)
-        }
+        is_same, alike = self.centre.is_same_person, self.stored.alike
+        return {name: other for name, other in self.others.items() if is_same(other, alike)}
 
 
 class _Search:
@@ -115,11 +112,7 @@ class _Search:
         """`names` are the result's names that mean the person."""
         self._workspace, self._decisions, self._name = workspace, decisions, name
         self._result, self._names = workspace.result, set(names)
-        theirs = [
-            row
-            for table in (self._result.annotations, self._result.pairs)
-            for row in table.rows("name", names)
-        ]
+        theirs = [*self._result.annotations.rows("name", names), *self._result.pairs.rows("name", names)]
         self._spellings = self._spellings_of(theirs)
         variants = filter(self._is_variant, self._result.pairs.distinct("mention"))
         self._mentions = self._result.pairs.rows("mention", {*variants, *(row["mention"] for row in theirs)})
@@ -159,12 +152,7 @@ class _Search:
             row = self._row_of(face)
             if found == Finding.THEIRS and face.photo_id not in self._photos and row and row["mention"]:
                 mentions.append(row | {"box": None})
-        doubles = {
-            name
-            for seen in self._comparisons
-            for name, other in seen.same_face.items()
-            if self._outweighs(name, other, seen.centre)
-        }
+        doubles = {name for seen in self._comparisons for name in self._doubles(seen)}
         return FoundPerson(
             self._name, sorted(self._spellings), findings, mentions, sorted(namesakes), sorted(doubles)
         )
@@ -187,6 +175,9 @@ class _Search:
         centres = stored.centres([list(pictures.values()) for pictures in places.values()])
         return _Comparison(stored, centre, photos, dict(zip(places, centres, strict=True)))
 
+    def _doubles(self, seen: _Comparison) -> set[str]:
+        return {name for name, other in seen.same_face.items() if self._outweighs(name, other, seen.centre)}
+
     def _outweighs(self, name: str, other: Centre, centre: Centre) -> bool:
         """Whether another name on the same face has so many more photos that ours is the mistake."""
         if self._is_variant(name) or len(other) <= len(centre):
@@ -195,11 +186,8 @@ class _Search:
         return len(centre) == 1 or not (shares_a_word or len(other) <= _ENOUGH_PHOTOS * len(centre))
 
     def _judge_all(self, seen: _Comparison) -> Iterator[tuple[StoredFace, Finding]]:
-        rivals = [
-            other
-            for name, other in seen.others.items()
-            if name not in seen.same_face or self._outweighs(name, other, seen.centre)
-        ]
+        theirs = seen.same_face.keys() - self._doubles(seen)
+        rivals = [other for name, other in seen.others.items() if name not in theirs]
         rows = (row for photo_id in self._photos for row in self._annotations[photo_id])
         is_confirmed = any(row["name"] in self._names and row["labelled_by"] == "correction" for row in rows)
         partners = [] if is_confirmed else list(filter(seen.centre.is_always_beside, rivals))

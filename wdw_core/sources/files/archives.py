@@ -38,12 +38,9 @@ class ArchiveTree(Tree):
     def __init__(self, file: File, index: sqlite3.Connection, outer: Tree) -> None:
         self._file, self._index = file, index
         self._kind = "zip" if suffix_of(file.name) == ".zip" else "tar"
-        self._depth: int = outer._depth + 1 if isinstance(outer, ArchiveTree) else 1
-        self._allowance: _Allowance = (
-            outer._allowance
-            if isinstance(outer, ArchiveTree)
-            else _Allowance(limits.most_inflated(file.size))
-        )
+        self._depth, self._allowance = 1, _Allowance(limits.most_inflated(file.size))
+        if isinstance(outer, ArchiveTree):
+            self._depth, self._allowance = outer._depth + 1, outer._allowance
         self.problem: str | None = None
         """Why the listing stops early. The members before that point can be read."""
         try:
@@ -122,10 +119,8 @@ def open_archive(file: File, outer: Tree) -> Iterator[ArchiveTree]:
 
 def _small_text(member: Member, open_part: OpenPart) -> bytes | None:
     """Reads a small caption or manifest during the listing, as seeking back in an archive is slow."""
-    if member.size > limits.MOST_CAPTION_BYTES or suffix_of(member.path) not in {
-        ".txt",
-        *TEXT_MANIFEST_SUFFIXES,
-    }:
+    is_text = suffix_of(member.path) in (".txt", *TEXT_MANIFEST_SUFFIXES)
+    if member.size > limits.MOST_CAPTION_BYTES or not is_text:
         return None
     try:
         with as_os_errors(), open_part(member.position, member.detail) as file:

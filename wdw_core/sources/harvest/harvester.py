@@ -47,21 +47,14 @@ def run_harvest(
         finally:
             folder.ledger.rollback()
             rows = folder.publish(pending=not options.download)
-        skipped, counts = folder.ledger.skipped_counts(), harvester.counts
+        skipped = folder.ledger.skipped_counts()
         failures = {source: folder.ledger.failure_of(source) for source in (*urls, *map(str, paths))}
         if not rows or (all(failures.values()) and not folder.ledger.has_added()):
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items()) or "no new photos"
             first = next((f" {source}: {why}." for source, why in failures.items() if why), "")
             raise WdwError(f"Nothing usable was harvested ({reasons}).{first} See {folder.skipped_file}")
-    return HarvestSummary(
-        folder.manifest,
-        folder.skipped_file,
-        rows,
-        counts["feeds"],
-        counts["pages"],
-        counts["photos"],
-        skipped,
-    )
+    feeds, pages, photos = (harvester.counts[kind] for kind in ("feeds", "pages", "photos"))
+    return HarvestSummary(folder.manifest, folder.skipped_file, rows, feeds, pages, photos, skipped)
 
 
 def _is_url(source: str) -> bool:

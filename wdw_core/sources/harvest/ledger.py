@@ -106,14 +106,8 @@ class Ledger:
             self._do(
                 "DELETE FROM captions WHERE (url, link, source) = (?, ?, ?) AND run != ?", *key, self._run
             )
-            stored = json.dumps(photo.details, default=str)
-            self._do(
-                "REPLACE INTO captions VALUES (?, ?, ?, ?, ?, ?)",
-                *key,
-                photo.caption or "",
-                stored,
-                self._run,
-            )
+            row = (*key, photo.caption or "", json.dumps(photo.details, default=str), self._run)
+            self._do("REPLACE INTO captions VALUES (?, ?, ?, ?, ?, ?)", *row)
         for skip in article.unused:
             self.skip(skip)
 
@@ -210,18 +204,11 @@ class Ledger:
         for (page, url), sightings in groupby(found, key=lambda row: row[:2]):
             rows: dict[str, dict[str, Any]] = {}
             for _, _, caption, file_name, outlet, published, details in sightings:
-                own = {
-                    "file_name": file_name,
-                    "url": url,
-                    "caption": caption or None,
-                    "page_url": page or None,
-                }
-                row = rows.setdefault(caption, own | {"outlet": None, "published": None})
-                for name, value in (
-                    *json.loads(details).items(),
-                    ("outlet", outlet),
-                    ("published", published),
-                ):
+                own = {"file_name": file_name, "url": url, "caption": caption or None}
+                own |= {"page_url": page or None}
+                of_page = {"outlet": outlet, "published": published}
+                row = rows.setdefault(caption, own | dict.fromkeys(of_page))
+                for name, value in (*json.loads(details).items(), *of_page.items()):
                     if name not in own and value not in (None, "") and row.get(name) is None:
                         row[name] = value
             # A feed's bare photo is superseded by the same one with a caption.

@@ -43,12 +43,8 @@ def photos_in(nodes: list[Node], base: str, titles: list[str]) -> Iterator[Photo
             continue
         url = node.get("contentUrl") or node.get("url")
         caption = plain(node.get("caption")) or plain(node.get("description"))
-        if (
-            isinstance(url, str)
-            and caption
-            and is_caption(caption)
-            and not {caption, caption.split(" | ")[0]} & headlines
-        ):
+        is_headline = caption and {caption, caption.split(" | ")[0]} & headlines
+        if isinstance(url, str) and caption and is_caption(caption) and not is_headline:
             details = {
                 "credit": name_of(node.get("creditText") or node.get("creator") or node.get("author")),
                 "rights": name_of(node.get("copyrightNotice") or node.get("license")),

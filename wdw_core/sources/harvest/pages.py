@@ -43,13 +43,9 @@ def read_page(response: Response) -> Article:
         *root.xpath("//time[@itemprop='datePublished' or @pubdate or ancestor::article]/@datetime"),
     ]
     shown, unused = find_photos(root, base)
-    return Article(
-        url,
-        next(filter(None, outlets), site_of(url)),
-        next(filter(None, map(day_of, times)), None),
-        _merge(shown, photos_in(nodes, base, [root.findtext(".//title", ""), *tags.get("og:title", [])])),
-        tuple(unused),
-    )
+    outlet, day = next(filter(None, outlets), site_of(url)), next(filter(None, map(day_of, times)), None)
+    described = photos_in(nodes, base, [root.findtext(".//title", ""), *tags.get("og:title", [])])
+    return Article(url, outlet, day, _merge(shown, described), tuple(unused))
 
 
 def _meta_tags(root: HtmlElement) -> dict[str, list[str]]:

@@ -62,11 +62,8 @@ def _coco(lists: sqlite3.Connection) -> Iterator[dict[str, Any]]:
         if "license" in image:
             licences = _items(lists, "licenses", str(image.pop("license")))
             image["license"] = next((licence.get("name") for licence in licences), None)
-        captions = [
-            item["caption"]
-            for item in _items(lists, "annotations", str(image.get("id")))
-            if "caption" in item
-        ]
+        annotations = _items(lists, "annotations", str(image.get("id")))
+        captions = [item["caption"] for item in annotations if "caption" in item]
         yield CocoRecord(image, caption=captions) if captions else CocoRecord(image)
     orphans = "list = 'annotations' AND id NOT IN (SELECT id FROM items WHERE list = 'images')"
     yield from (json.loads(item) for (item,) in lists.execute(f"SELECT item FROM items WHERE {orphans}"))

@@ -35,11 +35,8 @@ def _check_not_forgotten(change: Correction, forgotten: Tombstones) -> None:
     for name in filter(None, (change.name, change.into)):
         if change.action != Action.NOT_NAME and mention_key(name) in forgotten.spellings:
             raise WdwError(f"{name} has been forgotten, and cannot be named again.")
-    if (
-        change.box
-        and forgotten.erased(str(change.photo_id), [change.box])
-        and not forgotten.is_lifted_by(change)
-    ):
+    is_erased = change.box and forgotten.erased(str(change.photo_id), [change.box])
+    if is_erased and not forgotten.is_lifted_by(change):
         raise WdwError(
             "This face has been forgotten. If it is somebody else's, give it their name, or say "
             "`wdw correct --not-this-person`."
@@ -64,11 +61,8 @@ def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correct
             person = None if face is None else rows[face]["person"]
             captions = (list(caption) for _, caption in groupby(listed, itemgetter("document_id")))
             mentions = {_mention(change.name, person, caption, usual) for caption in captions}
-            change = replace(
-                change,
-                mentions=tuple(sorted(filter(None, mentions))),
-                companions=tuple(names_beside(change.box, rows)),
-            )
+            beside = tuple(names_beside(change.box, rows))
+            change = replace(change, mentions=tuple(sorted(filter(None, mentions))), companions=beside)
         done.append(replace(change, picture=pictures.get(change.photo_id or "")))
     return done
 
@@ -94,7 +88,9 @@ def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[str, s
         for pair in pairs
         if fold(name) in map(fold, (pair["mention"], pair["name"] or "", usual[pair["mention"]]))
     ]
-    akin = [pair for pair in pairs if pair["person"] in (None, person) and may_be_one(name, pair["mention"])]
+    variants = [
+        pair for pair in pairs if pair["person"] in (None, person) and may_be_one(name, pair["mention"])
+    ]
     if spelt:
         return max(spelt, key=lambda pair: pair["person"] == person)["mention"]
-    return akin[0]["mention"] if len({pair["mention"] for pair in akin}) == 1 else None
+    return variants[0]["mention"] if len({pair["mention"] for pair in variants}) == 1 else None
