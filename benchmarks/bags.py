@@ -1,4 +1,4 @@
-"""The figures of docs/topics.md: python benchmarks/bags.py FOLDER [accuracy] [speed]
+"""Measures topics and classes for docs/results.md: python benchmarks/bags.py FOLDER [accuracy] [speed]
 
 FOLDER has a subfolder of photos for each class. Times are CPU time on one thread.
 """

@@ -1,6 +1,6 @@
 """Measures the caption parser: python benchmarks/captions.py DATA_FOLDER
 
-docs/captions.md describes the sets and the measures.
+docs/results.md describes the sets and the measures.
 """
 
 import argparse

@@ -15,7 +15,7 @@ from wdw_core.ingest.removal import plan_removal, remove
 from wdw_core.learning import loop
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.store.review.apply import correct
-from wdw_core.store.review.forget import bury, find_to_forget
+from wdw_core.store.review.forget import find_to_forget, publish_without
 from wdw_core.store.review.requests import Request, changes_for
 from wdw_core.workspace.rows import photo_row
 
@@ -45,7 +45,7 @@ def likeness(root, person):
 
 
 def forget(workspace, name):
-    bury(workspace, find_to_forget(workspace, name))
+    publish_without(workspace, find_to_forget(workspace, name))
     return label(workspace)
 
 
@@ -92,7 +92,7 @@ def test_an_unknown_name_is_refused(workspace):
 
 def test_a_run_without_learning_finishes_an_interrupted_forgetting(tmp_path):
     workspace = learned(tmp_path, SHOTS)
-    bury(workspace, find_to_forget(workspace, BLAIR))
+    publish_without(workspace, find_to_forget(workspace, BLAIR))
     assert likeness(label(workspace, options=None).root, 1) < 0.4
 
 
@@ -112,7 +112,7 @@ def test_a_second_person_can_be_forgotten(workspace):
 
 def test_the_name_goes_at_once_and_the_command_can_be_run_again(tmp_path):
     workspace = learned(tmp_path, SHOTS)
-    bury(workspace, find_to_forget(workspace, BLAIR))
+    publish_without(workspace, find_to_forget(workspace, BLAIR))
     assert BLAIR not in {row["name"] for row in table(tmp_path) + table(tmp_path, "pairs")}
     assert Recognizer(workspace).label("new", seen_in(Shot("new.jpg", [1], [])))[0]["name"] is None
 

@@ -23,8 +23,7 @@ def workspace(tmp_path, monkeypatch):
     (tmp_path / "photos").mkdir()
     (tmp_path / "photos" / "a.jpg").write_bytes(photo_of(NEWS[0]))
     pq.write_table(MANIFEST, "photos/metadata.parquet")
-    for name in ("topic-1.png", "topic-1-words.png"):
-        Image.new("RGB", (9, 9)).save(name)
+    Image.new("RGB", (9, 9)).save("topic-1.png")
     people = [{"box": box_of_person(0), "identity": "Barack_Obama"}]
     write_manifest(tmp_path / "truth.jsonl", [{"file_name": "wave.jpg", "people": people}])
     return published(tmp_path, NEWS[:1])
@@ -104,6 +103,8 @@ def test_outputs_from_before_the_marks_are_replaced(workspace, tmp_path):
     pq.write_table(bag_schemas.TOPICS.empty_table(), "topics.parquet")
     Figure((14, 4.5)).savefig("plot.png", dpi=110)
     kinds = {"topics.parquet": OutputKind.TOPICS, "plot.png": OutputKind.PLOT}
+    kinds["topic-1.png"] = OutputKind.TOPIC_SHEET
+    Image.new("RGB", (9, 9)).save("topic-1-words.png")
     for name, kind in kinds.items():
         with Output(tmp_path / name, workspace.root, kind).writing() as draft:
             draft.write_text("new")

@@ -41,7 +41,8 @@ class OutputKind(StrEnum):
         return f"{_MARK_KEY}: {self}"
 
 
-# Earlier releases wrote no marks. Their tables are known by their columns, and their plot by its size.
+# The first release wrote no marks. Its tables are known by their columns, its plot by its size, and a topic's
+# sheet by its twin of the same size.
 _UNMARKED_PLOT_SIZE = (1540, 495)
 _TABLE_COLUMNS = {
     OutputKind.TOPICS: "photo_id file_name topic probability",
@@ -140,6 +141,10 @@ def _is_of_kind(path: Path, kind: OutputKind) -> bool:
             if content.find(kind.mark.encode()) >= 0:
                 return True
         with Image.open(path, formats=["PNG"]) as image:
+            if kind == OutputKind.TOPIC_SHEET:
+                stem = path.stem.removesuffix("-words")
+                with Image.open(path.with_stem(f"{stem}-words" if stem == path.stem else stem)) as twin:
+                    return image.size == twin.size and not image.info
             is_plot = image.size == _UNMARKED_PLOT_SIZE and "Matplotlib" in image.info.get("Software", "")
         return is_plot and kind == OutputKind.PLOT
     except (OSError, ValueError, pa.ArrowException):  # The file is empty, unreadable or in another format.

@@ -79,7 +79,7 @@ def forget(
 ) -> Forgetting:
     """`theirs` are the unsure faces to erase; with None, the probable ones go. `ask` may supply them."""
     from wdw.api.forgetting import answered, report_on
-    from wdw_core.store.review.forget import bury, find_to_forget
+    from wdw_core.store.review.forget import find_to_forget, publish_without
 
     with writing(root) as workspace:
         # If an earlier job was cut short, nobody is left to find, and learning again finishes it.
@@ -89,7 +89,7 @@ def forget(
         report = report_on(workspace, name, found, theirs)
         with _erasing_and_learning(workspace, workers, scheduler):
             if found:
-                bury(workspace, answered(found, theirs))
+                publish_without(workspace, answered(found, theirs))
     return report
 
 

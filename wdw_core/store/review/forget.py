@@ -11,7 +11,7 @@ def find_to_forget(workspace: Workspace, typed_name: str) -> FoundPerson | None:
     return find_person(workspace, typed_name, TypedWords(workspace).known_name)
 
 
-def bury(workspace: Workspace, person: FoundPerson) -> None:
+def publish_without(workspace: Workspace, person: FoundPerson) -> None:
     """Writes the person's tombstones, and takes their name out of the result at once."""
     with workspace.publishing:
         workspace.erasure_mark.touch()
