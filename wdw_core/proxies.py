@@ -1,22 +1,26 @@
 """The user's proxy settings, with loopback exempt from them."""
 
 import os
+import re
 from urllib.request import getproxies, getproxies_environment, proxy_bypass
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_IPV6_RANGE_OR_PORT = re.compile(r"[\da-f:]*:[\da-f]*/\d+|\[.*\]:\d+", re.IGNORECASE)
 
 
 def exempt_loopback() -> None:
     """Adds loopback to `no_proxy`, which every HTTP and websocket library and every subprocess reads."""
     proxies = getproxies()
-    exempt = [host.strip() for host in proxies.pop("no", "").split(",") if host.strip()]
+    # HTTPX cannot start if an IPv6 address in `no_proxy` has brackets, a port or a prefix length.
+    listed = [host.strip() for host in proxies.pop("no", "").split(",")]
+    exempt = [host.strip("[]") for host in listed if host and not _IPV6_RANGE_OR_PORT.fullmatch(host)]
     is_from_system = not getproxies_environment()
     for scheme, url in proxies.items():
         # Once any variable is set, Python ignores the settings of macOS. HTTPX rejects GNOME's "socks://".
         if is_from_system or url.startswith("socks://"):
             os.environ[f"{scheme}_proxy"] = url.replace("socks://", "socks5://", 1)
-    if exempt != ["*"] and (missing := [host for host in _LOOPBACK if host not in exempt]):
-        os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(exempt + missing)
+    if exempt != ["*"]:
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(dict.fromkeys([*exempt, *_LOOPBACK]))
 
 
 def proxy_for(scheme: str, host: str, port: int) -> str | None:
