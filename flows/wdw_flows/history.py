@@ -13,6 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from wdw_core.atomic import replacing
+from wdw_core.errors import WdwError
 from wdw_core.weights import cache_folder
 
 KEPT_RUNS = 30
@@ -68,8 +69,8 @@ def has_run(home: Path, flow_run_id: str) -> bool:
 
 def trim(home: Path, kept_runs: int = KEPT_RUNS) -> None:
     """Deletes all but the latest runs and the latest contact sheet."""
-    # A busy database or a full disk must not fail a finished run. The next trim catches up.
-    with suppress(sqlite3.OperationalError), _opened(home) as database:
+    # A busy or damaged database or a full disk must not fail a finished run. The next trim catches up.
+    with suppress(sqlite3.DatabaseError), _opened(home) as database:
         for table, condition in _OUTDATED:
             database.execute(f"DELETE FROM {table} WHERE {condition}", {"kept": kept_runs})
         # Later runs reuse free pages, so the file is only rewritten when much of it is empty.
@@ -97,11 +98,19 @@ def trimming(home: Path) -> Iterator[None]:
 
 def erase_sheets(home: Path) -> None:
     """Deletes every contact sheet beyond recovery, since anyone may be in the background of one."""
-    if (home / "prefect.db").exists():
+    if not (home / "prefect.db").exists():
+        return
+    try:
         with _opened(home) as database:
             for table in ("artifact", "artifact_collection"):
                 database.execute(f"DELETE FROM {table} WHERE type = 'image'")
             _compact(database)
+    except sqlite3.DatabaseError as error:
+        raise WdwError(f"The contact sheets cannot be erased: {error}. {remedy_for_damage(home)}") from error
+
+
+def remedy_for_damage(home: Path) -> str:
+    return f"If prefect.db is damaged, delete {home}, which holds only the history of runs."
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from filelock import BaseFileLock, FileLock
 from wdw_core.access import new_secret
 from wdw_core.errors import WdwError
 from wdw_core.weights import cache_folder
-from wdw_flows.history import keep_blank_database, provide_database, trimming
+from wdw_flows.history import keep_blank_database, provide_database, remedy_for_damage, trimming
 
 _MOST_SECONDS_TO_START = 300
 
@@ -42,7 +42,10 @@ class LocalServer:
                 connection.request("GET", "/api/health")
                 connection.getresponse()
         except OSError as error:
-            raise WdwError(f"The local Prefect server did not start; see {self.home}/server.log") from error
+            raise WdwError(
+                f"The local Prefect server did not start; see {self.home}/server.log. "
+                + remedy_for_damage(self.home)
+            ) from error
         if self.is_first:
             keep_blank_database(self.home)
         self.starting.release()

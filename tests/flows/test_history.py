@@ -1,7 +1,11 @@
 """The bound on the Prefect database in a workspace."""
 
+import pytest
+
 from support.commands import history, wdw
-from wdw_flows.history import trim
+from wdw_core.errors import WdwError
+from wdw_flows.history import erase_sheets, trim
+from wdw_flows.local_server import local_server
 
 
 def test_only_the_latest_sheet_and_runs_stay_and_the_file_shrinks(demo_workspace):
@@ -34,3 +38,16 @@ def test_only_the_latest_sheet_and_runs_stay_and_the_file_shrinks(demo_workspace
     for table in ("task_run", "log", "artifact", "artifact_collection"):
         assert history(demo_workspace, f"SELECT DISTINCT flow_run_id FROM {table}") == [(latest,)]
     assert (home / "prefect.db").stat().st_size < size / 2
+
+
+def test_a_damaged_database_is_named_with_the_remedy(tmp_path):
+    (tmp_path / "prefect.db").write_text("damaged" * 1000)
+    with pytest.raises(WdwError, match=f"delete {tmp_path}"), local_server(tmp_path) as server:
+        server.wait()
+
+
+@pytest.mark.parametrize("content", ["damaged" * 1000, ""], ids=["damaged", "without its tables"])
+def test_sheets_that_cannot_be_erased_are_reported(tmp_path, content):
+    (tmp_path / "prefect.db").write_text(content)
+    with pytest.raises(WdwError, match=f"delete {tmp_path}"):
+        erase_sheets(tmp_path)
