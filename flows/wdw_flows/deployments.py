@@ -6,6 +6,7 @@ from typing import Any, cast
 from uuid import UUID
 
 import prefect
+from filelock import FileLock, Timeout
 from prefect.client.schemas.filters import FlowRunFilterDeploymentId
 from prefect.deployments.runner import RunnerDeployment
 from prefect.schedules import Cron
@@ -45,7 +46,14 @@ def deployments(
 
 def serve(deployments: list[RunnerDeployment]) -> None:
     """Starts the deployments' runs, one at a time, until Ctrl-C or SIGTERM."""
-    ids = [cast(UUID, deployment.apply()) for deployment in deployments]
-    close_killed_runs(FlowRunFilterDeploymentId(any_=ids))
-    os.environ[RUNNER_PID] = str(os.getpid())
-    prefect.serve(*deployments, limit=1, print_starting_message=False)
+    workspace = deployments[0].parameters["workspace"]
+    # A second schedule would overwrite the deployments of the first, and pause them when it stops.
+    try:
+        only_schedule = FileLock(Path(workspace, ".schedule")).acquire(timeout=0)
+    except Timeout:
+        raise WdwError(f"{workspace} already has a schedule. Stop the other `wdw schedule` first.") from None
+    with only_schedule:
+        ids = [cast(UUID, deployment.apply()) for deployment in deployments]
+        close_killed_runs(FlowRunFilterDeploymentId(any_=ids))
+        os.environ[RUNNER_PID] = str(os.getpid())
+        prefect.serve(*deployments, limit=1, print_starting_message=False)

@@ -52,7 +52,13 @@ def start_run(client, name, **fields):
     deployment = wait_for(
         lambda: [row for row in ask(client, "deployments") if row["name"].startswith(name)]
     )[0]
-    run = client.post(f"/deployments/{deployment['id']}/create_flow_run", json=fields).raise_for_status()
+
+    def create():
+        # The server answers 503 while SQLite is busy. Prefect's own clients try again too.
+        answer = client.post(f"/deployments/{deployment['id']}/create_flow_run", json=fields)
+        return answer.status_code != 503 and answer.raise_for_status()
+
+    run = wait_for(create)
     return lambda: client.get(f"/flow_runs/{run.json()['id']}").json().get("state_name")
 
 
@@ -197,6 +203,16 @@ def test_runs_go_on_after_a_schedule_is_killed_or_stopped_in_a_run(demo, demo_wo
     with serving(log, *command, **QUICK):
         due = make_due(demo_workspace, 1)
         wait_for(lambda: states(demo_workspace, due) == ["Completed"])
+
+
+def test_a_second_schedule_does_not_replace_the_first(demo, tmp_path):
+    command = ("schedule", demo[0] / "crawl", "--workspace", tmp_path / "workspace", "--port")
+    with serving(tmp_path / "log", *command, free_port(), "--cron", "0 2 29 2 *") as (_, _, address):
+        wait_for(lambda: len(ask(client_of(address), "deployments")) == 2)
+        assert "already has a schedule" in wdw(*command, free_port(), succeeds=False).stderr
+        deployments = ask(client_of(address), "deployments")
+    assert not any(row["paused"] for row in deployments)
+    assert [each["schedule"]["cron"] for row in deployments for each in row["schedules"]] == ["0 2 29 2 *"]
 
 
 def test_a_bad_schedule_is_refused(tmp_path):
