@@ -1,5 +1,6 @@
 """`import wdw` on a result that is written by hand."""
 
+import io
 from datetime import date, datetime
 from types import SimpleNamespace
 
@@ -21,6 +22,7 @@ FORMS_OF_A_ROW = {
     "frame": lambda table: table.to_pandas(),
     "series": lambda table: table.to_pandas().iloc[0],
     "tuple": lambda table: next(table.to_pandas().itertuples()),
+    "nullable tuple": lambda table: next(table.to_pandas().convert_dtypes().itertuples()),
     "few columns": lambda table: table.select(["file_name", "person"]),
 }
 
@@ -71,6 +73,53 @@ def test_search_and_count_take_the_commands_options(news):
 def test_bad_input_raises_the_products_error(news, call):
     with pytest.raises(wdw.WdwError):
         call(news)
+
+
+@pytest.mark.parametrize("size", [0, -1, (100, 100)])
+def test_a_wrong_size_is_not_blamed_on_the_photo(news, size):
+    with pytest.raises(wdw.WdwError, match="The size is a whole number"):
+        news.image("wave.jpg", size=size)
+
+
+def test_a_missing_value_from_pandas_is_no_text(opened):
+    unnamed = opened.sql("FROM annotations WHERE name IS NULL LIMIT 1").to_pandas().convert_dtypes()
+    opened.correct(next(unnamed.itertuples()), confirm=True)
+    opened.merge(MERKEL, "Nan Naomi None")
+    assert not opened.search(name=pd.NA) and not opened.search(name=np.nan)
+    assert opened.search(name=[None, pd.NA, "putin"]) == opened.search(name="putin")
+
+
+def test_an_empty_path_does_not_mean_the_working_folder(news, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(wdw.WdwError, match="path is empty"):
+        news.export("", "xmp")
+
+
+def test_an_open_file_is_not_read_as_a_photo_on_each_line(news):
+    with pytest.raises(TypeError, match="not BytesIO"):
+        news.recognize(io.BytesIO(b"a\nb"))
+
+
+def test_a_table_of_corrections_takes_no_other_request(opened, tmp_path):
+    (table := tmp_path / "fixes.csv").write_text("file_name,person,name\nwave.jpg,0,Ada King\n")
+    with pytest.raises(wdw.WdwError, match="no other"):
+        opened.correct(csv=table, nobody=True)
+    assert not opened.history()
+
+
+def test_undo_takes_only_rows_of_the_history(opened):
+    stored = opened.correct("wave.jpg", 0, name="Ada King", verb="smile")
+    with pytest.raises(wdw.WdwError, match="correction_id"):
+        opened.undo(opened.search("ada"))
+    assert len(opened.undo(stored.to_pandas())) == 2 and not opened.search("ada")
+
+
+def test_sql_takes_a_pandas_rows_values_and_sees_no_variable_of_the_products(news):
+    row = news.search("merkel").to_pandas().iloc[0]
+    query = "FROM annotations WHERE person = $person AND name IN $names"
+    assert len(news.sql(query, person=np.int32(row["person"]), names=np.array([MERKEL]))) == 1
+    with pytest.raises(wdw.WdwError, match="files does not exist"):
+        news.sql("FROM files")
 
 
 def test_an_unknown_filter_is_not_ignored(news):

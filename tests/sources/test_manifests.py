@@ -108,6 +108,8 @@ def test_a_spreadsheets_table_is_read_and_a_split_caption_is_not(manifest):
         ("all.csv", "file_name,caption,caption\n", "two columns"),
         ("all.csv", "a.jpg,first\n", "no header"),
         ("all.json", '[{"file_name": "a.jpg"},\n{"file_name"', "line 2: not JSON"),
+        pytest.param("all.json", f"[\n1e{'9' * 30}]", "line 2: a number is too large", id="exponent"),
+        pytest.param("all.json", f"[\n{'9' * 5000}]", "line 2: a number is too large", id="digits"),
     ],
 )
 def test_an_unreadable_manifest_is_named_with_the_cause(manifest, name, content, message):

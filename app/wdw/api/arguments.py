@@ -1,9 +1,11 @@
 """Reads what callers pass for paths, filters, options and rows, in all the forms that they are apt to use."""
 
+import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any, TypedDict
 
 from wdw_core.errors import WdwError
@@ -33,7 +35,7 @@ class Filters(TypedDict, total=False):
     exact_name: Words | None
 
 
-class Learning(TypedDict, total=False):
+class LearningKeywords(TypedDict, total=False):
     """The options of `wdw learn`."""
 
     method: str
@@ -47,8 +49,25 @@ def listed(value: Any) -> list[Any]:
     """Returns one value, or several in any collection, as a list."""
     if hasattr(value, "to_pylist"):
         return value.to_pylist()
-    is_one = isinstance(value, str | bytes | bytearray | Mapping) or not isinstance(value, Iterable)
+    is_one = isinstance(value, str | bytes | bytearray | Mapping | io.IOBase) or not isinstance(
+        value, Iterable
+    )
     return [value] if is_one else list(value)
+
+
+def plain_value(value: Any) -> Any:
+    """Returns Python's own value for one of NumPy, pandas or Arrow, and None for a missing one."""
+    for method in ("tolist", "to_pylist", "as_py"):
+        if hasattr(value, method):
+            value = getattr(value, method)()
+    # These are pandas' missing values. Importing `pandas.isna` would take longer than a search.
+    return None if not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT") else value
+
+
+def path_of(path: PathLike) -> Path:
+    if not os.fspath(path):
+        raise WdwError("The path is empty. For the working folder, give '.'.")
+    return Path(path).expanduser()
 
 
 def paths_of(paths: Paths) -> list[str]:
@@ -72,7 +91,8 @@ def filter_of(text: Words | None, filters: Mapping[str, Any]) -> Filter:
                 f"{keyword!r} is no filter. The filters are {', '.join(Filters.__annotations__)}."
             )
         if value is not None:
-            texts.setdefault(field, []).extend(map(_as_text, listed(value)))
+            present = (one for one in listed(value) if plain_value(one) is not None)
+            texts.setdefault(field, []).extend(map(_as_text, present))
             # An unset variable must not turn a filter off. An empty search box may.
             if field != "text" and not all(typed.strip() for typed in texts[field]):
                 raise WdwError(
@@ -93,7 +113,7 @@ def rows_of(rows: Any) -> list[Row]:
         rows = rows.to_dict("records")
     elif hasattr(rows, "_asdict") or hasattr(rows, "to_dict") or hasattr(rows, "as_py"):
         rows = [rows]
-    return [_plain(row) for row in listed(rows)]
+    return [_plain_row(row) for row in listed(rows)]
 
 
 def row_of(row: AnyRow) -> Row:
@@ -103,11 +123,10 @@ def row_of(row: AnyRow) -> Row:
     return rows[0]
 
 
-def _plain(row: Any) -> Row:
+def _plain_row(row: Any) -> Row:
     for method in ("_asdict", "to_dict", "as_py"):
         if hasattr(row, method):
             row = getattr(row, method)()
     if not isinstance(row, Mapping):
         raise TypeError(f"Expected a row, such as a dict, not {type(row).__name__}.")
-    # pandas has NaN for a missing value.
-    return {key: None if isinstance(cell, float) and cell != cell else cell for key, cell in row.items()}
+    return {key: plain_value(cell) for key, cell in row.items()}

@@ -6,6 +6,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from wdw.api.arguments import plain_value
 from wdw.api.reports import Exported
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Selection
@@ -48,9 +49,11 @@ def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:
         files["topics"] = [catalog.workspace.topics]
     try:
         with connect() as database:
+            # Otherwise an unknown table's name is looked up among this function's variables.
+            database.execute("SET python_enable_replacements = false")
             for name, paths in files.items():
                 database.execute(f"CREATE VIEW {name} AS FROM {parquet(paths)}")
-            result = database.sql(query, params=values)
+            result = database.sql(query, params={name: plain_value(value) for name, value in values.items()})
             return pa.table({}) if result is None else result.to_arrow_table()  # A statement gives no rows.
     except duckdb.Error as error:
         raise WdwError(str(error)) from error

@@ -46,6 +46,8 @@ def changes_to(catalog: Catalog, row: Row, request: Request) -> list[Correction]
 def image_of(catalog: Catalog, row: Row, crop: Crop, size: int | None) -> Image.Image:
     if crop and crop not in ("face", "body", "upper_body", "person", True):
         raise WdwError(f"The crop is 'face' or 'body', not {crop!r}.")
+    if size is not None and not (isinstance(size, int | np.integer) and size > 0):
+        raise WdwError(f"The size is a whole number of pixels, 1 or more, not {size!r}.")
     if not row.get("photo_id") or (crop and not _has_box(row)):
         # A correction that is never stored finds the face just as `wdw correct` does.
         [face] = changes_to(catalog, row if crop else row | {"person": 0}, Request("", 0, nobody=True))

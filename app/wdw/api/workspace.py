@@ -6,7 +6,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import pyarrow as pa
@@ -15,12 +14,13 @@ from wdw.api import queries
 from wdw.api.arguments import (
     AnyRow,
     Filters,
-    Learning,
+    LearningKeywords,
     PathLike,
     Paths,
     Words,
     filter_of,
     listed,
+    path_of,
     paths_of,
     row_of,
     rows_of,
@@ -68,14 +68,14 @@ def run(
     learn: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
-    **learning: Unpack[Learning],
+    **learning: Unpack[LearningKeywords],
 ) -> "OpenWorkspace":
     """Adds crawls to a workspace, and works out who is doing what. The keywords are those of `wdw run`."""
     from wdw.api import child, jobs
 
     if faces not in (None, *FACE_OPTIONS):
         raise WdwError(f"The face model is {' or '.join(FACE_OPTIONS)}, not {faces!r}.")
-    root = Path(workspace).expanduser()
+    root = path_of(workspace)
     job = (paths_of(sources), root, faces, dict(columns or {}), skip_no_mining, learn)
     child.call_in_child(jobs.run, *job, _checked_workers(workers), scheduler, **_checked_learning(learning))
     return OpenWorkspace(root)
@@ -85,7 +85,7 @@ class OpenWorkspace:
     """Answers from the workspace's current result, whoever made it. Threads may share it."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = open_workspace(Path(path).expanduser()).root
+        self.path = open_workspace(path_of(path)).root
         self._lock = threading.Lock()
         self._catalog: Catalog | None = None
         self._recognizer: tuple[Catalog, Recognizer] | None = None
@@ -138,7 +138,7 @@ class OpenWorkspace:
         **filters: Unpack[Filters],
     ) -> Exported:
         """Writes the matches as csv, jsonl, coco or xmp. A .csv or .jsonl file needs no `format`."""
-        return queries.export(self.select(text, **filters), Path(output).expanduser(), format)
+        return queries.export(self.select(text, **filters), path_of(output), format)
 
     def image(self, row: "AnyRow | PathLike", crop: "Crop" = None, *, size: int | None = None) -> "Image":
         """Returns the row's photo upright: whole, or cropped to the person's "face" or upper "body".
@@ -195,14 +195,16 @@ class OpenWorkspace:
 
         if (file_name is None) == (csv is None):
             raise WdwError("Give a row, a file name with a person, or a csv file.")
+        request = Request("", 0, name, nobody, confirm, not_this_person, verb)
         if csv is not None:
-            return self._apply(changes_for(self.storage, read_requests(Path(csv).expanduser())), author)
+            if person is not None or request != Request("", 0):
+                raise WdwError("A csv file holds its own corrections. Give no other with it.")
+            return self._apply(changes_for(self.storage, read_requests(path_of(csv))), author)
         row = _row_or_file(file_name)
         if person is not None:
             if not str(person).isdecimal():
                 raise WdwError(f"The person is a number such as 0, not {person!r}. A name goes in name=.")
             row = {key: row.get(key) for key in ("photo_id", "file_name")} | {"person": person}
-        request = Request("", 0, name, nobody, confirm, not_this_person, verb)
         return self._apply(changes_to(self.catalog, row, request), author)
 
     def merge(self, name: str, into: str, *, author: str | None = None) -> pa.Table:
@@ -213,17 +215,22 @@ class OpenWorkspace:
         """Takes back the last call's corrections, the one with this id, or these rows of the history."""
         from wdw_core.store.review.requests import undoing
 
-        ids = (
-            [correction] if isinstance(correction, str) else [r["correction_id"] for r in rows_of(correction)]
-        )
-        return self._apply([change for one in ids for change in undoing(self.storage, one)], author)
+        rows = [{"correction_id": correction}] if isinstance(correction, str) else rows_of(correction)
+        if not all("correction_id" in row for row in rows):
+            raise WdwError("Give the id of a correction, or rows of the history, which have a correction_id.")
+        changes = [change for row in rows for change in undoing(self.storage, row["correction_id"])]
+        return self._apply(changes, author)
 
     def history(self) -> pa.Table:
         """Returns the log of corrections, oldest first."""
         return _as_table(log.history(self.storage))
 
     def learn(
-        self, *, workers: int | None = None, scheduler: str | None = None, **learning: Unpack[Learning]
+        self,
+        *,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        **learning: Unpack[LearningKeywords],
     ) -> Summary:
         """Learns again from the stored persons and pairs, with the corrections as constraints."""
         from wdw.api import child, jobs
@@ -358,7 +365,7 @@ def _checked_workers(workers: int | None) -> int | None:
 
 def _checked_learning(learning: Mapping[str, Any]) -> dict[str, Any]:
     """Refuses a wrong option before a process is started for it."""
-    if unknown := learning.keys() - Learning.__annotations__.keys():
+    if unknown := learning.keys() - LearningKeywords.__annotations__.keys():
         raise TypeError(f"There is no option {min(unknown)!r}. docs/python.md lists the keywords.")
     cues = {"cues": tuple(words_of(learning["cues"]))} if "cues" in learning else {}
     return vars(LearningOptions(**{**learning, **cues}))

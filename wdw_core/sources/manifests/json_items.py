@@ -30,6 +30,8 @@ def json_items(file: TextIO) -> Iterator[tuple[str | None, bool, Any]]:
                 yield from reader.items(None, event, value)
     except RecursionError:
         raise ValueError(f"line {reader.line}: the JSON is nested too deeply") from None
+    except (ArithmeticError, SystemError):  # ijson's C code reports too many digits as a SystemError.
+        raise ValueError(f"line {reader.line}: a number is too large") from None
     except ijson.JSONError as error:
         if not reader.is_empty:
             raise ValueError(f"line {reader.line}: not JSON ({str(error).splitlines()[0]})") from None
