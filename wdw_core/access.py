@@ -4,7 +4,9 @@ The server prints an address that carries a random secret. A request is let in i
 query, in the cookie that such a request is given, or in an Authorization header.
 """
 
+import os
 import secrets
+import socket
 from base64 import b64decode
 from urllib.parse import quote, urlencode
 
@@ -14,12 +16,22 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from wdw_core.errors import WdwError
+
 _PARAMETER = "token"
 _NOT_CACHED = {"Cache-Control": "no-store"}
 _REFUSAL = (
     "Open the whole address that wdw printed when it started this server, with its ?token=... part. "
     "The address changes at each start.\n"
 )
+
+
+def listen_on_loopback(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise WdwError(f"Port {port} cannot be used: {cause}. Choose another with --port.") from error
 
 
 def new_secret() -> str:

@@ -17,6 +17,5 @@ def describe(term: "Term") -> str:
     if not term.values:
         return f"No {'verb' if term.role == 'verb' else 'name'} matches “{term.typed}”."
     rest = len(term.values) - MOST_LISTED
-    return f"{ROLES[term.role]}: {', '.join(term.values[:MOST_LISTED])}" + (
-        f" and {rest:,} more" * (rest > 0)
-    )
+    more = f" and {rest:,} more" if rest > 0 else ""
+    return f"{ROLES[term.role]}: {', '.join(term.values[:MOST_LISTED])}{more}"

@@ -81,6 +81,5 @@ def _words(
     with collection_of(store, source) as collection:
         if source:
             reading.read_crawls(cluster, collection.store, [source])
-        yield bags.find_words(
-            cluster, collection, vocabulary or bags.find_vocabulary(cluster, collection, afresh)
-        )
+        vocabulary = vocabulary or bags.find_vocabulary(cluster, collection, afresh)
+        yield bags.find_words(cluster, collection, vocabulary)

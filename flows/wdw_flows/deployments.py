@@ -31,15 +31,10 @@ def deployments(
         common: dict[str, Any] = {"entrypoint_type": EntrypointType.MODULE_PATH, "paused": False}
         every_night = parameters | {"feeds": feeds, "crawl": crawl}
         on_demand = parameters | {"sources": parameters["sources"] + [crawl] * bool(feeds)}
-        return cast(
-            list[RunnerDeployment],
-            [
-                nightly.nightly.to_deployment(
-                    f"nightly-{label}", schedule=schedule, parameters=every_night, **common
-                ),
-                annotate.run.to_deployment(f"on-demand-{label}", parameters=on_demand, **common),
-            ],
-        )
+        to_scheduled, to_manual = nightly.nightly.to_deployment, annotate.run.to_deployment
+        scheduled = to_scheduled(f"nightly-{label}", schedule=schedule, parameters=every_night, **common)
+        manual = to_manual(f"on-demand-{label}", parameters=on_demand, **common)
+        return cast(list[RunnerDeployment], [scheduled, manual])
     except ValueError as error:
         raise WdwError(f"The schedule '{cron}' in {timezone} cannot be used: {error}") from error
 

@@ -1,7 +1,6 @@
 """A Prefect server on loopback, whose database lies in a folder of our choice."""
 
 import os
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from wdw_core.access import new_secret
+from wdw_core.access import listen_on_loopback, new_secret
 from wdw_core.errors import WdwError
 from wdw_core.weights import cache_folder
 from wdw_flows.history import keep_blank_database, provide_database, remedy_for_damage, trimming
@@ -63,7 +62,7 @@ def local_server(
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / ".starting") as starting:  # Two servers must not migrate one database at once.
         is_first = not provide_database(home)
-        with _listener(ui_port) as listener, (home / "server.log").open("w") as log:
+        with listen_on_loopback(ui_port or 0) as listener, (home / "server.log").open("w") as log:
             port = listener.getsockname()[1]
             process = subprocess.Popen(
                 [sys.executable, "-m", "wdw_flows.server_process", str(listener.fileno())],
@@ -77,15 +76,6 @@ def local_server(
             )
         with trimming(home), process:
             yield LocalServer(home, port, secret, is_first, starting)
-
-
-def _listener(port: int | None) -> socket.socket:
-    try:
-        return socket.create_server(("127.0.0.1", port or 0))
-    except OSError as error:
-        raise WdwError(
-            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
-        ) from error
 
 
 def _environment(home: Path, secret: str, password: str | None, with_ui: bool) -> dict[str, str]:

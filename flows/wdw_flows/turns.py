@@ -75,13 +75,8 @@ def _place_in_line(workspace: str, run: FlowRun) -> AbstractContextManager[objec
 
 def _delete_late_runs(run: FlowRun) -> None:
     """Deletes the runs that the schedule has piled up, because `run` is about to do their work."""
-    due = FlowRunFilter.model_validate(
-        {
-            "deployment_id": {"any_": [run.deployment_id]},
-            "state": {"type": {"any_": ["SCHEDULED"]}},
-            "expected_start_time": {"before_": datetime.now(UTC)},
-        }
-    )
+    waiting = {"deployment_id": {"any_": [run.deployment_id]}, "state": {"type": {"any_": ["SCHEDULED"]}}}
+    due = FlowRunFilter.model_validate(waiting | {"expected_start_time": {"before_": datetime.now(UTC)}})
     with get_client(sync_client=True) as client:
         runs: list[FlowRun] = []
         while page := client.read_flow_runs(flow_run_filter=due, offset=len(runs)):

@@ -32,6 +32,10 @@ def test_a_blank_filter_is_refused(news, tmp_path, blank):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_empty_path_is_not_the_working_folder():
+    assert "the path is empty" in refusal("export", "--format", "xmp", "--output", "")
+
+
 def test_an_xmp_export_counts_only_the_named(tmp_path):
     workspace = published(tmp_path, [Page("a.jpg", [Face("Ada King", confidence=1), Face(confidence=1)])])
     done = invoke(workspace, "export", "--format", "xmp", "--output", tmp_path / "xmp")

@@ -26,7 +26,7 @@ class Doublets:
 
     @classmethod
     def learn(cls, bags: list[Bag], topics: Floats) -> Self:
-        """Keeps the pairs that most photos have. A top word is common in its topic and rare outside."""
+        """Pairs each topic's most specific words with their neighbours, and keeps the commonest pairs."""
         is_top = np.zeros(topics.shape[1], bool)
         is_top[np.argsort(-topics * specificity(topics), axis=1, kind="stable")[:, :_TOP_WORDS]] = True
         found = np.concatenate([np.unique(_pairs(bag, is_top)[0]) for bag in bags])

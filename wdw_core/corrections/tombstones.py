@@ -36,7 +36,7 @@ def add_tombstones(workspace: Workspace, tombstones: Sequence[Tombstone]) -> Non
 
 
 class Tombstones:
-    """The table of tombstones, by what it says of each name and each stored photo."""
+    """Answers whether a name, a mention or a face has been forgotten."""
 
     def __init__(
         self, rows: list[Row], versions: Mapping[str, set[str]], corrections: Mapping[str, list[Correction]]
@@ -50,9 +50,8 @@ class Tombstones:
         for spelling in forgotten:
             self._by_surname[sound(full_words(spelling)[-1])].append(spelling)
         given = (str(entry.name) for entry in chain(*corrections.values()) if entry.action == Action.NAME)
-        namesakes = [row["spelling"] for row in names if row["is_spared"]] + [
-            name for name in given if " " in name
-        ]
+        namesakes = [row["spelling"] for row in names if row["is_spared"]]
+        namesakes += [name for name in given if " " in name]
         self._namesakes = set(map(mention_key, namesakes))
 
         self.faces: dict[str, dict[Box, str]] = defaultdict(dict)

@@ -85,7 +85,7 @@ def _has_gone(pair: Row) -> bool:
 
 
 def _photos_of(workspace: Workspace, pairs: list[Row]) -> dict[str, Row]:
-    """As the current face model saw them, or else as an earlier one did."""
+    """Reads the old and new photos' rows, from the current face model's table or else an earlier one's."""
     ids = {pair[key] for pair in pairs for key in ("old_photo", "new_photo")}
     tables = (*workspace.photos_by_model().values(), workspace.photos) if pairs else ()
     return {photo["photo_id"]: photo for table in tables for photo in table.rows("photo_id", ids)}

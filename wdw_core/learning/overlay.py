@@ -34,9 +34,8 @@ class Overlay:
             _by_document(table.filter(is_touched)) for table in (annotations, pairs, constrained)
         )
         for document, people in rows.items():
-            standing = {
-                entry.correction_id for entry in self._decisions.by_photo.get(people[0]["photo_id"], ())
-            }
+            in_force = self._decisions.by_photo.get(people[0]["photo_id"], ())
+            standing = {correction.correction_id for correction in in_force}
             # What EM made of the other faces holds until one of its corrections is undone.
             if document in learned and standing.issuperset(learned[document][0]["corrections"]):
                 people[:] = learned[document]
@@ -46,18 +45,16 @@ class Overlay:
 
     def _correct(self, people: list[Row], pairs: list[Row]) -> None:
         photo_id, tombstones = people[0]["photo_id"], self._decisions.tombstones
-        decided = self._decisions.of_faces(
-            photo_id, [*map(box_of, people)], [pair["mention"] for pair in pairs]
-        )
+        boxes, mentions = [*map(box_of, people)], [pair["mention"] for pair in pairs]
+        decided = self._decisions.of_faces(photo_id, boxes, mentions)
         faces = [(row, decided.get(face, Decision())) for face, row in enumerate(people)]
         for row, decision in faces:
             # The model's rows name a forgotten person until it has learned again.
             if decision.is_erased or tombstones.covers(photo_id, row["mention"]):
                 row.update(_UNNAMED, confidence=1.0)
             self._rename(row, decision, pairs)
-        given = {row[key] for row, decision in faces if decision.name for key in ("mention", "name_id")} - {
-            None
-        }
+        named = [row for row, decision in faces if decision.name]
+        given = {row[key] for row in named for key in ("mention", "name_id")} - {None}
         for row, decision in faces:
             if not decision.is_settled and {row["mention"], row["name_id"]} & given:
                 row.update(_UNNAMED, confidence=_DISPLACED)

@@ -49,9 +49,8 @@ def read_documents(workspace: Workspace, key_range: KeyRange, columns: list[str]
     """The documents, with each one's `copy_group` and its number of `copies`."""
     documents = workspace.documents.read(key_range, columns)
     copies = looked_up(documents["photo_id"], copies_table(workspace).read(key_range))
-    return documents.append_column("copy_group", copies["copy_group"]).append_column(
-        "copies", copies["copies"]
-    )
+    documents = documents.append_column("copy_group", copies["copy_group"])
+    return documents.append_column("copies", copies["copies"])
 
 
 def load_shard(

@@ -19,7 +19,7 @@ from wdw_core.sources.files.trees import LocalTree, RemoteTree, Tree
 from wdw_core.sources.layouts import read_archive, read_tree
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose, sidecar_names
-from wdw_core.sources.manifests.columns import Columns
+from wdw_core.sources.manifests.columns import ColumnMap
 from wdw_core.text.safe import valid_utf8
 
 
@@ -42,7 +42,7 @@ def read_crawl(source: str, columns: Mapping[str, str] | None = None) -> Iterato
     """`columns` maps our names to the manifests' own, and `dates` to day-first or month-first."""
     source, told_of_size = locate(source), False
     try:
-        for item in _read(*_tree_of(source), Columns.of(columns)):
+        for item in _read(*_tree_of(source), ColumnMap.of(columns)):
             if isinstance(item, Entry) or item.reason != Reason.SHRUNK_PHOTOS:
                 yield item
             elif not told_of_size:
@@ -92,7 +92,7 @@ def _tree_of(source: str) -> tuple[Tree, str]:
     return RemoteTree(parent), unquote(name) if is_web_url(source) else name
 
 
-def _read(tree: Tree, path: str, columns: Columns) -> Iterator[Entry | Skip]:
+def _read(tree: Tree, path: str, columns: ColumnMap) -> Iterator[Entry | Skip]:
     if not path:
         return read_tree(tree, columns)
     if is_archive(path):

@@ -15,7 +15,7 @@ from wdw_core.sources.files.trees import Tree
 from wdw_core.sources.folders import Folder, walk
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose
-from wdw_core.sources.manifests.columns import Columns, MissingColumnError
+from wdw_core.sources.manifests.columns import ColumnMap, MissingColumnError
 from wdw_core.sources.manifests.rows import read_rows
 from wdw_core.text.safe import valid_utf8
 
@@ -23,14 +23,14 @@ _ROWS_TO_TELL_A_MANIFEST = 100
 _OTHER_PHOTO_SUFFIXES = {".heic", ".heif", ".jxl", ".jp2", ".psd", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
 
 
-def read_tree(tree: Tree, columns: Columns) -> Iterator[Entry | Skip]:
+def read_tree(tree: Tree, columns: ColumnMap) -> Iterator[Entry | Skip]:
     with scratch_database("CREATE TABLE listed (location PRIMARY KEY) WITHOUT ROWID") as listed:
         layout = _Layout(tree, columns, listed)
         yield from layout.from_manifests()
         yield from layout.from_the_rest()
 
 
-def read_archive(tree: Tree, path: str, columns: Columns, prefix: str = "") -> Iterator[Entry | Skip]:
+def read_archive(tree: Tree, path: str, columns: ColumnMap, prefix: str = "") -> Iterator[Entry | Skip]:
     with open_archive(tree.file(path), tree) as archive:
         if archive.problem:
             yield Skip(path, Reason.UNREADABLE_FILE, archive.problem)
@@ -39,7 +39,7 @@ def read_archive(tree: Tree, path: str, columns: Columns, prefix: str = "") -> I
 
 
 class _Layout:
-    def __init__(self, tree: Tree, columns: Columns, listed: sqlite3.Connection) -> None:
+    def __init__(self, tree: Tree, columns: ColumnMap, listed: sqlite3.Connection) -> None:
         self._tree, self._columns, self._listed = tree, columns, listed
         self._has_manifest = False
         self._lacking_column: MissingColumnError | None = None

@@ -10,7 +10,7 @@ from wdw_core.sources.entries import Entry, Skip, forbids_mining
 from wdw_core.sources.files.locations import is_url
 from wdw_core.sources.files.photos import checked_photo
 from wdw_core.sources.files.trees import File, Tree
-from wdw_core.sources.manifests.columns import Columns
+from wdw_core.sources.manifests.columns import ColumnMap
 from wdw_core.sources.manifests.json_records import CocoRecord, coco_folders
 from wdw_core.sources.manifests.records import place_in
 from wdw_core.sources.manifests.rows import ManifestRow, read_rows
@@ -18,7 +18,7 @@ from wdw_core.text.safe import valid_utf8
 
 
 def read_manifest(
-    tree: Tree, path: str, columns: Columns, *, among_others: bool = False, is_side_table: bool = False
+    tree: Tree, path: str, columns: ColumnMap, *, among_others: bool = False, is_side_table: bool = False
 ) -> Iterator[Entry | Skip]:
     """File names start at the tree's root. With `among_others`, photos in cells start with `path`."""
     manifest, folder = tree.file(path), posixpath.dirname(path)

@@ -12,7 +12,7 @@ from wdw_core.sources.files.photos import checked_photo
 from wdw_core.sources.files.streams import cause_of
 from wdw_core.sources.files.trees import File, Tree
 from wdw_core.sources.listed import entry_of
-from wdw_core.sources.manifests.columns import Columns
+from wdw_core.sources.manifests.columns import ColumnMap
 from wdw_core.sources.manifests.rows import ManifestRow, rows_of
 from wdw_core.text.safe import valid_utf8
 
@@ -25,7 +25,7 @@ def sidecar_names(photo: str) -> list[tuple[str, str]]:
 
 
 def read_loose(
-    tree: Tree, path: str, sidecars: Mapping[str, str], columns: Columns
+    tree: Tree, path: str, sidecars: Mapping[str, str], columns: ColumnMap
 ) -> Iterator[Entry | Skip]:
     """`sidecars` has their paths by suffix. The `.txt` gives the caption, unless one was chosen by column."""
     file_name = valid_utf8(path)
@@ -42,7 +42,7 @@ def read_loose(
         yield from entry_of(file_name, photo, row, valid_utf8(sidecars.get(".json", "")))
 
 
-def _rows_in(tree: Tree, path: str, columns: Columns) -> list[ManifestRow]:
+def _rows_in(tree: Tree, path: str, columns: ColumnMap) -> list[ManifestRow]:
     try:
         record = json.loads(_text_in(tree.file(path)))
         if not isinstance(record, dict):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wdw_core import weights
-from wdw_core.vision.crops import Floats, Pixels, Pyramid, square_frame, to_photo
+from wdw_core.vision.crops import FloatArray, Pixels, Pyramid, square_frame, to_photo
 from wdw_core.vision.detection import Detector, Face, Proposals
 from wdw_core.vision.networks import Network, read, sigmoid
 
@@ -57,7 +57,7 @@ class BlazeFace(Detector):
         offsets = np.hstack([centres - halves, centres + halves, found[:, 2:]])
         return scores[cells], offsets + (np.column_stack([columns, rows])[:, None] + 0.5) * _STRIDE
 
-    def mesh(self, crop: Pixels) -> tuple[float, Floats]:
+    def mesh(self, crop: Pixels) -> tuple[float, FloatArray]:
         """How surely the crop shows a face, and its (468, 2) mesh."""
         places, logit = self._mesh(crop)
         return sigmoid(logit).item(), places.reshape(-1, 3)[:, :2]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wdw_core import weights
-from wdw_core.vision.crops import Floats, Pixels
+from wdw_core.vision.crops import FloatArray, Pixels
 from wdw_core.vision.networks import Network, compiled, nodes_of, ops, ov, read, sigmoid
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.quantise import quantise
@@ -41,7 +41,7 @@ class BlazePose:
             quantise(rest, dict(zip(nodes_of(rest, "Convolution"), ranges, strict=False)))
         self._rest = compiled(rest, precision)
 
-    def __call__(self, crop: Pixels, shown: Floats | None = None) -> tuple[Floats, Floats]:
+    def __call__(self, crop: Pixels, shown: FloatArray | None = None) -> tuple[FloatArray, FloatArray]:
         """The (25, 3) x, y and visibility of the joints in a crop, and the (144, 8, 8) feature map.
 
         The crop counts as black outside `shown`, which is x0, y0, x1, y1.

@@ -12,18 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from wdw_core.vision.decode import Picture
 
-Floats = NDArray[np.floating]
+FloatArray = NDArray[np.floating]
 Pixels = NDArray[np.uint8]
 
 
-def square_frame(centre: ArrayLike, side: float, size: int, angle: float = 0) -> Floats:
+def square_frame(centre: ArrayLike, side: float, size: int, angle: float = 0) -> FloatArray:
     """The frame of a `size`-pixel crop that shows `side` pixels of the photo, its rows along `angle`."""
     cos, sin = math.cos(angle) * side / size, math.sin(angle) * side / size
     turn = np.array([[cos, -sin], [sin, cos]])
     return np.column_stack([turn, np.asarray(centre) - turn.sum(axis=1) * size / 2])
 
 
-def fitted_frame(in_crop: Floats, in_photo: Floats) -> Floats:
+def fitted_frame(in_crop: FloatArray, in_photo: FloatArray) -> FloatArray:
     """Returns the least-squares similarity transform from (n, 2) places `in_crop` to those `in_photo`."""
     source, target = in_crop @ [1, 1j], in_photo @ [1, 1j]
     centred = source - source.mean()
@@ -32,15 +32,15 @@ def fitted_frame(in_crop: Floats, in_photo: Floats) -> Floats:
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
-def to_photo(frame: Floats, places: Floats) -> Floats:
+def to_photo(frame: FloatArray, places: FloatArray) -> FloatArray:
     return places @ frame[:, :2].T + frame[:, 2]
 
 
-def to_crop(frame: Floats, places: Floats) -> Floats:
+def to_crop(frame: FloatArray, places: FloatArray) -> FloatArray:
     return to_photo(inverted(frame), places)
 
 
-def inverted(frame: Floats) -> Floats:
+def inverted(frame: FloatArray) -> FloatArray:
     return np.asarray(cv2.invertAffineTransform(frame))
 
 
@@ -57,7 +57,7 @@ class Pyramid:
         level = self._level(max(width / self.width, height / self.height))
         return np.asarray(cv2.resize(level, (width, height), interpolation=cv2.INTER_LINEAR))
 
-    def crop(self, frame: Floats, size: int) -> Pixels:
+    def crop(self, frame: FloatArray, size: int) -> Pixels:
         """(size, size, 3), black outside the photo."""
         level = self._level(1 / max(math.hypot(*frame[0, :2]), 1e-6))
         matrix = frame * [[level.shape[1] / self.width], [level.shape[0] / self.height]]

@@ -9,7 +9,7 @@ import numpy as np
 from wdw_core import weights
 from wdw_core.vision import dlib_resnet
 from wdw_core.vision.blazeface import POINTS
-from wdw_core.vision.crops import Floats, Pyramid, fitted_frame, inverted, to_crop
+from wdw_core.vision.crops import FloatArray, Pyramid, fitted_frame, inverted, to_crop
 from wdw_core.vision.detection import Face
 from wdw_core.vision.networks import Network, nodes_of, ov, read
 from wdw_core.vision.quantise import quantise
@@ -45,7 +45,7 @@ _SIFT_SIZE = 96
 _SIFT_POINTS = [POINTS.index(name) for name in POINTS if name not in ("left_eye", "right_eye", "nose_base")]
 
 
-def dlib_frame(face: Face, size: int) -> Floats:
+def dlib_frame(face: Face, size: int) -> FloatArray:
     places = 0.5 + (np.array(list(_DLIB_PLACES.values())) + 0.25) / 1.5 * size
     return fitted_frame(places, face.points[[POINTS.index(name) for name in _DLIB_PLACES]])
 
@@ -63,7 +63,7 @@ class SFace:
             _quantise_after_the_first_layer(model, _SFACE_RANGE)
         self.network = Network(model, precision, layout="NCHW")
 
-    def describe(self, photo: Pyramid, face: Face) -> Floats:
+    def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         # OpenCV fits from the photo to the crop and dlib the other way, which differs for turned faces.
         frame = inverted(fitted_frame(face.points, _SFACE_PLACES))
         return self.network(photo.crop(frame, SFACE_SIZE))[0][0]
@@ -76,7 +76,7 @@ class Dlib:
             _quantise_after_the_first_layer(model, _DLIB_RANGE)
         self.network = Network(model, precision, layout="NCHW", mean=dlib_resnet.MEAN_COLOUR, scale=256)
 
-    def describe(self, photo: Pyramid, face: Face) -> Floats:
+    def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         chip = photo.crop(dlib_frame(face, dlib_resnet.SIZE), dlib_resnet.SIZE)
         return self.network(chip)[0][0] - DLIB_MEAN
 
@@ -87,7 +87,7 @@ class Sift:
     def __init__(self, precision: str) -> None:
         self._sift = cv2.SIFT.create()
 
-    def describe(self, photo: Pyramid, face: Face) -> Floats:
+    def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         frame = dlib_frame(face, _SIFT_SIZE)
         grey = cv2.cvtColor(photo.crop(frame, _SIFT_SIZE), cv2.COLOR_RGB2GRAY)
         places = to_crop(frame, face.points[_SIFT_POINTS]).clip(0, _SIFT_SIZE - 1)
@@ -97,7 +97,7 @@ class Sift:
 
 
 @cache
-def _projection(inputs: int, outputs: int) -> Floats:
+def _projection(inputs: int, outputs: int) -> FloatArray:
     """Returns an (inputs, outputs) random projection that is the same with every release of NumPy."""
     noise = np.frombuffer(hashlib.shake_128(b"projection").digest(inputs * outputs), np.uint8)
     signs = np.where(noise & 1, 1, -1).reshape(inputs, outputs)

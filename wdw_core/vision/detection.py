@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.vision.crops import Floats, Pixels, Pyramid
+from wdw_core.vision.crops import FloatArray, Pixels, Pyramid
 from wdw_core.vision.tiles import OVERLAP, tile_ranges
 
 # The (n,) scores of a detector's candidates, and their (n, 2 + points, 2) corners and points.
-Proposals = tuple[Floats, Floats]
+Proposals = tuple[FloatArray, FloatArray]
 
 _CLOSEST, _CLOSEST_BESIDE_A_SUBJECT = 1280, 448
 _FAR, _FAR_MARGIN = 64, 32
@@ -23,14 +23,14 @@ _SIZE_STEP = 160  # Scan sizes step by this, so that tiles fill them and few new
 class Face:
     """A detection, in pixels of the full-size photo."""
 
-    box: Floats
+    box: FloatArray
     """x0, y0, x1, y1 from forehead to chin; it may reach outside the photo."""
     score: float
-    points: Floats
+    points: FloatArray
     """(n, 2). First the eye on the picture's left, the other eye and the tip of the nose."""
 
     @property
-    def centre(self) -> Floats:
+    def centre(self) -> FloatArray:
         return (self.box[:2] + self.box[2:]) / 2
 
     @property
@@ -96,7 +96,7 @@ class Detector(ABC):
             yield (found := self.scan(photo, size, around=None if crowd else places[:, :2].mean(axis=1)))
 
     def scan(
-        self, photo: Pyramid, longest: float, margin: int = 0, around: Floats | None = None
+        self, photo: Pyramid, longest: float, margin: int = 0, around: FloatArray | None = None
     ) -> Proposals:
         """The candidates in the photo resized to `longest`, with a black margin around it.
 
@@ -114,7 +114,7 @@ class Detector(ABC):
         real = ((centres > 0) & (centres < full) & (places[:, 1] > places[:, 0])).all(axis=1)
         return scores[real], places[real]
 
-    def _detect_in_tiles(self, image: Pixels, around: Floats | None) -> Iterator[Proposals]:
+    def _detect_in_tiles(self, image: Pixels, around: FloatArray | None) -> Iterator[Proposals]:
         xs, ys = (None, None) if around is None else around.T
         for across, down in itertools.product(
             tile_ranges(image.shape[1], self.tile, xs), tile_ranges(image.shape[0], self.tile, ys)
@@ -136,11 +136,11 @@ def _joined(parts: Iterator[Proposals]) -> Proposals:
     return np.concatenate(scores), np.concatenate(places)
 
 
-def _heights(candidates: Proposals, scale: float) -> Floats:
+def _heights(candidates: Proposals, scale: float) -> FloatArray:
     return np.ptp(candidates[1][:, :2, 1], axis=1) * scale
 
 
-def merge(scores: Floats, places: Floats) -> list[Face]:
+def merge(scores: FloatArray, places: FloatArray) -> list[Face]:
     """Weighted non-maximum suppression: each face is the mean of the boxes that overlap the best one."""
     order = np.argsort(-scores, kind="stable")
     scores, places = scores[order], places[order]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wdw_core.vision.blazepose import CELLS, SIZE, BlazePose
-from wdw_core.vision.crops import Floats, Pixels, Pyramid, square_frame, to_crop, to_photo
+from wdw_core.vision.crops import FloatArray, Pixels, Pyramid, square_frame, to_crop, to_photo
 from wdw_core.vision.detection import Face
 from wdw_core.vision.persons import JOINTS
 
@@ -32,7 +32,7 @@ def in_background(face: Face, faces: Sequence[Face]) -> bool:
     return face.height < max(_SMALLEST_FACE, _BACKGROUND * max(other.height for other in faces))
 
 
-def body_frame(face: Face) -> Floats:
+def body_frame(face: Face) -> FloatArray:
     return square_frame(face.centre + np.array([0, _DROP * face.height]), _SIDE * face.height, SIZE)
 
 
@@ -63,12 +63,12 @@ class Pose:
         return skeleton.astype(np.float32), pooled(features, landmarks[_HANDS, :2])
 
 
-def belongs_to(face: Face, places: Floats) -> bool:
+def belongs_to(face: Face, places: FloatArray) -> bool:
     """Whether the skeleton's nose is on this face."""
     return bool(np.linalg.norm(places[_NOSE] - face.points[2]) < _MAX_NOSE_GAP * face.height)
 
 
-def pooled(features: Floats, hands: Floats) -> NDArray[np.float32]:
+def pooled(features: FloatArray, hands: FloatArray) -> NDArray[np.float32]:
     """A (channels, 8, 8) map -> its channels at the hands, around the chin, and beside the body.
 
     Each region treats left and right alike, so that an action looks much the same with either hand.
@@ -93,7 +93,7 @@ def _black_outside(crop: Pixels, view: tuple[int, int, int, int]) -> Pixels:
     return kept
 
 
-def _with_others_hidden(crop: Pixels, frame: Floats, face: Face, faces: Sequence[Face]) -> Pixels:
+def _with_others_hidden(crop: Pixels, frame: FloatArray, face: Face, faces: Sequence[Face]) -> Pixels:
     """Paints over the other faces, since the network may follow any face in the crop."""
     hidden = crop.copy()
     for other in faces:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wdw_core.vision.crops import Floats
+from wdw_core.vision.crops import FloatArray
 
 OVERLAP = 32
 _SURROUNDINGS = 32
@@ -21,11 +21,11 @@ class TileRange(NamedTuple):
     low: float
     high: float
 
-    def holds(self, places: Floats) -> np.ndarray:
+    def holds(self, places: FloatArray) -> np.ndarray:
         return (places >= self.low) & (places <= self.high)
 
 
-def tile_ranges(side: int, tile: int | None, around: Floats | None = None) -> list[TileRange]:
+def tile_ranges(side: int, tile: int | None, around: FloatArray | None = None) -> list[TileRange]:
     """Tiles that cover a side of this many pixels, or just the places `around`.
 
     They have the length `tile` and overlap. Without that there is one, as long as needed.

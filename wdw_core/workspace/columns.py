@@ -33,7 +33,7 @@ def vectors(rows: NDArray[Any]) -> pa.Array:
 
 
 def unnested(lists: Column) -> pa.Table:
-    """Lists of structs as one table."""
+    """Flattens a column of lists of structs into a table with a row for each struct."""
     return pa.Table.from_struct_array(pc.list_flatten(lists))
 
 

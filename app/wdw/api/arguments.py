@@ -49,10 +49,8 @@ def listed(value: Any) -> list[Any]:
     """Returns one value, or several in any collection, as a list."""
     if hasattr(value, "to_pylist"):
         return value.to_pylist()
-    is_one = isinstance(value, str | bytes | bytearray | Mapping | io.IOBase) or not isinstance(
-        value, Iterable
-    )
-    return [value] if is_one else list(value)
+    is_one = isinstance(value, str | bytes | bytearray | Mapping | io.IOBase)
+    return list(value) if isinstance(value, Iterable) and not is_one else [value]
 
 
 def plain_value(value: Any) -> Any:

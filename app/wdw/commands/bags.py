@@ -17,9 +17,7 @@ _show = partial(show_line, width=9)
 _shared_options = together(
     click.option("--output", metavar="FILE.parquet", type=FILE, help="Write the table here."),
     click.option(
-        "--new-vocabulary",
-        is_flag=True,
-        help="Learn the visual words again, even if the stored ones still fit.",
+        "--new-vocabulary", is_flag=True, help="Learn the visual words again, even if they still fit."
     ),
     workspace_option,
     cluster_options,
@@ -82,15 +80,11 @@ def classify(folder: str | None, train: str | None, workspace: Path, **options: 
         done = bags.classify(root, source, train, **options)
     confusion = done.classifier.confusion
     _show_confusion([printable(name) for name in classes], confusion.tolist())
-    _show(
-        "Accuracy",
-        f"{done.classifier.accuracy:.3f} in {FOLDS}-fold cross-validation on {confusion.sum():,} photos; "
-        f"always choosing the largest class gives {confusion.sum(axis=1).max() / confusion.sum():.3f}",
-    )
-    _show(
-        "Labelled",
-        ", ".join(f"{n:,} {name}" for name, n in zip(classes, done.photos, strict=True) if n) or "nothing",
-    )
+    folds = f"in {FOLDS}-fold cross-validation on {confusion.sum():,} photos"
+    baseline = f"always choosing the largest class gives {confusion.sum(axis=1).max() / confusion.sum():.3f}"
+    _show("Accuracy", f"{done.classifier.accuracy:.3f} {folds}; {baseline}")
+    labelled = (f"{count:,} {name}" for name, count in zip(classes, done.photos, strict=True) if count)
+    _show("Labelled", ", ".join(labelled) or "nothing")
     for path in done.skipped:
         _show_skipped(path)
     _show("Result", done.table)

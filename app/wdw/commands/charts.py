@@ -73,9 +73,8 @@ def plot_evaluation(evaluation: Evaluation, path: Path) -> None:
 
     values = list(evaluation.figures.values())
     errors = [[max(v.value - v.low, 0) for v in values], [max(v.high - v.value, 0) for v in values]]
-    measures.barh(
-        [title.replace("_", " ") for title in evaluation.figures], [v.value for v in values], xerr=errors
-    )
+    titles = [title.replace("_", " ") for title in evaluation.figures]
+    measures.barh(titles, [v.value for v in values], xerr=errors)
     measures.set(xlim=(0, 1), title=f"{evaluation.people:,} people, with 95% intervals")
     measures.invert_yaxis()
 
@@ -88,9 +87,8 @@ def plot_evaluation(evaluation: Evaluation, path: Path) -> None:
     people.legend()
 
     calibration.plot([0, 1], [0, 1], color="lightgrey")
-    calibration.plot(
-        [said for said, _, _ in evaluation.reliability], [was for _, was, _ in evaluation.reliability], "o-"
-    )
+    said, right = ([tenth[column] for tenth in evaluation.reliability] for column in (0, 1))
+    calibration.plot(said, right, "o-")
     calibration.set(xlabel="confidence", ylabel="share of names that are right", title="Calibration")
     program = "Software" if path.suffix.lower() == ".png" else "Creator"
     figure.savefig(path, dpi=110, metadata={program: OutputKind.PLOT.mark})

@@ -35,9 +35,8 @@ _WORDS = {
 def correct(workspace: Path, undo: str | None, history: bool, **request: Any) -> None:
     """Correct a name or a verb. It shows at once, and binds the next learning."""
     file_name, person = request["file_name"], request["person"]
-    if sum(map(bool, (file_name, request["csv"], undo, history))) != 1 or (file_name is None) != (
-        person is None
-    ):
+    jobs = sum(map(bool, (file_name, request["csv"], undo, history)))
+    if jobs != 1 or (file_name is None) != (person is None):
         raise click.UsageError("Give FILE_NAME with --person, or one of --csv, --undo and --history.")
     opened = wdw.open(workspace)
     if undo:

@@ -13,10 +13,20 @@ from wdw_core.vision.options import FACE_OPTIONS
 
 Command = Callable[..., Any]
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
-FILE = click.Path(dir_okay=False, path_type=Path)
+
+class _Path(click.Path):
+    """Refuses an empty path, such as an unset variable gives. It would mean the working folder."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return (
+            self.fail("the path is empty", param, ctx) if value == "" else super().convert(value, param, ctx)
+        )
+
+
+FOLDER = _Path(file_okay=False, path_type=Path)
+FILE = _Path(dir_okay=False, path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)
-PATH = click.Path(path_type=Path)
+PATH = _Path(path_type=Path)
 POSITIVE = click.IntRange(min=1)
 PORT = click.IntRange(0, 65535)
 
@@ -48,9 +58,7 @@ column_option = click.option(
     "columns",
     metavar="OURS=THEIRS",
     multiple=True,
-    callback=lambda context, option, texts: {
-        text.partition("=")[0]: text.partition("=")[2] for text in texts
-    },
+    callback=lambda context, option, texts: dict(text.partition("=")[::2] for text in texts),
     help="A manifest's own name for a column, as in caption=description; or dates=day-first. Repeatable.",
 )
 no_learn_option = click.option(

@@ -76,9 +76,8 @@ def show_table(rows: Sequence[Mapping[str, Any]]) -> None:
         return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column, value in rows[0].items():
-        table.add_column(
-            column, justify="right" if isinstance(value, int | float) else "left", overflow="fold"
-        )
+        is_number = isinstance(value, int | float)
+        table.add_column(column, justify="right" if is_number else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row.values()))
     Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE).print(table)

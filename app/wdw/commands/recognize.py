@@ -40,9 +40,8 @@ def recognize(sources: tuple[str, ...], workspace: Path, output: Path | None, **
     with annotations_file(table) as write:
         for outcome in tqdm(outcomes, "Recognising", unit=" photos", disable=None if output else True):
             if isinstance(outcome, Skip):
-                tqdm.write(
-                    printable(f"Skipped {outcome.file_name} ({outcome.reason}): {outcome.detail}"), sys.stderr
-                )
+                line = f"Skipped {outcome.file_name} ({outcome.reason}): {outcome.detail}"
+                tqdm.write(printable(line), sys.stderr)
                 continue
             write(outcome)
             people, named = people + len(outcome), named + sum(bool(row["name"]) for row in outcome)

@@ -10,7 +10,6 @@ import click
 
 import wdw
 from wdw.commands import options
-from wdw_core.errors import WdwError
 
 _ui_port_option = click.option(
     "--port", type=options.PORT, default=4200, show_default=True, help="The port of Prefect's UI."
@@ -26,17 +25,12 @@ def serve(workspace: Path, port: int, author: str) -> None:
     import uvicorn
 
     from wdw.web.app import gallery
-    from wdw_core.access import SecretRequired, new_secret, with_secret
+    from wdw_core.access import SecretRequired, listen_on_loopback, new_secret, with_secret
 
     secret = new_secret()
     app = SecretRequired(gallery(wdw.open(workspace).storage, author), secret)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise WdwError(
-            f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
-        ) from error
+    listener = listen_on_loopback(port)
     # Connections inherit this. Without it, each small response waits for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, suppress(KeyboardInterrupt):

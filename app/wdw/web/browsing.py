@@ -43,9 +43,8 @@ def people(request: Request) -> Response:
     selection, paging = _selection_of(request), Paging(request, _CARDS)
     names = paging.of(commonest(selection, "name", paging.limit, paging.skip))
     best = portraits(selection.catalog, [name for name, _ in names.items])
-    faces = {
-        row["name"]: face for row, face in with_figures(selection.catalog, list(best.values()), figures.face)
-    }
+    drawn = with_figures(selection.catalog, list(best.values()), figures.face)
+    faces = {row["name"]: face for row, face in drawn}
     return page(request, "people", selection=selection, names=names, faces=faces)
 
 

@@ -75,9 +75,8 @@ def stale_notice(request: Request, log: Sequence[Correction], document: Document
 
 def photo(request: Request) -> Response:
     catalog, log = state_of(request).catalog_and_log()
-    document = document_view(
-        state_of(request), catalog, log, request.path_params["photo_id"], request.query_params.get("document")
-    )
+    photo_id, document_id = request.path_params["photo_id"], request.query_params.get("document")
+    document = document_view(state_of(request), catalog, log, photo_id, document_id)
     return page(request, "photo", view=document, stale=stale_notice(request, log, document))
 
 

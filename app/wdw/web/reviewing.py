@@ -51,9 +51,8 @@ def review(request: Request) -> Response:
         return page(request, "reviewed", 200, **context)
     document = document_view(state_of(request), catalog, log, place["photo_id"], place["document_id"])
     row = next((row for row in document.persons if row["person"] == place["person"]), document.persons[0])
-    elsewhere = (
-        surest_faces(select(catalog, Filter(exact_name=row["name"])), _REFERENCES + 1) if row["name"] else []
-    )
+    theirs = select(catalog, Filter(exact_name=row["name"] or []))
+    elsewhere = surest_faces(theirs, _REFERENCES + 1)
     elsewhere = [other for other in elsewhere if other["photo_id"] != row["photo_id"]][:_REFERENCES]
     references = with_figures(catalog, elsewhere, figures.face)
     stale = stale_notice(request, log, document)
@@ -80,9 +79,7 @@ def _decide(state: GalleryState, form: dict[str, str]) -> str:
         " ".join(form.get(key, "").split()) or None for key in ("name", "verb", "into", "undoes")
     )
     change = Correction(Action(form["action"]), name=name, verb=verb, into=into, undoes=undoes)
-    shown = (
-        FaceAsShown.parse(form["seen"]) if "seen" in form else None
-    )  # A script posts without having loaded a page.
+    shown = FaceAsShown.parse(form["seen"]) if "seen" in form else None  # A script posts without a page.
     with state.opened.storage.publishing:
         catalog, log = state.catalog_and_log()
         workspace = catalog.workspace

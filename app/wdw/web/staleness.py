@@ -87,12 +87,8 @@ def _causes(
         is_here = said.photo_id in photo_ids
         is_of_this_face = bool(is_here and said.box and overlapping(said.box, boxes) == persons.index(row))
         is_of_its_name = any(fold(name) in names for name in (said.name, said.into) if name)
-        is_contested = bool(
-            said in applied
-            and said.action == Action.NAME
-            and shown.given_name
-            and may_be_one(shown.given_name, str(said.name))
-        )
+        is_naming = said in applied and said.action == Action.NAME
+        is_contested = bool(is_naming and shown.given_name and may_be_one(shown.given_name, str(said.name)))
         if is_of_this_face or is_contested or (is_of_its_name and (is_here or said.action == Action.MERGE)):
             causes.append(Cause(said, None if said is entry else entry, is_of_this_face, is_contested))
     return causes

@@ -38,14 +38,14 @@ def column_key(column: str) -> str:
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnMap:
     """The columns chosen with --column. Other fields are found by their usual names."""
 
     chosen: tuple[tuple[str, str], ...] = ()
     date_order: str | None = None
 
     @classmethod
-    def of(cls, options: Mapping[str, str] | None) -> "Columns":
+    def of(cls, options: Mapping[str, str] | None) -> "ColumnMap":
         chosen = dict(options or {})
         date_order = chosen.pop("dates", None)
         if date_order not in (None, *DATE_ORDERS):

@@ -11,7 +11,7 @@ from typing import Any
 from wdw_core.captions.pairs import Pair
 from wdw_core.sources.files.locations import Cell, is_web_url
 from wdw_core.sources.files.trees import File
-from wdw_core.sources.manifests.columns import Columns, MissingColumnError
+from wdw_core.sources.manifests.columns import ColumnMap, MissingColumnError
 from wdw_core.sources.manifests.dates import order_of, read_day
 from wdw_core.sources.manifests.records import as_file, read_records
 from wdw_core.sources.manifests.values import pairs_of, text_of
@@ -40,9 +40,11 @@ class ManifestRow:
     record: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
-def read_rows(path: Path | File, columns: Mapping[str, str] | Columns | None = None) -> Iterator[ManifestRow]:
+def read_rows(
+    path: Path | File, columns: Mapping[str, str] | ColumnMap | None = None
+) -> Iterator[ManifestRow]:
     """A row for each caption: a record with a list of captions gives several."""
-    file, choice = as_file(path), columns if isinstance(columns, Columns) else Columns.of(columns)
+    file, choice = as_file(path), columns if isinstance(columns, ColumnMap) else ColumnMap.of(columns)
 
     def records() -> Iterator[dict[str, Any]]:
         return (record for _, record in read_records(file, choice.header_keys) if isinstance(record, dict))
@@ -59,7 +61,7 @@ def read_rows(path: Path | File, columns: Mapping[str, str] | Columns | None = N
             yield from rows_of(number, record, choice, date_order)
 
 
-def _check_chosen(file: File, columns: Columns, records: Iterator[dict[str, Any]]) -> None:
+def _check_chosen(file: File, columns: ColumnMap, records: Iterator[dict[str, Any]]) -> None:
     """JSON rows may leave out what they lack, so a column is missing only if no row has it."""
     missing, first = dict(columns.chosen), None
     while missing and (record := next(records, None)) is not None:
@@ -71,7 +73,7 @@ def _check_chosen(file: File, columns: Columns, records: Iterator[dict[str, Any]
 
 
 def rows_of(
-    number: int, record: dict[str, Any], columns: Columns, date_order: Callable[[str], str | None]
+    number: int, record: dict[str, Any], columns: ColumnMap, date_order: Callable[[str], str | None]
 ) -> list[ManifestRow]:
     cells = {name: value for name, value in record.items() if isinstance(value, Cell)}
     rest = {name: value for name, value in record.items() if name not in cells}

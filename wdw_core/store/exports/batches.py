@@ -32,9 +32,8 @@ class PhotoFile:
 
 def annotation_rows(selection: Selection) -> Iterator[Row]:
     for span in _spans(selection):
-        yield from selection.stream(
-            f"FROM hits WHERE {_IN_SPAN} ORDER BY photo_id, document_id, person", **vars(span)
-        )
+        query = f"FROM hits WHERE {_IN_SPAN} ORDER BY photo_id, document_id, person"
+        yield from selection.stream(query, **vars(span))
 
 
 def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFile]:

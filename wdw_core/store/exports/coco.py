@@ -13,25 +13,11 @@ from wdw_core.store.queries.poses import SEEN
 from wdw_core.vision.persons import BONES, JOINTS
 from wdw_core.workspace.rows import Row, box_of
 
-KEYPOINTS = [
-    "nose",
-    *(
-        f"{side}_{part}"
-        for part in ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-        for side in ("left", "right")
-    ),
-]
-_PERSON = {
-    "id": 1,
-    "name": "person",
-    "supercategory": "person",
-    "keypoints": KEYPOINTS,
-    "skeleton": [
-        [KEYPOINTS.index(JOINTS[joint]) + 1 for joint in bone]
-        for bone in BONES
-        if all(JOINTS[joint] in KEYPOINTS for joint in bone)
-    ],
-}
+_PAIRED = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+KEYPOINTS = ["nose", *(f"{side}_{part}" for part in _PAIRED for side in ("left", "right"))]
+_NUMBERS = {joint: KEYPOINTS.index(name) + 1 for joint, name in enumerate(JOINTS) if name in KEYPOINTS}
+_BONES = [[_NUMBERS[start], _NUMBERS[end]] for start, end in BONES if {start, end} <= _NUMBERS.keys()]
+_PERSON = {"id": 1, "name": "person", "supercategory": "person", "keypoints": KEYPOINTS, "skeleton": _BONES}
 _HEAD = {"info": {"description": "Who's Doing What"}, "licenses": [], "categories": [_PERSON]}
 _OF_IMAGE = ("file_name", "photo_id", "source", "caption", "credit", "rights")
 _OF_PERSON = ("person", "name", "name_id", "verb", "verb_class", "confidence", "labelled_by")
@@ -47,9 +33,8 @@ def write_coco(path: Path, photos: Iterable[PhotoFile]) -> None:
             image = {"id": image_id, "width": photo.frame.width, "height": photo.frame.height}
             file.write(_item(image | {key: photo.first[key] for key in _OF_IMAGE}))
             for row in photo.persons:
-                annotations.write(
-                    _item({"id": next(numbers), "image_id": image_id} | _person(row, photo.frame))
-                )
+                ids = {"id": next(numbers), "image_id": image_id}
+                annotations.write(_item(ids | _person(row, photo.frame)))
         file.write('\n], "annotations": [')
         annotations.seek(0)
         shutil.copyfileobj(annotations, file)

@@ -60,10 +60,8 @@ def originals(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Or
     found = defaultdict(list)
     documents = parquet([catalog.workspace.documents.path])
     pictures = pictures_of(catalog.workspace, photo_ids)
-    shared = catalog.kept(
-        "shared_file_names",
-        f"SELECT file_name FROM {documents} GROUP BY 1 HAVING min(photo_id) <> max(photo_id)",
-    )
+    reused = f"SELECT file_name FROM {documents} GROUP BY 1 HAVING min(photo_id) <> max(photo_id)"
+    shared = catalog.kept("shared_file_names", reused)
     for row in catalog.stream(
         f"""SELECT photo_id, file_name, min(document_id) AS document_id,
                 list_sort(list_distinct(list(location))) AS locations,

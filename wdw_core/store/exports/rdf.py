@@ -66,11 +66,8 @@ def text_of(simple: Element) -> str:
 
 def fields(parent: Element) -> set[str]:
     """The tags of all of a structure's fields."""
-    tags = {
-        name
-        for holder in _holders(parent)
-        for name in (*holder.attrib, *(found.tag for found in holder.iterchildren(etree.Element)))
-    }
+    tags = {name for holder in _holders(parent) for name in holder.attrib}
+    tags |= {child.tag for holder in _holders(parent) for child in holder.iterchildren(etree.Element)}
     return {name for name in tags if not name.startswith(tag("rdf:"))}
 
 

@@ -29,9 +29,8 @@ class PhotoHeader:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
             orientation = int(found) if (found := orientation_of(image)) in range(1, 9) else 1
             xmp = image.info.get("xmp")
-        width, height = (
-            (upright.height, upright.width) if orientation > 4 else (upright.width, upright.height)
-        )
+        size = upright.width, upright.height
+        width, height = size[::-1] if orientation > 4 else size
         return cls(width, height, orientation, xmp.rstrip(b"\0 ") if isinstance(xmp, bytes) else b"")
 
     def area_of(self, box: Box) -> Area:

@@ -62,10 +62,8 @@ class SidecarFolder:
         """Whether other programs would now read the sidecar for another photo."""
         if pictures := self._pictures_of(path):
             return not all(photo.read([picture]) for picture in pictures)
-        return any(
-            path in self._sidecars_of(self._place_of(each.file_name)) and each.has_lost_its_name()
-            for each in known
-        )
+        theirs = (each for each in known if path in self._sidecars_of(self._place_of(each.file_name)))
+        return any(each.has_lost_its_name() for each in theirs)
 
     def exported_sidecars(self) -> Iterator[tuple[Path, PhotoKey]]:
         """The sidecars that an export has added to, each with its photo. Links are not followed."""

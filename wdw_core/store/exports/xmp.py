@@ -109,7 +109,7 @@ class XmpPacket:
     def _set_regions(
         self, faces: Sequence[ExportedFace], header: PhotoHeader | None
     ) -> dict[ExportedFace, ExportedFace]:
-        """Maps each face that is not left out to its record, which has no area unless the region is ours."""
+        """Writes the regions. Returns each written face's record, with an area only if we made its region."""
         theirs, ours = self.regions(), {}
         for face in self.exported_faces:
             # A region that somebody has renamed or moved away is theirs from then on.

@@ -40,12 +40,9 @@ class Catalog(Database):
     @cached_property
     def verbs(self) -> dict[str, str]:
         """Maps each verb of this result, and each of its synonyms, to its class."""
-        found = self.rows(
-            "SELECT DISTINCT verb, verb_class FROM annotations WHERE verb IS NOT NULL ORDER BY ALL"
-        )
-        return verb_classes(self.workspace.verb_classes) | {
-            row["verb"]: row["verb_class"] or row["verb"] for row in found
-        }
+        query = "SELECT DISTINCT verb, verb_class FROM annotations WHERE verb IS NOT NULL ORDER BY ALL"
+        found = {row["verb"]: row["verb_class"] or row["verb"] for row in self.rows(query)}
+        return verb_classes(self.workspace.verb_classes) | found
 
     @property
     def has_topics(self) -> bool:

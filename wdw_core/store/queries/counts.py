@@ -80,13 +80,9 @@ def commonest(selection: Selection, key: str, limit: int, skip: int = 0) -> list
 
 def companions(catalog: Catalog, name: str, key: str, limit: int) -> list[tuple[str, int]]:
     """The first rows of `count` by "with" or "captioned_with" for one name, from tables kept in memory."""
-    seen, others = (
-        catalog.kept(
-            f"company_in_{table}",
-            f"SELECT hash(document_id) AS document, name FROM {table} WHERE name NOTNULL",
-        )
-        for table in ("annotations", _JOINS[key][0])
-    )
+    names_in = "SELECT hash(document_id) AS document, name FROM {} WHERE name NOTNULL".format
+    tables = "annotations", _JOINS[key][0]
+    seen, others = (catalog.kept(f"company_in_{table}", names_in(table)) for table in tables)
     rows = catalog.rows(
         f"""SELECT name, count(DISTINCT document) AS documents FROM {others}
             WHERE name <> $name AND document IN (SELECT document FROM {seen} WHERE name = $name)

@@ -86,11 +86,8 @@ def portraits(catalog: Catalog, names: list[str]) -> dict[str, Row]:
 def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
     """The next person to review, and the number of unreviewed persons."""
     unreviewed = "FROM hits WHERE labelled_by = 'model'"
-    rows = selection.rows(
-        f"SELECT photo_id, document_id, person {unreviewed} ORDER BY confidence, {_TIES}"
-        " LIMIT 1 OFFSET $skip",
-        skip=skip,
-    )
+    query = f"SELECT photo_id, document_id, person {unreviewed} ORDER BY confidence, {_TIES}"
+    rows = selection.rows(f"{query} LIMIT 1 OFFSET $skip", skip=skip)
     return (rows[0] if rows else None), selection.rows(f"SELECT count(*) AS left {unreviewed}")[0]["left"]
 
 

@@ -109,10 +109,8 @@ class FilterReader:
     def _is_rather_a_name(self, matches: Matches, words: list[str]) -> bool:
         if not matches.is_whole:
             return False
-        [doers] = self._catalog.rows(
-            "SELECT count(*) AS persons FROM annotations WHERE list_contains($classes, verb_class)",
-            classes=self._verbs.classes_of(words),
-        )
+        query = "SELECT count(*) AS persons FROM annotations WHERE list_contains($classes, verb_class)"
+        [doers] = self._catalog.rows(query, classes=self._verbs.classes_of(words))
         return sum(matches.counts.values()) > doers["persons"]
 
     def _term(self, role: str, words: list[str], typed: str) -> tuple[Term, list[str]]:

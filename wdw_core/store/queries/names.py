@@ -84,10 +84,8 @@ class NameMatcher:
 
     def _candidates(self, spellings: str) -> list[Spelling]:
         # Folding every name in Python is too slow. SQL rules out those that it can reduce to ASCII.
-        rows = self._catalog.rows(
-            f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name",
-            pattern=rf"{self._pattern}|[^\x00-\x7f]",
-        )
+        query = f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name"
+        rows = self._catalog.rows(query, pattern=rf"{self._pattern}|[^\x00-\x7f]")
         return [(fold(row["spelling"]).split(), row["name"], row["persons"]) for row in rows]
 
 

@@ -36,11 +36,8 @@ def typical_poses(selection: Selection, most: int = 4) -> list[TypicalPose]:
             ORDER BY photo_id, person LIMIT {_SAMPLE}"""
     )
     found = selection.catalog.photos.frames({row["photo_id"] for row in sample}, with_skeletons=True)
-    posed = [
-        (row, arms)
-        for row in sample
-        if row["photo_id"] in found and (arms := _arms(row, found[row["photo_id"]])) is not None
-    ]
+    framed = [row for row in sample if row["photo_id"] in found]
+    posed = [(row, arms) for row in framed if (arms := _arms(row, found[row["photo_id"]])) is not None]
     if not posed:
         return []
     places = np.stack([arms for _, arms in posed])

@@ -70,9 +70,8 @@ def select(catalog: Catalog, wanted: Filter) -> Selection:
             choices = [value for term in meaning.options if term.role == role for value in term.values]
             conditions.append(meets(role, choices))
     if "topic" in given:
-        conditions.append(
-            f"photo_id IN (SELECT photo_id FROM {catalog.topics} WHERE list_contains($topic, topic))"
-        )
+        in_topic = f"SELECT photo_id FROM {catalog.topics} WHERE list_contains($topic, topic)"
+        conditions.append(f"photo_id IN ({in_topic})")
     return Selection(catalog, wanted, meaning, " AND ".join(conditions) or "true", values)
 
 

@@ -35,7 +35,6 @@ def topics(catalog: Catalog, most: int = 6) -> list[Topic]:
             ORDER BY persons DESC, name, verb_class"""
     ):
         topic = found[row["topic"]]
-        (topic.verbs if row["is_verb"] else topic.names).append(
-            (row["name"] or row["verb_class"], row["persons"])
-        )
+        counts = topic.verbs if row["is_verb"] else topic.names
+        counts.append((row["name"] or row["verb_class"], row["persons"]))
     return list(found.values())
