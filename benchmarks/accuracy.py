@@ -3,6 +3,7 @@
 python benchmarks/accuracy.py SHARED FOLDER
 """
 
+import json
 import sys
 from pathlib import Path
 
@@ -21,6 +22,7 @@ PEOPLE = {
     "actions": ["name_and_verb_accuracy"],
     "actions-text": ["name_and_verb_accuracy"],
 }
+RECOGNIZED = ["known_recall", "name_precision", "strangers_named"]
 
 
 def measure(bench: Bench, faces: str) -> dict[tuple[str, str], str]:
@@ -44,11 +46,29 @@ def measure(bench: Bench, faces: str) -> dict[tuple[str, str], str]:
     figures = bench.figures("recognition", output, bench.news / "recognize.truth.jsonl")
     table |= {("recognize", name): figure for name, figure in figures.items() if name != "people"}
 
+    table |= without_captions(bench, faces)
+
     root, truth = relearned(bench, bench.data / "wire", faces), bench.data / "wire.truth.jsonl"
     named = bench.scorer.wire(root / "annotations.parquet", truth)["subject_named"]
     photos = len(bench.scorer.read_rows(truth))
     draws = np.random.default_rng(0).binomial(photos, named, 1000) / photos
     return table | {("wire", "subject_named"): with_interval(named, draws)}
+
+
+def without_captions(bench: Bench, faces: str) -> dict[tuple[str, str], str]:
+    """Recognition within a run, and the face groups of a crawl that names nobody."""
+    root = bench.workspace(bench.news / "recognize-learn.jsonl", faces, bench.news / "recognize.jsonl")
+    annotations = learn_here(root, LearningOptions()) / "annotations.parquet"
+    figures = bench.figures("recognition", annotations, bench.news / "recognize.truth.jsonl")
+    table = {("recognize, in one run", name): figures[name] for name in RECOGNIZED}
+
+    photos = (bench.news / row["file_name"] for row in bench.scorer.read_rows(bench.news / "names.jsonl"))
+    manifest = bench.folder / "uncaptioned.jsonl"
+    manifest.write_text("".join(json.dumps({"file_name": str(photo)}) + "\n" for photo in photos))
+    annotations = relearned(bench, manifest, faces) / "annotations.parquet"
+    # A resample repeats photos, which makes groups of its own, so these figures have no interval.
+    figures = bench.scorer.groups(annotations, bench.news / "names.truth.jsonl")
+    return table | {("names, without captions", name): f"{value:.3f}" for name, value in figures.items()}
 
 
 def relearned(bench: Bench, source: Path, faces: str, options: LearningOptions | None = None) -> Path:

@@ -27,14 +27,15 @@ class Bench:
         self.scorer = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(self.scorer)
 
-    def workspace(self, source: Path, faces: str) -> Path:
-        """After a `wdw run` on the source alone. The sets overlap, so they share what vision has found."""
-        root, seen = self.folder / f"{source.stem}-{faces}", self.folder / "seen"
+    def workspace(self, source: Path, faces: str, *others: Path) -> Path:
+        """After a `wdw run` on these sources alone. The sets overlap, so they share what vision has found."""
+        name = "-".join([source.stem, *(other.stem for other in others), faces])
+        root, seen = self.folder / name, self.folder / "seen"
         if not (root / "current").exists():
             root.mkdir(parents=True, exist_ok=True)
             (root / "workspace.json").write_text('{"format": 1}')
             share_photos(seen, root / "stages", faces)
-            self.wdw("run", source, "--workspace", root, "--faces", faces)
+            self.wdw("run", source, *others, "--workspace", root, "--faces", faces)
             share_photos(root / "stages", seen, faces)
         return root
 

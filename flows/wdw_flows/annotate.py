@@ -5,6 +5,7 @@ import os
 from prefect import flow, get_run_logger, runtime
 
 from wdw_core.ingest.checks import best_precision, check_has_model, checked_run
+from wdw_core.learning.loop import options_without_learning
 from wdw_core.model.options import LearningOptions
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import writing
@@ -16,7 +17,7 @@ from wdw_tasks import artifacts, reading
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.learning import learn_in_tasks
 
-_DEFAULTS = LearningOptions()
+DEFAULTS = LearningOptions()
 
 
 @flow(name="wdw-run", persist_result=False)
@@ -24,7 +25,7 @@ def run(
     sources: list[str],
     workspace: str,
     faces: str | None = None,
-    options: LearningOptions = _DEFAULTS,
+    options: LearningOptions = DEFAULTS,
     learn: bool = True,
     columns: dict[str, str] | None = None,
     skip_no_mining: bool | None = None,
@@ -46,13 +47,14 @@ def run(
         parsing = reading.parse_captions.submit(cluster, held)
         reading.look_at_photos(cluster, held)
         parsing.result()
-        return _learn_and_report(cluster, held, options if learn else None)
+        chosen = options if learn else options_without_learning(held, options.recognition)
+        return _learn_and_report(cluster, held, chosen)
 
 
 @flow(name="wdw-learn", persist_result=False)
 def learn(
     workspace: str,
-    options: LearningOptions = _DEFAULTS,
+    options: LearningOptions = DEFAULTS,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Summary:

@@ -4,6 +4,7 @@ from prefect import State, flow
 from prefect.states import Completed
 
 from wdw_core.errors import WdwError
+from wdw_core.model.options import LearningOptions
 from wdw_core.workspace.results import Summary
 from wdw_flows import annotate
 from wdw_flows.turns import AlreadyWaitingError, turn_at
@@ -21,6 +22,7 @@ def nightly(
     columns: dict[str, str] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    options: LearningOptions = annotate.DEFAULTS,
 ) -> Summary | State:
     """Harvests the feeds into the folder `crawl`, then runs on it and on any other sources."""
     if feeds and not crawl:
@@ -34,7 +36,7 @@ def nightly(
                 harvest_into(feeds, crawl)
                 sources.append(crawl)
             return annotate.run.fn(
-                sources, workspace, faces, learn=learn, columns=columns, workers=workers, scheduler=scheduler
+                sources, workspace, faces, options, learn, columns, workers=workers, scheduler=scheduler
             )
     except AlreadyWaitingError as reason:
         return Completed(name="Skipped", message=str(reason))

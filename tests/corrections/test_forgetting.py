@@ -39,7 +39,7 @@ def likeness(root, person):
             found += [row.get("mean"), *(seen["face"] for seen in row.get("persons", ()))]
     for path in root.rglob("*.npz"):
         with np.load(path) as arrays:
-            found += arrays["known.means"].tolist()
+            found += [mean for name in arrays if name.endswith("means") for mean in arrays[name].tolist()]
     found = np.array([vector for vector in found if vector])
     return (found @ face / np.linalg.norm(found, axis=1)).max() / np.linalg.norm(face)
 

@@ -6,8 +6,10 @@ import pyarrow.compute as pc
 
 from wdw_core.errors import DETAILS, Reason
 from wdw_core.learning.shards import LoadedShard, read_documents
+from wdw_core.learning.unnamed_faces import Uncaptioned
 from wdw_core.model.arrays import owners_of, ranks_of
 from wdw_core.model.assignments import Assignments
+from wdw_core.model.face_groups import NO_GROUP
 from wdw_core.model.identities import NameArray
 from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.workspace import schemas
@@ -37,7 +39,12 @@ def described_documents(workspace: Workspace, key_range: KeyRange) -> pa.Table:
 
 
 def annotate(
-    documents: pa.Table, loaded: LoadedShard, shard: Shard, found: Assignments, labels: NameArray
+    documents: pa.Table,
+    loaded: LoadedShard,
+    shard: Shard,
+    found: Assignments,
+    labels: NameArray,
+    others: Uncaptioned,
 ) -> tuple[pa.Table, pa.Table]:
     """Returns annotations and pairs. `labels` has each pair's name and name_id.
 
@@ -57,14 +64,24 @@ def annotate(
     pairs = pa.table({name: loaded.pairs[name] for name in loaded.pairs.column_names} | said)
     documents, counts = looked_up(loaded.document_ids, documents), shard.documents
     person = pa.array(ranks_of(counts.person_count))
+    named = pairs.take(rows_or_null(pair_of_person))
+    is_recognized = (pair_of_person < 0) & others.labels[:, 0].astype(bool)
+    confidence[is_recognized] = others.confidence[is_recognized]
+    recognized = {
+        name: pc.coalesce(named[name], pa.array(column, pa.string()))
+        for name, column in zip(("name", "name_id"), others.labels.T, strict=True)
+    }
+    groups = pa.array(others.group, mask=(pair_of_person >= 0) | (others.group == NO_GROUP))
     annotations = table_of(
         schemas.ANNOTATIONS,
         documents.take(owners_of(counts.person_count)),
-        pairs.take(rows_or_null(pair_of_person)),
+        named,
         pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
         person=person,
         confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
-        labelled_by=pa.repeat("model", len(person)),
+        labelled_by=pc.if_else(is_recognized, "recognition", "model"),
+        face_group=mapped(groups, "{:014x}".format, pa.string()),
+        **recognized,
     )
     pair, person = pa.array(ranks_of(counts.pair_count)), person.take(rows_or_null(person_of_pair))
     captions = documents.take(owners_of(counts.pair_count))

@@ -14,14 +14,15 @@ from wdw_core.learning.shard_writer import ShardWriter
 from wdw_core.learning.shards import LoadedShard, load_shard, plan_shards
 from wdw_core.learning.stock_photos import measure_agreement
 from wdw_core.learning.stored_model import Partition, StoredModel
+from wdw_core.learning.unnamed_faces import recognize_and_group
 from wdw_core.model.arrays import owners_of
 from wdw_core.model.assignments import Assignments
 from wdw_core.model.centres import Clustering
 from wdw_core.model.em import Inference, Learning, regroup, restrict
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.identities import Identities, Mentions, resolve_names
+from wdw_core.model.identities import Identities, Mentions, NameArray, resolve_names
 from wdw_core.model.options import LearningOptions
-from wdw_core.model.points import LinkValues
+from wdw_core.model.points import LinkValues, values_of_shard
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
 from wdw_core.workspace.columns import numbers
@@ -40,9 +41,10 @@ class Labelling:
         """The result whose model is applied, if none is learned."""
         if not options:
             check_has_model(workspace)
+        self.options = options or (self.earlier or workspace.result).summary.options
         if self.earlier and not options:
             if workspace.erasure_mark.exists():  # The model still holds faces that have been taken out.
-                options = self.earlier.summary.options
+                options = self.options
             else:
                 # The model's centres lie under the names that it knew, so later merges do not apply to EM.
                 known = self.earlier.summary.learning["merges"]
@@ -58,7 +60,6 @@ class Labelling:
             for key_range in self.key_ranges
         ]
         shards = [pool.submit(attrgetter("shard"), loaded) for loaded in self.loaded]
-        self.options = options
         self.learning = Learning(pool, options.build(), restrict(pool, shards, options)) if options else None
         self.inference = self.learning or self._apply(shards)
 
@@ -66,25 +67,31 @@ class Labelling:
         """Writes the draft. Returns it with the record of its learning, for the summary."""
         submit, inference, draft = self.pool.submit, self.inference, new_draft(self.workspace)
         model = StoredModel(draft.model_folder)
-        if self.applied:
-            link_tree(self.applied.model_folder, draft.model_folder)
-        else:
+        if self.learning:
+            self.learning.discount_circular_evidence()
             self._write_model(model)
+        elif self.applied:
+            link_tree(self.applied.model_folder, draft.model_folder)
         inference.release_centres()
         posteriors = inference.posteriors
         found = list(map(partial(submit, inference.method.calibrated), inference.shards, posteriors))
         mentions = [submit(_mentions, n, one, found[n], inference.space) for n, one in enumerate(self.loaded)]
-        # The mentions now hold the only descriptors that are still needed.
-        self.loaded = [submit(_without_descriptors, loaded) for loaded in self.loaded]
-        inference.shards = [submit(Shard.without_descriptors, shard) for shard in inference.shards]
-        mentions = regroup(self.pool, mentions)
-        names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
-        labels = [submit(_labels, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
-        written = [] if self.applied else [submit(model.write_names, *each) for each in enumerate(names)]
+        # Poses are most of a shard, and are no longer needed.
+        self.loaded = [submit(_without_poses, loaded) for loaded in self.loaded]
+        inference.shards = [submit(Shard.without_poses, shard) for shard in inference.shards]
+        labels = self._label_pairs(model, regroup(self.pool, mentions))
+        recognizes = self.options.recognition and self.options.method == "default"
+        by_shard = list(zip(inference.shards, found, labels, strict=True))
+        others = recognize_and_group(
+            self.pool, model, by_shard, self.decisions, recognizes, bool(self.applied)
+        )
+        written = []
         for number, key_range in enumerate(self.key_ranges):
-            writer = ShardWriter(self.workspace, draft, self.applied, number, key_range, inference.method)
-            parts = (each[number] for each in (self.loaded, inference.shards, posteriors, found))
-            written.append(submit(writer.write, self.decisions, *parts, labels))
+            writer = ShardWriter(self.workspace, draft, self.applied, key_range, inference.method)
+            parts = (
+                each[number] for each in (self.loaded, inference.shards, posteriors, found, labels, others)
+            )
+            written.append(submit(writer.write, self.decisions, *parts))
         self.pool.gather(written)
         return draft, self._record()
 
@@ -92,7 +99,7 @@ class Labelling:
         """Runs one E-step with the stored model."""
         assert self.applied
         submit, count = self.pool.submit, len(shards)
-        model, method = StoredModel(self.applied.model_folder), self.applied.summary.options.build()
+        model, method = StoredModel(self.applied.model_folder), self.options.build()
         inference = Inference(self.pool, method, shards, submit(model.space), model.prior())
         for cue in method.cues:
             centres = [submit(model.centres, cue.name, (number, count)) for number in range(count)]
@@ -100,6 +107,15 @@ class Labelling:
         inference.use_global_model(submit(model.global_model))
         inference.e_step()
         return inference
+
+    def _label_pairs(self, model: StoredModel, mentions: list[Handle]) -> list[Handle]:
+        """Joins each partition's mentions into names, and stores those. Returns each shard's labels."""
+        submit = self.pool.submit
+        names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
+        labels = [submit(_labels, *pair, self.inference.space) for pair in zip(names, mentions, strict=True)]
+        if not self.applied:
+            self.pool.gather([submit(model.write_names, *each) for each in enumerate(names)])
+        return [submit(_labels_of_shard, *each, labels) for each in enumerate(self.loaded)]
 
     def _names(self, mentions: Handle, partition: Partition) -> Handle:
         """Joins a partition's mentions into names. An applied model keeps the names that it has."""
@@ -117,7 +133,7 @@ class Labelling:
     def _record(self) -> dict[str, Any]:
         if self.applied:
             return self.applied.summary.learning | {"applied": True}
-        assert self.options and self.learning
+        assert self.learning
         iterations = [asdict(iteration) for iteration in self.learning.history]
         return asdict(self.options) | {
             "converged": self.learning.has_converged,
@@ -133,17 +149,23 @@ def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceS
     faces, confidence = np.zeros((count, len(space.mean)), np.float16), np.zeros(count)
     faces[shard.links.pair[best]] = space.whiten(shard.persons.face[shard.links.person[best]])
     confidence[shard.links.pair[best]] = found.marginals[best]
-    groups = shard.documents.copy_group[owners_of(shard.documents.pair_count)]
+    document = owners_of(shard.documents.pair_count)
+    groups = shard.documents.copy_group[document]
     key, text = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
-    return Mentions(key, faces, groups, groups, np.full(count, number), np.arange(count), text, confidence)
+    points = key, faces, groups, groups, shard.companies[document], np.full(count, number), np.arange(count)
+    return Mentions(*points, text, confidence, np.isin(np.arange(count), shard.links.pair[shard.pinned]))
 
 
-def _without_descriptors(loaded: LoadedShard) -> LoadedShard:
-    return replace(loaded, shard=loaded.shard.without_descriptors())
+def _without_poses(loaded: LoadedShard) -> LoadedShard:
+    return replace(loaded, shard=loaded.shard.without_poses())
 
 
 def _labels(names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValues:
     return LinkValues(mentions.shard, mentions.link, names.label(mentions, space))
+
+
+def _labels_of_shard(number: int, loaded: LoadedShard, partitions: list[LinkValues]) -> NameArray:
+    return values_of_shard(number, partitions, np.empty((len(loaded.pairs), 2), object))
 
 
 def _write_centres(model: StoredModel, cue: str, number: int, clustering: Clustering) -> None:

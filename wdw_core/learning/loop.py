@@ -1,6 +1,7 @@
 """The learning loop. It is the same in this process and on a cluster."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from wdw_core.corrections.forgetting.erasing import erase
@@ -38,6 +39,12 @@ def learn(
             step(f"EM iteration {len(em.history) + 1}", em.iterate)
         summary = step("write result", _finish, labelling)
     return summary
+
+
+def options_without_learning(workspace: Workspace, recognition: bool) -> LearningOptions | None:
+    """The options for --no-learn: none, unless the names that were recognised must be taken back."""
+    last = workspace.result.summary.options
+    return replace(last, recognition=False) if last.recognition and not recognition else None
 
 
 def _start(pool: Pool, workspace: Workspace, options: LearningOptions | None) -> Labelling:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decision, Decisions
 from wdw_core.learning.stored_model import StoredModel
+from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import mapped, table_of
@@ -41,7 +42,8 @@ class Overlay:
                 people[:] = learned[document]
             self._correct(people, listed.get(document, []))
         pairs = self._with_merges(_replaced(pairs, listed))
-        return self._with_merges(_replaced(annotations, rows)), self._without_forgotten(pairs)
+        annotations = self._with_merges(_replaced(annotations, rows))
+        return self._unrecognized_if_forgotten(annotations), self._without_forgotten(pairs)
 
     def _correct(self, people: list[Row], pairs: list[Row]) -> None:
         photo_id, tombstones = people[0]["photo_id"], self._decisions.tombstones
@@ -52,12 +54,16 @@ class Overlay:
             # The model's rows name a forgotten person until it has learned again.
             if decision.is_erased or tombstones.covers(photo_id, row["mention"]):
                 row.update(_UNNAMED, confidence=1.0)
+            if decision.is_erased or decision.is_settled:
+                row["face_group"] = None
             self._rename(row, decision, pairs)
         named = [row for row, decision in faces if decision.name]
         given = {row[key] for row in named for key in ("mention", "name_id")} - {None}
         for row, decision in faces:
             if not decision.is_settled and {row["mention"], row["name_id"]} & given:
                 row.update(_UNNAMED, confidence=_DISPLACED)
+            if row["labelled_by"] == "recognition" and not row["name"]:
+                row["labelled_by"] = "model"
             if said := decision.verb_correction:
                 verb_class = class_of(said.verb, self._verb_classes)
                 row.update(verb=said.verb, verb_class=verb_class, labelled_by="correction")
@@ -76,7 +82,7 @@ class Overlay:
         if decision.is_settled:
             row.update(_UNNAMED, confidence=1.0, labelled_by="correction")
         elif row["name"] and (
-            not decision.allows(row["mention"]) or self._final_id(row["name_id"]) in refused
+            not decision.allows(row["mention"] or row["name"]) or self._final_id(row["name_id"]) in refused
         ):
             row.update(_UNNAMED, confidence=_DISPLACED)
         if decision.refusals and not row["name"]:
@@ -96,6 +102,17 @@ class Overlay:
         columns = zip(("name", "name_id"), zip(*merged.values(), strict=True), strict=True)
         renamed = {name: pc.coalesce(pa.array(new).take(which), table[name]) for name, new in columns}
         return table_of(table.schema, table, **renamed)
+
+    def _unrecognized_if_forgotten(self, annotations: pa.Table) -> pa.Table:
+        """A forgotten name also goes from the recognised faces that were not erased with it."""
+        spellings = self._decisions.tombstones.spellings
+        if not spellings:
+            return annotations
+        is_forgotten = mapped(annotations["name"], lambda name: mention_key(name) in spellings, pa.bool_())
+        goes = pc.and_(is_forgotten, pc.equal(annotations["labelled_by"], "recognition")).fill_null(False)
+        values = {"name": None, "name_id": None, "labelled_by": "model"}
+        changed = {name: pc.if_else(goes, value, annotations[name]) for name, value in values.items()}
+        return table_of(schemas.ANNOTATIONS, annotations, **changed)
 
     def _without_forgotten(self, pairs: pa.Table) -> pa.Table:
         tombstones = self._decisions.tombstones

@@ -16,6 +16,12 @@ from wdw_core.workspace.sql import connect
 from wdw_core.workspace.switch import link_file, new_result, switch_to
 from wdw_core.workspace.tables import RESULT_ROW_GROUP, write_table
 
+_COUNTS = """
+SELECT count(*) AS people, count(name) AS named, count(verb) AS with_verb, count(DISTINCT name_id) AS names,
+       count(*) FILTER (labelled_by = 'recognition') AS recognized, count(DISTINCT face_group) AS face_groups
+FROM annotations
+"""
+
 
 def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Summary:
     """Writes the rows and counts that span all shards, then publishes the draft."""
@@ -47,9 +53,8 @@ def _publish(workspace: Workspace, source: Result, summary: Summary) -> Summary:
     result = new_result(workspace, source)
     _write_corrected(workspace, source, result)
     with connect(annotations=result.annotations) as database:
-        query = "SELECT count(*), count(name), count(verb), count(DISTINCT name_id) FROM annotations"
-        [(people, named, with_verb, names)] = database.sql(query).fetchall()
-    summary = replace(summary, people=people, named=named, with_verb=with_verb, names=names)
+        [counts] = database.sql(_COUNTS).to_arrow_table().to_pylist()
+    summary = replace(summary, **counts)
     result.write_summary(summary)
     switch_to(workspace, result)
     return summary

@@ -8,9 +8,10 @@ import pyarrow as pa
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.learning.annotations import annotate, carried_over, described_documents, skipped
 from wdw_core.learning.shards import LoadedShard
+from wdw_core.learning.unnamed_faces import Uncaptioned
 from wdw_core.model.assignments import Assignments
+from wdw_core.model.identities import NameArray
 from wdw_core.model.method import Method, Posterior
-from wdw_core.model.points import LinkValues, values_of_shard
 from wdw_core.model.shard import Shard
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import numbers, without
@@ -27,7 +28,6 @@ class ShardWriter:
     draft: Result
     applied: Result | None
     """With --no-learn, the earlier result. Its rows are kept for the documents that the shard left out."""
-    number: int
     key_range: KeyRange
     method: Method
 
@@ -38,15 +38,17 @@ class ShardWriter:
         shard: Shard,
         posterior: Posterior,
         found: Assignments,
-        names: list[LinkValues],
+        labels: NameArray,
+        others: Uncaptioned,
     ) -> None:
         documents = described_documents(self.workspace, self.key_range)
-        labels = values_of_shard(self.number, names, np.empty((len(loaded.pairs), 2), object))
-        free = constrained = annotate(documents, loaded, shard, found, labels)
+        free = constrained = annotate(documents, loaded, shard, found, labels, others)
         if decisions.by_photo:
             # Undoing a correction must bring back what the model thinks without it.
             plain = _unconstrained(loaded, shard)
-            free = annotate(documents, loaded, plain, self.method.calibrated(plain, posterior), labels)
+            free = annotate(
+                documents, loaded, plain, self.method.calibrated(plain, posterior), labels, others
+            )
         tables = [*free, _with_correction_ids(constrained[0], decisions)]
         if self.applied:
             old = without(documents, "document_id", loaded.document_ids)

@@ -9,14 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.atomic import replacing
-from wdw_core.corrections.decisions import Identity
+from wdw_core.corrections.decisions import Decisions, Identity
 from wdw_core.model.arrays import Floats
 from wdw_core.model.centres import Centres
+from wdw_core.model.face_groups import FaceGroups
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.global_model import GlobalModel
 from wdw_core.model.identities import Identities, NameArray, new_label
 from wdw_core.model.points import partition_of
 from wdw_core.model.poses import VerbModel
+from wdw_core.model.recognition import FaceClassifier
 from wdw_core.model.shard import is_one_word
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace import schemas
@@ -26,6 +28,7 @@ from wdw_core.workspace.tables import dataset, write_table
 Partition = tuple[int, int]
 """A partition's number, and how many partitions there are."""
 WHOLE: Partition = (0, 1)
+_FACE_GROUPS = "face-groups.npz"
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,13 @@ class StoredModel:
             np.savez(file, prior=prior, **arrays)
 
     def space(self) -> FaceSpace:
-        return FaceSpace(**self._shared("space."))
+        return FaceSpace(**self._arrays("space."))
 
     def prior(self) -> Floats:
-        return self._shared("prior")[""]
+        return self._arrays("prior")[""]
 
     def global_model(self) -> GlobalModel:
-        known, verbs = self._shared("known."), self._shared("verbs.")
+        known, verbs = self._arrays("known."), self._arrays("verbs.")
         return GlobalModel(Centres(**known) if known else None, VerbModel(**verbs) if verbs else None)
 
     def write_centres(self, cue: str, number: int, centres: Centres) -> None:
@@ -57,7 +60,7 @@ class StoredModel:
 
     def write_names(self, number: int, names: Identities) -> None:
         mentions = pa.table([names.key, *names.own.T, *names.usual.T], schema=schemas.MENTIONS)
-        columns = [*_centres_table(names.centres).columns, *names.centre_labels.T]
+        columns = [*_centres_table(names.centres).columns, *names.centre_labels.T, names.certainty]
         people = pa.table(columns, schema=schemas.PEOPLE)
         write_table(mentions, self.folder / "mentions.parquet" / f"{number:05}.parquet")
         write_table(people, self.folder / "people.parquet" / f"{number:05}.parquet")
@@ -68,7 +71,27 @@ class StoredModel:
         if with_centres:
             people = self._read("people", schemas.PEOPLE, partition)
         own, usual = _labels(mentions, "mention"), _labels(mentions, "name")
-        return Identities(numbers(mentions["key"]), own, usual, _centres(people), _labels(people, "name"))
+        certainty = numbers(people["certainty"].fill_null(1))  # Format 1 did not measure it.
+        key, centres = numbers(mentions["key"]), _centres(people)
+        return Identities(key, own, usual, centres, _labels(people, "name"), certainty)
+
+    def face_classifier(self, decisions: Decisions, least_chance: float, for_many: bool) -> FaceClassifier:
+        merged = decisions.merged_identities(self.identities_of(decisions.names))
+        merged_ids = {name_id: into for name_id, (_, into) in merged.items()}
+        return FaceClassifier(self.names(), merged_ids, self.space(), least_chance, for_many)
+
+    def write_face_groups(self, groups: FaceGroups) -> None:
+        arrays = vars(groups) | {f"space.{name}": value for name, value in vars(groups.space).items()}
+        del arrays["space"]
+        with replacing(self.folder / _FACE_GROUPS) as draft, draft.open("wb") as file:
+            np.savez(file, **arrays)
+
+    def face_groups(self) -> FaceGroups | None:
+        """None for a model of format 1."""
+        if not (self.folder / _FACE_GROUPS).exists():
+            return None
+        space, arrays = FaceSpace(**self._arrays("space.", _FACE_GROUPS)), self._arrays("", _FACE_GROUPS)
+        return FaceGroups(space, arrays["key"], arrays["means"], arrays["size"])
 
     def identities_of(self, names: set[str]) -> dict[str, Identity]:
         """The name and name_id that each typed name stands for. One word stands for itself.
@@ -90,8 +113,8 @@ class StoredModel:
         by_key = {row["key"]: row for row in rows}
         return {text: by_key.get(mention_key(text)) for text in texts}
 
-    def _shared(self, prefix: str) -> dict[str, Any]:
-        with np.load(self.folder / "shared.npz") as arrays:
+    def _arrays(self, prefix: str, file_name: str = "shared.npz") -> dict[str, Any]:
+        with np.load(self.folder / file_name) as arrays:
             return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
 
     def _read(self, table: str, schema: pa.Schema, partition: Partition) -> pa.Table:

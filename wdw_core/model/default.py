@@ -1,10 +1,11 @@
 """The default model: a learned prior, and leave-one-out evidence from faces and poses."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats
+from wdw_core.model.arrays import Floats, totals_by
 from wdw_core.model.assignments import assign
 from wdw_core.model.faces import FaceEvidence
 from wdw_core.model.method import Arrays, Cue, Method, Posterior
@@ -13,7 +14,7 @@ from wdw_core.model.shard import Shard
 
 _DOUBT = 0.65
 """The prior's share in a link's weight. Without it, two photos of a couple make each other certain."""
-_PINNED_WEIGHT = 8
+PINNED_WEIGHT = 8
 """A link that a correction confirms counts as this many photos."""
 
 
@@ -53,6 +54,16 @@ class Default(Method):
             statistics=prior_statistics(shard, features, before.marginals, by_face.marginals),
         )
 
+    def with_independent_scores(
+        self, shard: Shard, posterior: Posterior, scores: Arrays, prior: Floats
+    ) -> Posterior:
+        face = scores.get("face", np.full(shard.link_count, np.nan))
+        is_circular = totals_by(shard.links.document, ~np.isnan(face)) > 0
+        # The rivals are left out, since the best-known faces were learned from these same photos.
+        face = np.maximum(np.nan_to_num(face), scores.get("variant", -np.inf))
+        independent = link_features(shard) @ prior + face + scores.get("pose", 0)
+        return replace(posterior, independent_scores=np.where(is_circular, independent, posterior.scores))
+
     def update_prior(self, prior: Floats, statistics: Arrays) -> Floats:
         return newton_step(prior, statistics)
 
@@ -60,5 +71,5 @@ class Default(Method):
 def _shares(shard: Shard, weights: Floats) -> Floats:
     """Divides the weights (links,) among the copies of each picture, and raises those of corrections."""
     weights = weights / shard.documents.copies[shard.links.document]
-    weights[shard.pinned] *= _PINNED_WEIGHT
+    weights[shard.pinned] *= PINNED_WEIGHT
     return weights.astype(np.float32)

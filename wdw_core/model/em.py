@@ -4,6 +4,7 @@ This is the only file of the model that submits work. The arithmetic is in the `
 Shards and partitions stay with the pool, and the caller holds only handles.
 """
 
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from operator import attrgetter, getitem
 
@@ -55,13 +56,9 @@ class Inference:
         Returns the shards' progress and their statistics for the prior, added up in a fixed order.
         """
         submit, previous = self.pool.submit, self.posteriors
-        scores = [
-            [submit(_score, cue, *pair, self.space) for pair in self._with_clusterings(cue)]
-            for cue in self.method.cues
-        ]
+        scores = self._scores("score")
         self.posteriors = [
-            submit(_e_step, self.method, number, shard, scores, self._global_scores[number], self.prior)
-            for number, shard in enumerate(self.shards)
+            submit(self.method.e_step, *pair, self.prior) for pair in zip(self.shards, scores, strict=True)
         ]
         reports = [submit(_report, *pair) for pair in zip(self.posteriors, previous, strict=True)]
         iterations, statistics = zip(*self.pool.gather(reports), strict=True)
@@ -82,6 +79,27 @@ class Inference:
     def release_centres(self) -> None:
         """Frees the workers' memory. No E-step can follow."""
         self.partitions, self.clusterings, self._global_scores = {}, {}, []
+
+    def _scores(self, kind: str) -> list[Handle]:
+        """Scores each partition's points with that method of their cue. Returns each shard's scores."""
+        submit = self.pool.submit
+        scores = {
+            cue.name: [
+                submit(_score, getattr(cue, kind), *pair, self.space) for pair in self._with_clusterings(cue)
+            ]
+            for cue in self.method.cues
+        }
+        return [
+            submit(
+                _scores_of_shard,
+                number,
+                shard,
+                list(scores),
+                list(scores.values()),
+                self._global_scores[number],
+            )
+            for number, shard in enumerate(self.shards)
+        ]
 
     def _with_clusterings(self, cue: Cue) -> list[tuple[Handle, Handle]]:
         return list(zip(self.partitions[cue.name], self.clusterings[cue.name], strict=True))
@@ -113,6 +131,13 @@ class Learning(Inference):
         weights = [self.pool.submit(attrgetter("weights"), posterior) for posterior in self.posteriors]
         for cue in self.method.cues:
             self._update_centres(cue, weights)
+
+    def discount_circular_evidence(self) -> None:
+        """Runs after the last iteration, so that confidence does not rest on what EM itself has assumed."""
+        each = zip(self.shards, self.posteriors, self._scores("independent_score"), strict=True)
+        self.posteriors = [
+            self.pool.submit(self.method.with_independent_scores, *one, self.prior) for one in each
+        ]
 
     @property
     def is_finished(self) -> bool:
@@ -164,18 +189,17 @@ def _points(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Points:
     return points_of(shard, number, *cue.vectors(shard, space))
 
 
-def _score(cue: Cue, points: Points, clustering: Clustering, space: FaceSpace) -> LinkValues:
-    return LinkValues(points.shard, points.link, cue.score(points, clustering, space).astype(np.float32))
+def _score(
+    score: Callable[..., Floats], points: Points, clustering: Clustering, space: FaceSpace
+) -> LinkValues:
+    return LinkValues(points.shard, points.link, score(points, clustering, space).astype(np.float32))
 
 
-def _e_step(
-    method: Method, number: int, shard: Shard, scores: list[list[LinkValues]], others: Arrays, prior: Floats
-) -> Posterior:
-    by_cue = {
-        cue.name: values_of_shard(number, partitions, np.full(shard.link_count, np.nan))
-        for cue, partitions in zip(method.cues, scores, strict=True)
-    }
-    return method.e_step(shard, by_cue | others, prior)
+def _scores_of_shard(
+    number: int, shard: Shard, cues: list[str], scores: list[list[LinkValues]], others: Arrays
+) -> Arrays:
+    by_cue = (values_of_shard(number, parts, np.full(shard.link_count, np.nan)) for parts in scores)
+    return dict(zip(cues, by_cue, strict=True)) | others
 
 
 def _m_step(

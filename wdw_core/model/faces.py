@@ -1,9 +1,11 @@
 """The default method's face cue. A face is compared with its name's other pictures, never with its own."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
-from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, run_numbers, sums_by, unit
+from wdw_core.model.arrays import Floats, Ints, best_rows, largest_by, row_dots, run_numbers, sums_by, unit
 from wdw_core.model.centres import MOST_CENTRES, Clustering, leave_one_out, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.method import ClassVectors, Cue, faces_by_mention
@@ -56,6 +58,17 @@ class FaceEvidence(Cue):
             matched[rows] += share * is_one_person * odds
         seen_elsewhere = np.minimum(total, 1) * (1 - _UNRECOGNISED)
         return np.log(1 - seen_elsewhere + seen_elsewhere * matched / np.maximum(mass, 1e-9))
+
+    def independent_score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
+        """Like `score`, but leaves out all the pictures of the point's company. NaN if it has no others.
+
+        Photos of a couple agree with each other just as well if the two names are swapped in all of them.
+        """
+        order = np.lexsort((points.company, points.key))
+        company = np.empty(len(points), np.int64)
+        company[order] = run_numbers(points.key[order], points.company[order])
+        has_others = largest_by(company, clustering.picture) != -largest_by(company, -clustering.picture)
+        return np.where(has_others, self.score(points, replace(clustering, picture=company), space), np.nan)
 
 
 def slots_by_person(keys: Ints, faces: Floats, weights: Floats, space: FaceSpace) -> Ints:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.keys import key_of, key_of_bytes
-from wdw_core.model.arrays import Floats, Ints, best_rows, row_dots, totals_by, unit
+from wdw_core.model.arrays import Bools, Floats, Ints, best_rows, row_dots, totals_by, unit
 from wdw_core.model.centres import Centres, sum_into_centres
+from wdw_core.model.default import PINNED_WEIGHT
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.faces import MIXED_SLOT, slots_by_person
 from wdw_core.model.points import Points
@@ -31,6 +32,7 @@ class Mentions(Points):
 
     spelling: Floats
     confidence: Floats
+    is_corrected: Bools
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Identities(ArrayRecord):
     centres: Centres
     """The faces that each mention was given to, with a centre for each person."""
     centre_labels: NameArray
+    certainty: Floats
+    """(centres,): the probability that the captions have given the centre the right name."""
 
     def label(self, mentions: Mentions, space: FaceSpace) -> NameArray:
         labels = np.empty((len(mentions), 2), object)
@@ -72,7 +76,7 @@ def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Identities | No
     """Joins the mentions of one partition. Only the ids are taken from `earlier`, the last model's."""
     keys, starts, counts = np.unique(mentions.key, return_index=True, return_counts=True)
     spellings = [_commonest(mentions.spelling[a : a + n]) for a, n in zip(starts, counts, strict=True)]
-    centres = _centres(mentions, space)
+    centres, certainty = _centres(mentions, space)
     owner = np.searchsorted(keys, centres.key)
     main = np.full(len(keys), -1)
     main[np.unique(owner)] = best_rows(owner, centres.weight)
@@ -96,7 +100,7 @@ def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Identities | No
     centre_head = np.where(is_bare[owner], centre_head, head[owner])
 
     labels = _name_array([*zip(spellings, _ids(keys, spellings, head, order, earlier), strict=True)])
-    return Identities(keys, labels, labels[head], centres, labels[centre_head])
+    return Identities(keys, labels, labels[head], centres, labels[centre_head], certainty)
 
 
 def _name_array(labels: list[tuple[str, str]]) -> NameArray:
@@ -111,13 +115,20 @@ def _commonest(spellings: Floats) -> str:
     return max(counts, key=lambda text: (counts[text], not text.isascii(), text.istitle(), text))
 
 
-def _centres(mentions: Mentions, space: FaceSpace) -> Centres:
+def _centres(mentions: Mentions, space: FaceSpace) -> tuple[Centres, Floats]:
+    """Returns a centre for each person who bears a mention, and its certainty."""
     pictured = mentions.take(mentions.confidence > 0)
     faces = pictured.vector.astype(np.float32)
     weights = pictured.confidence / totals_by(pictured.picture, np.ones(len(pictured)))
+    weights[pictured.is_corrected] *= PINNED_WEIGHT
     slots = slots_by_person(pictured.key, faces, weights, space)
     kept = slots != MIXED_SLOT
-    return sum_into_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])[0]
+    centres, centre = sum_into_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])
+    # The photos of one company are right or wrong together, so they count as one.
+    company = np.unique(np.column_stack([centre, pictured.company[kept]]), axis=0, return_inverse=True)[1]
+    photos = totals_by(company, np.ones(len(company)))
+    doubt = np.maximum(1 - totals_by(company, pictured.confidence[kept]) / photos, 1e-6)
+    return centres, 1 - np.exp(np.bincount(centre, np.log(doubt) / photos, len(centres.key)))
 
 
 def _alike(

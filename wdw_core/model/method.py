@@ -30,6 +30,10 @@ class Cue(ABC):
     def score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
         """Returns the log-odds of each point's class against null: (points,)."""
 
+    def independent_score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
+        """Returns the score without any circular evidence, or NaN where `score` has none: (points,)."""
+        return np.full(len(points), np.nan)
+
     @abstractmethod
     def m_step(
         self, points: Points, weights: Floats, space: FaceSpace, previous: Clustering | None
@@ -50,6 +54,8 @@ class Posterior(ArrayRecord):
     """Lower is better."""
     statistics: Arrays
     """The shard's terms of the sums that `Method.update_prior` needs."""
+    independent_scores: Floats | None = None
+    """(links,): the scores without circular evidence. They limit the confidence, and change no link."""
 
 
 class Method(ABC):
@@ -74,9 +80,19 @@ class Method(ABC):
         """The M-step of the prior's weights (features,). The paper's uniform prior (7) has none."""
         return prior
 
+    def with_independent_scores(
+        self, shard: Shard, posterior: Posterior, scores: Arrays, prior: Floats
+    ) -> Posterior:
+        """Takes the scores of an E-step, in which each cue's is its `independent_score`."""
+        return posterior
+
     def calibrated(self, shard: Shard, posterior: Posterior) -> Assignments:
         """Returns the last E-step's assignments, with the marginals that users get as confidence."""
-        return assign(shard, posterior.scores / self.temperature)
+        found = assign(shard, posterior.scores / self.temperature)
+        if posterior.independent_scores is not None:
+            limits = assign(shard, posterior.independent_scores / self.temperature, with_best=False).marginals
+            found.marginals[found.best] = np.minimum(found.marginals, limits)[found.best]
+        return found
 
 
 def faces_by_mention(shard: Shard) -> ClassVectors:

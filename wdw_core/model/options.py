@@ -20,6 +20,8 @@ class LearningOptions:
     min_name_count: int = 1
     min_verb_count: int = 1
     subset: str = "all"
+    recognition: bool = True
+    """Whether a face that no caption names may get a known person's name. Only the default method does."""
 
     def __post_init__(self) -> None:
         for name, value, choices in (("method", self.method, METHODS), ("subset", self.subset, SUBSETS)):

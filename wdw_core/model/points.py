@@ -25,6 +25,8 @@ class Points(Columns):
     copy_group: Ints
     name_set: Ints
     """See `Shard.name_sets`."""
+    company: Ints
+    """See `Shard.companies`."""
     shard: Ints
     link: Ints
 
@@ -62,7 +64,7 @@ def points_of(shard: Shard, number: int, links: Ints, keys: Ints, vectors: Float
     document, origin = shard.links.document[links], np.full(len(links), number, np.int32)
     groups, name_sets = shard.documents.copy_group[document], shard.name_sets[document]
     vectors = vectors.astype(np.float16, copy=False)
-    return Points(keys, vectors, groups, name_sets, origin, links.astype(np.int32))
+    return Points(keys, vectors, groups, name_sets, shard.companies[document], origin, links.astype(np.int32))
 
 
 def partition_of(keys: Ints, partitions: int) -> Ints:

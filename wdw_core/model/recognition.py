@@ -1,10 +1,14 @@
-"""Recognises names and verbs in a photo that has no caption."""
+"""Recognises names and verbs that no caption gives."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, best_rows, unit
+from wdw_core.model.arrays import Floats, Ints, best_rows, largest_by, unit
 from wdw_core.model.centres import Centres
 from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.identities import Identities, NameArray
+from wdw_core.model.neighbours import NeighbourIndex
 from wdw_core.model.poses import VerbModel
 from wdw_core.model.shard import NO_VERB, Shard
 
@@ -12,38 +16,61 @@ _STRANGERS = 1.5
 """How many faces are of people whom the model has never named, for each that is not."""
 _FEWEST_PHOTOS = 50  # A small crawl has met few of the people who might be in a photo.
 _WRONG_CAPTIONS, _SURE_PHOTOS = 0.15, 2.5
-_LEAST_CHANCE_OF_NAME = 0.62
+_CENTRES_COMPARED = 8
 # The chance that a caption gives the verb. Captions often give none, so the action is far likelier.
 _LEAST_CHANCE_OF_VERB = 0.25
 _LEAST_LIFT = 1.4
 
 
 class FaceClassifier:
-    """Names faces by the centres of all names. `names` (centres,) gives each centre's name as a number."""
+    """Names faces by the centres of all names."""
 
-    def __init__(self, names: Ints, centres: Centres, space: FaceSpace) -> None:
-        self.names, self.space, self.weight, self.faces = names, space, centres.weight, unit(centres.sums)
+    def __init__(
+        self,
+        names: Identities,
+        merged: Mapping[str, str],
+        space: FaceSpace,
+        least_chance: float,
+        for_many: bool,
+    ) -> None:
+        """`merged` maps name_ids to those that they were merged into.
+
+        With `for_many`, the centres that cannot reach `least_chance` are left out, and the rest are indexed.
+        """
+        weight, ids = names.centres.weight, [merged.get(one, one) for one in names.centre_labels[:, 1]]
+        person = np.unique(np.array(ids, str), return_inverse=True)[1]
         # A few photos may have been wrongly linked, the more so if the name has others of someone else.
-        squares = self.weight**2
-        sureness = np.minimum(self.weight, 1) * squares / np.bincount(names, squares)[names]
+        squares = weight**2
+        sureness = np.minimum(weight, 1) * squares / np.bincount(person, squares)[person]
         sureness *= 1 - _WRONG_CAPTIONS / np.maximum(squares, 1)
-        self.is_rightly_named = np.where(self.weight > _SURE_PHOTOS, 1, sureness)
-        self.share = self.weight / (self.weight.sum() + _FEWEST_PHOTOS)
+        sureness = np.minimum(np.where(weight > _SURE_PHOTOS, 1, sureness), names.certainty)
+        kept = np.flatnonzero(largest_by(person, sureness) >= (least_chance if for_many else 0))
+        self._space, self._least_chance, self._labels = space, least_chance, names.centre_labels[kept]
+        self._person, self._weight, self._sureness = person[kept], weight[kept], sureness[kept]
+        self._share = self._weight / (weight.sum() + _FEWEST_PHOTOS)
+        self._index = NeighbourIndex(unit(names.centres.take(kept).sums), is_exact=not for_many)
 
-    def recognize(self, shard: Shard) -> tuple[Ints, Floats]:
-        """Returns each person's name or -1, and the probability that this is right. The shard is a photo."""
-        persons = shard.persons
-        names, chances = np.full(len(persons.box), -1), np.zeros(len(persons.box))
-        for person in np.flatnonzero(persons.has_face) if len(self.names) else ():
-            cosines = self.faces @ self.space.whiten(persons.face[person])
-            odds = self.share * np.exp(self.space.log_odds(cosines, self.weight))
-            odds = odds / (odds.sum() + _STRANGERS)
-            by_name = np.bincount(self.names, odds * self.is_rightly_named)
-            names[person], chances[person] = by_name.argmax(), by_name.max()
-        is_given = np.zeros(len(names), bool)
-        is_given[best_rows(names + 1, chances)] = True  # Nobody is in a photo twice.
-        is_given &= chances >= _LEAST_CHANCE_OF_NAME
-        return np.where(is_given, names, -1), np.where(is_given, chances, 1 - chances)
+    def recognize(self, faces: Floats, photo: Ints) -> tuple[NameArray, Floats]:
+        """Returns a label or Nones for each face (n, d), and the probability that this is right.
+
+        `photo` (n,) numbers the photos, since nobody is in one twice.
+        """
+        labels = np.full((len(faces), 2), None)
+        if not len(self._labels):
+            return labels, np.ones(len(faces))
+        centre, cosines = self._index.search(self._space.whiten(faces), _CENTRES_COMPARED)
+        odds = self._share[centre] * np.exp(self._space.log_odds(cosines, self._weight[centre]))
+        odds[~faces.any(axis=1)] = 0
+        chances = odds / (odds.sum(axis=1, keepdims=True) + _STRANGERS) * self._sureness[centre]
+        person, rows = self._person[centre], np.arange(len(faces))
+        by_person = np.einsum("nij,nj->ni", person[:, :, None] == person[:, None, :], chances)
+        best = by_person.argmax(axis=1)
+        chance = by_person[rows, best]
+        claims = np.unique(np.column_stack([photo, person[rows, best]]), axis=0, return_inverse=True)[1]
+        given = best_rows(claims, chance)
+        given = given[chance[given] >= self._least_chance]
+        labels[given] = self._labels[centre[given, best[given]]]
+        return labels, np.where(np.isin(rows, given), chance, 1 - chance)
 
 
 def recognize_verbs(shard: Shard, model: VerbModel) -> Ints:

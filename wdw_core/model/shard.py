@@ -99,9 +99,9 @@ class Shard(ArrayRecord):
         columns = document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column
         return Links(*(numbers.astype(np.int32) for numbers in columns))
 
-    def without_descriptors(self) -> "Shard":
+    def without_poses(self) -> "Shard":
         empty = np.zeros((len(self.persons.box), 0))
-        return replace(self, persons=replace(self.persons, face=empty, skeleton=empty, pose=empty))
+        return replace(self, persons=replace(self.persons, skeleton=empty, pose=empty))
 
     def restricted(self, names: Ints, verbs: Ints, subset: str) -> "Shard":
         """Keeps only these names and verbs. The subset "multiple" drops a lone person with a lone pair."""
@@ -118,6 +118,18 @@ class Shard(ArrayRecord):
         keys = np.zeros(len(self.documents.key), np.int64)
         np.bitwise_xor.at(keys, owners_of(self.documents.pair_count), self.pairs.mention)
         return keys
+
+    @property
+    def companies(self) -> Ints:
+        """(documents,): a key that is the same for documents that cannot tell the same names apart.
+
+        They list the same several names, with no position and no correction. Other pictures have their own.
+        """
+        documents = self.documents
+        is_told = documents.pair_count < 2
+        is_told[owners_of(documents.pair_count)[self.pairs.position != 0]] = True
+        is_told[self.links.document[np.append(self.pinned, self.forbidden)]] = True
+        return np.where(is_told, documents.copy_group, self.name_sets)
 
     @property
     def link_count(self) -> int:

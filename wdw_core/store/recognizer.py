@@ -13,7 +13,7 @@ from wdw_core.learning.shards import person_arrays
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.paper import Exemplars, Faces, Poses
 from wdw_core.model.pose_descriptors import describe_poses
-from wdw_core.model.recognition import FaceClassifier, nearest_classes, recognize_verbs
+from wdw_core.model.recognition import nearest_classes, recognize_verbs
 from wdw_core.model.shard import Documents, Pairs, Shard
 from wdw_core.text.spellings import mention_key
 from wdw_core.vision.options import VERSION
@@ -24,6 +24,7 @@ from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.rows import Row, photo_row
 from wdw_core.workspace.sql import connect
 
+_LEAST_CHANCE = 0.62
 _COMMONEST_SPELLING = """
 SELECT DISTINCT ON (verb_class) verb, verb_class FROM pairs WHERE verb IS NOT NULL
 GROUP BY verb, verb_class ORDER BY count(*) DESC, verb
@@ -40,19 +41,14 @@ class Recognizer:
         self.settings = Settings(**summary.settings)
         if self.settings.vision_version != VERSION:
             raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
-        names, merged = model.names(), decisions.merged_identities(model.identities_of(decisions.names))
-        labels = [merged.get(name_id, (name, name_id)) for name, name_id in names.centre_labels]
-        self._labels = sorted(set(labels))
-        self._number = {label: number for number, label in enumerate(self._labels)}
-        self._faces = FaceClassifier(
-            np.array([self._number[label] for label in labels], int), names.centres, model.space()
-        )
+        self._merged = decisions.merged_identities(model.identities_of(decisions.names))
+        self._faces = model.face_classifier(decisions, _LEAST_CHANCE, for_many=False)
         self._verb_model = model.global_model().verbs
         # The paper's methods recognise by their own centres.
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
         self._centres = {cue.name: model.centres(cue.name) for cue in cues}
-        usual = (merged.get(name_id, (name, name_id)) for name, name_id in names.usual)
-        self._usual = dict(zip(names.key.tolist(), usual, strict=True)) if self._centres else {}
+        names = model.names(with_centres=False) if self._centres else None
+        self._usual = dict(zip(names.key.tolist(), map(tuple, names.usual), strict=True)) if names else {}
         with connect(pairs=result.pairs) as database:
             self._verbs = {mention_key(row[1]): row for row in database.sql(_COMMONEST_SPELLING).fetchall()}
 
@@ -64,12 +60,13 @@ class Recognizer:
         if not seen.persons:
             return []
         shard, rows = _shard_of(seen, str(self.settings.faces)), []
-        numbers, confidence = self._faces.recognize(shard)
-        labels = [self._labels[number] if number >= 0 else None for number in numbers]
+        found, confidence = self._faces.recognize(shard.persons.face, np.zeros(len(seen.persons), int))
+        labels = [(name, name_id) if name else None for name, name_id in found]
         if "face" in self._centres:
             keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)
             labels = [self._usual.get(key) for key in (keys * shard.persons.has_face).tolist()]
             confidence = np.full(len(labels), 0.5)  # The paper's rule gives no probability.
+        labels = [label and self._merged.get(label[1], label) for label in labels]
         # If `wdw forget` was cut short, the model still has their centres.
         labels = [None if label and mention_key(label[0]) in self._forgotten else label for label in labels]
         ids = {"document_id": key_of(photo_id), "photo_id": photo_id, "copy_group": photo_id}

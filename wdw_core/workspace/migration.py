@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,13 +14,16 @@ from wdw_core.text.verb_forms import Verbs, verb_of
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import pictures_of
+from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import Row, names_beside
-from wdw_core.workspace.tables import Parts, write_table
+from wdw_core.workspace.tables import RESULT_ROW_GROUP, Parts, StoredTable, dataset, write_table
 
 
 def migrate(workspace: Workspace) -> Workspace:
     with workspace.publishing:
         _from_format_1(workspace)
+        if workspace.has_result:
+            _add_empty_columns(workspace.result)
         return workspace.save(replace(workspace.settings, format=schemas.FORMAT_VERSION))
 
 
@@ -43,22 +47,31 @@ def _from_format_1(workspace: Workspace) -> None:
     )
 
 
+def _add_empty_columns(result: Result) -> None:
+    """The annotations gain the columns that the next learning fills."""
+    for table in (result.annotations, result.uncorrected.annotations, result.constrained):
+        for part in _outdated(table):
+            write_table(dataset(part, table.schema).to_table(), part, RESULT_ROW_GROUP)
+
+
 def _normalised(correction: Row, verbs: Verbs) -> Row:
     """Format 1 stored names and verbs as they were typed."""
     name = correction["name"]
     if correction["action"] == "name" and is_nobody(name):
         return correction | {"action": "nobody", "name": None}
-    if correction["action"] == "name" and is_no_value(
-        name
-    ):  # Refusing "N/A" leaves the face the model's name.
+    if correction["action"] == "name" and is_no_value(name):
+        # Refusing "N/A" leaves the face the model's name.
         return correction | {"action": "not_name"}
     names = {key: text.title() for key in ("name", "into") if (text := correction[key]) and text.islower()}
     return correction | names | {"verb": correction["verb"] and verb_of(correction["verb"], verbs)}
 
 
 def _rewrite(table: Parts, upgraded: Callable[[Row], Row]) -> None:
-    """Replaces each part that lacks a column."""
-    for part in table.files():
-        if not set(table.schema.names) <= set(pq.read_schema(part).names):
-            rows = [upgraded(row) for row in pq.read_table(part).to_pylist()]
-            write_table(pa.Table.from_pylist(rows, table.schema), part)
+    for part in _outdated(table):
+        rows = [upgraded(row) for row in pq.read_table(part).to_pylist()]
+        write_table(pa.Table.from_pylist(rows, table.schema), part)
+
+
+def _outdated(table: StoredTable) -> list[Path]:
+    """The parts that lack a column."""
+    return [part for part in table.files() if not {*table.schema.names} <= {*pq.read_schema(part).names}]

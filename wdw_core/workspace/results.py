@@ -26,12 +26,14 @@ class Summary:
     """The options, and each iteration's objective."""
     mining_forbidden: int = 0
     """Photos in use whose metadata forbids data mining."""
+    recognized: int = 0
+    """The named people whom no caption names."""
+    face_groups: int = 0
 
     @property
     def options(self) -> LearningOptions:
-        return LearningOptions(
-            **{option.name: self.learning[option.name] for option in fields(LearningOptions)}
-        )
+        names = {option.name for option in fields(LearningOptions)}
+        return LearningOptions(**{name: value for name, value in self.learning.items() if name in names})
 
 
 @dataclass(frozen=True)

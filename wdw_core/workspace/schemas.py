@@ -53,13 +53,13 @@ TOMBSTONES = pa.schema([*_texts("spelling"), *_FACE, ("is_spared", _FLAG), _TIME
 
 # The model.
 CENTRES = pa.schema([*_columns(pa.int64(), "key", "slot"), ("weight", pa.float64()), ("mean", _VECTOR)])
-PEOPLE = pa.schema([*CENTRES, *_texts("name", "name_id")])
+PEOPLE = pa.schema([*CENTRES, *_texts("name", "name_id"), ("certainty", _FLOAT)])
 MENTIONS = pa.schema([("key", pa.int64()), *_texts("mention", "mention_id", "name", "name_id")])
 
 # The result.
 _DOCUMENT = [*_IDS, *_texts("copy_group"), *_ORIGIN, *_DETAILS]
 _LABEL = _texts("mention", "name", "verb", "name_id", "verb_class")
-_EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by")]
+_EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by", "face_group")]
 ANNOTATIONS = pa.schema([*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE])
 PAIRS = pa.schema([*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, ("person", _INT)])
 CONSTRAINED = pa.schema([*ANNOTATIONS, ("corrections", _TEXT_LIST)])

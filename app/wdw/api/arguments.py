@@ -33,6 +33,8 @@ class Filters(TypedDict, total=False):
     outlet: Words | None
     topic: int | Iterable[int] | None
     exact_name: Words | None
+    labelled_by: Words | None
+    face_group: Words | None
 
 
 class LearningKeywords(TypedDict, total=False):
@@ -43,6 +45,7 @@ class LearningKeywords(TypedDict, total=False):
     min_name_count: int
     min_verb_count: int
     subset: str
+    recognition: bool
 
 
 def listed(value: Any) -> list[Any]:

@@ -64,6 +64,9 @@ column_option = click.option(
 no_learn_option = click.option(
     "--learn/--no-learn", default=True, help="Learn afresh, or annotate new photos with the model as it is."
 )
+recognition_option = click.option(
+    "--recognition/--no-recognition", default=True, help="Name known people whom no caption names."
+)
 author_option = click.option(
     "--author", default=getpass.getuser, help="Who corrects.  [default: your login name]"
 )
@@ -82,6 +85,7 @@ learning_options = together(
     click.option("--min-name-count", type=POSITIVE, default=1, help="Ignore rarer names. The paper's is 3."),
     click.option("--min-verb-count", type=POSITIVE, default=1, help="Ignore rarer verbs. The paper's is 20."),
     subset_option,
+    recognition_option,
 )
 cluster_options = together(
     click.option(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from wdw.wording import plural
 from wdw_core.errors import NOTICES, Reason
 from wdw_core.text.safe import harmless, one_line
 
@@ -46,6 +47,12 @@ def show_summary(summary: "Summary", workspace: Path) -> None:
         + ("as it was" if learning.get("applied") else ending),
         "Skipped": skips_line(skipped, workspace / "skipped.parquet"),
     }
+    if summary.recognized:
+        lines["Known"] = f"{summary.recognized:,} of the named were recognised without a caption"
+    if summary.face_groups:
+        lines["Unnamed"] = (
+            f"{plural(summary.face_groups, 'person', 'people')} in several pictures; `wdw serve` lists them"
+        )
     if unread := summary.skipped.get(Reason.UNREAD_VALUE):
         lines["Unread"] = f"{unread:,} dates or other details; `wdw status` shows why"
     if Reason.SHRUNK_PHOTOS in summary.skipped:

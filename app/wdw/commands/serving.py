@@ -52,6 +52,7 @@ def serve(workspace: Path, port: int, author: str) -> None:
 @options.faces_option
 @options.column_option
 @options.no_learn_option
+@options.recognition_option
 @options.cluster_options
 def schedule(
     sources: tuple[str, ...],
@@ -61,6 +62,7 @@ def schedule(
     timezone: str,
     workspace: Path,
     port: int,
+    recognition: bool,
     **settings: object,
 ) -> None:
     """Harvest and run on a cron schedule, until stopped. Needs no work pool."""
@@ -76,6 +78,7 @@ def schedule(
         os.environ[variable] = os.environ[variable] and str(Path(os.environ[variable]).resolve())
     inputs = [feed if "://" in feed else locate(feed) for feed in feeds]
     parameters = settings | {"workspace": str(workspace.resolve()), "sources": [*map(locate, sources)]}
+    parameters["options"] = {"recognition": recognition}
     served = deployments.deployments(parameters, inputs, str(crawl.resolve()), cron, timezone)
     with server_with_ui(open_or_create(workspace).prefect_home, port) as address:
         click.echo(f"Runs at '{cron}' ({timezone}). Watch or start them at {address}\nCtrl-C stops.")

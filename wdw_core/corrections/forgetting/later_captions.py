@@ -27,7 +27,8 @@ def new_tombstones(workspace: Workspace, draft: Result) -> list[Tombstone]:
     suspects = [
         row
         for row in rows.filter(mapped(rows["name"], tombstones.may_mean, pa.bool_())).to_pylist()
-        if not tombstones.covers(row["photo_id"], row["mention"])
+        if row["mention"]
+        and not tombstones.covers(row["photo_id"], row["mention"])
         and overlapping(box_of(row), tombstones.spared.get(row["photo_id"], [])) is None
         and not _is_corrected(row, decisions)
     ]

@@ -45,7 +45,7 @@ def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFil
                 FROM annotations seen
                 WHERE {_IN_SPAN} AND document_id IN (SELECT document_id FROM hits WHERE {_IN_SPAN})
                 ORDER BY photo_id, file_name, person,
-                    is_hit DESC, labelled_by = 'model', name IS NULL, confidence DESC, document_id""",
+                    is_hit DESC, labelled_by <> 'correction', name IS NULL, confidence DESC, document_id""",
             **vars(span),
         )
         photo_ids = {row["photo_id"] for row in rows}

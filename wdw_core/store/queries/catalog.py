@@ -13,6 +13,7 @@ from wdw_core.ingest.photos import StoredPhotos
 from wdw_core.text.verb_classes import verb_classes
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import open_workspace
+from wdw_core.workspace.schemas import FORMAT_VERSION
 from wdw_core.workspace.sql import Database, parquet
 
 DAY = "coalesce(published, taken)"
@@ -27,7 +28,10 @@ class Catalog(Database):
         self.result, self.photos = workspace.result, StoredPhotos(self.workspace, self)
         for name, table in self.result.tables.items():
             # The files are listed once, so a result that is being removed gives an error, not half an answer.
-            self.rows(f"CREATE VIEW {name} AS FROM {parquet(table.files())}")
+            rows = parquet(table.files())
+            if name == "annotations" and self.workspace.settings.format < FORMAT_VERSION:  # A read-only copy.
+                rows = f"(FROM {rows} UNION ALL BY NAME SELECT NULL::VARCHAR AS face_group WHERE false)"
+            self.rows(f"CREATE VIEW {name} AS FROM {rows}")
 
     @classmethod
     def open(cls, root: Path | str) -> Self:

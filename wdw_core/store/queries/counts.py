@@ -20,6 +20,8 @@ _KEYS = {
     "month": f"strftime({DAY}, '%Y-%m')",
     "year": f"strftime({DAY}, '%Y')",
     "outlet": "hits.outlet",
+    "labelled_by": "hits.labelled_by",
+    "face_group": "hits.face_group",
 }
 _JOINS = {"with": ("annotations", "beside"), "captioned_with": ("pairs", "listed")}
 _MAY_BE_EMPTY = ("verb", "outlet")

@@ -11,6 +11,7 @@ from wdw_core.errors import WdwError
 
 _LONGEST_TEXT = 300
 _LIMITS = ("since", "until", "min_confidence")
+LABELLERS = ("model", "recognition", "correction")
 
 Texts = str | Sequence[str] | None
 
@@ -31,6 +32,8 @@ class Filter:
     outlet: Texts = None
     topic: int | Sequence[int] | None = None
     exact_name: Texts = None
+    labelled_by: Texts = None
+    face_group: Texts = None
 
     def __post_init__(self) -> None:
         """Stores one value as itself and several as a tuple, so that equal filters compare equal."""
@@ -90,6 +93,10 @@ def _days(text: str) -> tuple[date, date]:
     return date(int(year), int(month or 1), int(day or 1)), last
 
 
+def _labeller(text: str) -> str:
+    return LABELLERS[LABELLERS.index(text.strip().lower())]
+
+
 def _within(number: float, most: float) -> float:
     if not 0 <= number <= most:
         raise ValueError
@@ -101,5 +108,6 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "since": (lambda text: _days(text)[0], _A_DATE),
     "until": (lambda text: _days(text)[1], _A_DATE),
     "min_confidence": (lambda text: _within(float(text), 1), "a number from 0 to 1"),
+    "labelled_by": (_labeller, " or ".join(LABELLERS)),
     "topic": (lambda text: _within(int(text), 2**31), "a topic's number"),
 }

@@ -21,7 +21,7 @@ ORDERS = {
 }
 _TIES = "photo_id, person, document_id"
 _FACE = "photo_id, document_id, person, x0, y0, x1, y1, name, verb, verb_class, confidence, labelled_by"
-_LABELS = ("mention", "name", "name_id", "verb", "verb_class", "confidence", "labelled_by")
+_LABELS = ("mention", "name", "name_id", "verb", "verb_class", "confidence", "labelled_by", "face_group")
 
 
 def search(catalog: Catalog, text: Texts = None, **filters: Any) -> pa.Table:
@@ -85,7 +85,7 @@ def portraits(catalog: Catalog, names: list[str]) -> dict[str, Row]:
 
 def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
     """The next person to review, and the number of unreviewed persons."""
-    unreviewed = "FROM hits WHERE labelled_by = 'model'"
+    unreviewed = "FROM hits WHERE labelled_by <> 'correction'"
     query = f"SELECT photo_id, document_id, person {unreviewed} ORDER BY confidence, {_TIES}"
     rows = selection.rows(f"{query} LIMIT 1 OFFSET $skip", skip=skip)
     return (rows[0] if rows else None), selection.rows(f"SELECT count(*) AS left {unreviewed}")[0]["left"]

@@ -15,6 +15,8 @@ from wdw_core.workspace.sql import among
 # Each parameter is the list of a field's values. The limits have exactly one.
 _CONDITIONS = {
     "exact_name": among("name", "exact_name"),
+    "labelled_by": among("labelled_by", "labelled_by"),
+    "face_group": among("face_group", "face_group"),
     "since": f"{DAY} >= $since[1]",
     "until": f"{DAY} <= $until[1]",
     "min_confidence": "confidence >= $min_confidence[1]::FLOAT",

@@ -1,0 +1,107 @@
+"""Groups faces by person, without names, by average linkage.
+
+The mean cosine between two groups is the dot product of their means. So each round finds every group's
+nearest neighbour in an index, and joins those that pass a falling threshold (SCC: Monath et al., 2021).
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from wdw_core.model.arrays import Columns, Floats, Ints, run_numbers, sums_by
+from wdw_core.model.face_space import FaceSpace, fit_face_space
+from wdw_core.model.neighbours import NeighbourIndex
+from wdw_core.model.points import LinkValues
+from wdw_core.pool import ArrayRecord
+
+NO_GROUP = -1
+
+# In standard deviations of the cosine of two strangers.
+_FIRST_THRESHOLD, _LAST_THRESHOLD = 7.0, 3.7
+_ABOVE_CHANCE = 0.5
+_THRESHOLDS = [*np.linspace(_FIRST_THRESHOLD, _LAST_THRESHOLD, 14), _LAST_THRESHOLD, _LAST_THRESHOLD]
+_NEIGHBOURS = 4
+
+
+@dataclass(frozen=True)
+class UnnamedFaces(Columns):
+    key: Ints
+    """Identifies the face, whatever shard it is in."""
+    vector: Floats
+    """(faces, d), not whitened."""
+    copy_group: Ints
+    shard: Ints
+    person: Ints
+
+
+@dataclass(frozen=True)
+class FaceGroups(ArrayRecord):
+    """The unnamed people who are in more than one picture."""
+
+    space: FaceSpace
+    """Fitted to the unnamed faces, since a crawl may have no captions at all."""
+    key: Ints
+    """(groups,): the lowest key of each group's faces."""
+    means: Floats
+    size: Ints
+
+    @classmethod
+    def fit(cls, parts: list[UnnamedFaces], usual_spread: float) -> tuple[Self, LinkValues]:
+        """Also returns the key of each face's group, or NO_GROUP."""
+        faces = UnnamedFaces.concatenate(parts)
+        faces = faces.take(np.argsort(faces.key))
+        space = fit_face_space([(faces.key, faces.vector, usual_spread)])
+        vectors = space.whiten(faces.vector)
+        _, first, group, size = np.unique(_linked(vectors, space.spread), True, True, True)
+        order = np.lexsort((faces.copy_group, group))
+        pictures = np.unique(run_numbers(group[order], faces.copy_group[order]), return_index=True)[1]
+        recurs = np.bincount(group[order[pictures]], minlength=len(size)) > 1
+        means = sums_by(group, len(size), vectors, 1 / size[group])[recurs].astype(np.float16)
+        keys = np.where(recurs, faces.key[first], NO_GROUP)
+        return cls(space, keys[recurs], means, size[recurs]), LinkValues(
+            faces.shard, faces.person, keys[group]
+        )
+
+    def joined_by(self, parts: list[UnnamedFaces]) -> LinkValues:
+        """Returns the key of the group that each new face belongs to, or NO_GROUP."""
+        faces = UnnamedFaces.concatenate(parts)
+        rows, cosines = NeighbourIndex(self.means).search(self.space.whiten(faces.vector), 1)
+        key, size = (np.append(column, 1)[rows[:, 0]] for column in (self.key, self.size))
+        joins = cosines[:, 0] / self.space.spread >= _least_likeness(size, self.size.sum())
+        return LinkValues(faces.shard, faces.person, np.where(joins, key, NO_GROUP))
+
+
+def _linked(faces: Floats, spread: float) -> Ints:
+    """Returns a group number for each whitened face (n, d). A face that is like no other has its own."""
+    from scipy.sparse.csgraph import connected_components  # slow to import
+
+    group, means = np.arange(len(faces)), faces
+    size: Floats = np.ones(len(faces))
+    active = group
+    for threshold in _THRESHOLDS:
+        if len(active) < 2:
+            break
+        rows, cosines = NeighbourIndex(means[active]).search(means[active], _NEIGHBOURS)
+        others, likeness = active[rows], cosines / spread
+        least = _least_likeness(size[active, None] * size[others], len(faces))
+        likeness[(others == active[:, None]) | (likeness < least)] = 0
+        nearest, best = others[np.arange(len(active)), likeness.argmax(axis=1)], likeness.max(axis=1)
+        joins = best >= threshold
+        edges = np.ones(joins.sum()), (active[joins], nearest[joins])
+        count, joined = connected_components(sparse.coo_array(edges, shape=(len(means),) * 2), directed=False)
+        # A mean is never nearer than the nearest of its members, so a group with no neighbour is finished.
+        active = np.unique(joined[active[cosines[:, 1] / spread >= _LAST_THRESHOLD]])
+        sums, size = sums_by(joined, count, means, size), np.bincount(joined, size)
+        group, means = joined[group], sums / size[:, None].astype(np.float32)
+    return group
+
+
+def _least_likeness(pairs: Floats, faces: int) -> Floats:
+    """The mean cosine, in spreads, that so many pairs of faces need to be one person.
+
+    Among more faces, a stranger comes closer by chance. A mean over many pairs varies less.
+    """
+    by_chance = np.sqrt(2 * np.log(max(faces, 2))) + _ABOVE_CHANCE
+    return _LAST_THRESHOLD + max(by_chance - _LAST_THRESHOLD, 0) / np.sqrt(pairs)
