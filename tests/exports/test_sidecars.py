@@ -30,9 +30,10 @@ from support.results import (
 from wdw_core.corrections.log import Action, Correction, history
 from wdw_core.corrections.tombstones import Tombstone, add_tombstones
 from wdw_core.keys import key_of_bytes
+from wdw_core.sources.embedded import read_embedded
 from wdw_core.store.exports import xmp
 from wdw_core.store.exports.originals import PhotoKey
-from wdw_core.store.exports.regions import PhotoHeader
+from wdw_core.store.exports.photo_header import PhotoHeader
 from wdw_core.store.review.apply import correct
 from wdw_core.vision.look import fingerprint_of
 from wdw_core.workspace.tables import is_among, write_table
@@ -397,3 +398,12 @@ def test_a_packet_names_only_the_last_faces_and_its_own(theirs, exports):
         assert [face.name for face in packet.exported_faces] == [face.name for face in faces]
         assert (OBAMA in data.decode()) == (OBAMA in names)
         assert data.decode().count("Zoë") >= theirs.count("Zoë")
+
+
+@pytest.mark.parametrize("copied", ["-xmp", "-all:all"])
+def test_exported_names_do_not_come_back_as_the_files_own(workspace, photos, copied):
+    (photos / "a.jpg.xmp").write_text(THEIRS["several descriptions"])
+    export(workspace, photos)
+    exiftool("-overwrite_original", "-tagsfromfile", photos / "a.jpg.xmp", copied, photos / "a.jpg")
+    assert names_in(photos / "a.jpg")[0] == sorted([OBAMA, PUTIN, "Zoë"])
+    assert read_embedded((photos / "a.jpg").read_bytes()).tags == (("Zoë", (0.8, 0.8, 0.1, 0.2)),)

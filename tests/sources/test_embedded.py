@@ -1,13 +1,15 @@
+import io
 import struct
 from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from sources.crawl_files import photo
 from wdw_core.sources.embedded import Embedded, read_embedded
+from wdw_core.sources.xmp.regions import upright_area
 
 PEOPLE = "<e:PersonInImage><r:Bag><r:li>Left</r:li><r:li>Right</r:li></r:Bag></e:PersonInImage>"
 CAPTION = """<dc:description><r:Alt><r:li xml:lang="fr">en français</r:li>
@@ -88,3 +90,33 @@ def test_a_damaged_photo_raises_nothing(place, damage):
 def test_the_reference_image_of_iptc_is_read(shared):
     found = read_embedded((shared / "data/IPTC-PhotometadataRef-Std2021.1.jpg").read_bytes())
     assert "description aka caption" in found.caption and "Usage Terms" in found.rights
+
+
+def with_regions(*regions):
+    items = "".join(
+        f"""<r:li><r:Description m:Name="{name}" m:Type="{kind}">
+            <m:Area a:x="{x}" a:y="0.2" a:w="0.1" a:h="0.3"/></r:Description></r:li>"""
+        for name, kind, x in regions
+    )
+    return xmp(
+        f"""{PEOPLE}<m:Regions r:parseType="Resource" xmlns:a="http://ns.adobe.com/xmp/sType/Area#"
+        xmlns:m="http://www.metadataworkinggroup.com/schemas/regions/">
+        <m:RegionList><r:Bag>{items}</r:Bag></m:RegionList></m:Regions>"""
+    )
+
+
+def test_named_faces_are_tags_even_under_a_caption():
+    regions = [("left", "Face", 0.25), ("Rex", "Pet", 0.5), ("Unknown", "Face", 0.7), ("Far", "Face", "nan")]
+    tags = read_embedded(photo(xmp=with_regions(*regions), exif=exif("in EXIF"))).tags
+    assert tags == (("left", (0.25, 0.2, 0.1, 0.3)), ("Far", None), ("Right", None))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_region_turns_with_its_photo(orientation):
+    stored, file, turn = Image.new("L", (200, 100)), io.BytesIO(), Image.Exif()
+    stored.paste(255, (40, 5, 60, 35))
+    turn[0x0112] = orientation
+    stored.save(file, "JPEG", exif=turn, xmp=with_regions(("Ada", "Face", 0.25)))
+    upright = ImageOps.exif_transpose(Image.open(file)).point(lambda grey: grey > 128)
+    expected = upright_area(upright.getbbox(), *upright.size)
+    assert read_embedded(file.getvalue()).tags[0].area == pytest.approx(expected)

@@ -35,6 +35,8 @@ class Shot:
     """The file name of another shot, if this is that picture in other bytes."""
     photo: str | None = None
     """The file name of another shot, if this is that photo under another caption."""
+    tags: dict[str, int | None] | None = None
+    """The names in the file's metadata, each with the rank of the face that its region lies on."""
 
     @property
     def photo_id(self):
@@ -55,12 +57,19 @@ def seen_in(shot, shift=0):
     return SeenPhoto(1000, 600, np.random.default_rng(seed).bytes(32), persons)
 
 
+def area_of(shot, rank):
+    return None if rank is None else [(rank + 0.5) / len(shot.faces), 0.25, 0.15, 0.25]
+
+
 def add(root, shots, faces="sface", shift=0):
     workspace = open_or_create(root).save(Settings(schemas.FORMAT_VERSION, faces, "f32", VERSION, 1))
     rows = {row["file_name"]: row for row in workspace.documents.dataset().to_table().to_pylist()}
     for shot in shots:
         pairs = tuple(map(Pair, shot.mentions, shot.verbs or [None] * len(shot.mentions)))
         keys = {"photo_id": shot.photo_id, "document_id": key_of(shot.file_name, shot.mentions)}
+        keys["tags"] = [
+            {"name": name, "area": area_of(shot, rank)} for name, rank in (shot.tags or {}).items()
+        ]
         rows[shot.file_name] = entry_row(Entry(shot.file_name, "nowhere", "", pairs=pairs), "made up") | keys
     write_table(
         pa.Table.from_pylist([*rows.values()], schemas.DOCUMENTS).sort_by("photo_id"),

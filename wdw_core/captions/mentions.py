@@ -79,6 +79,10 @@ def _may_be(candidate: Candidate, keys: list[str], mention: Mention) -> bool:
     if len(keys) <= len(mention.keys):
         # "Barack Obama and Mrs. Obama" are two.
         beside = first.sentence is candidate.sentence and candidate.title in ("mrs", "lady")
+        # So are a man's whole name and the same with "Jr.", in one sentence.
+        is_senior = len(keys) > 1 and mention.keys[-1] in listed("suffixes") and keys[-1] != mention.keys[-1]
+        if is_senior and first.sentence is candidate.sentence:
+            return False
         return _shortens(keys, mention.keys) and not (beside and first.title != candidate.title)
     if len(mention.keys) > 1:
         return _shortens(mention.keys, keys) and keys[-1] not in listed("suffixes")

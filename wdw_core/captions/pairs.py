@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wdw_core.errors import Reason
 
 # Stored parses are keyed by this: raise it whenever a rule or a word list changes.
-VERSION = 4
+VERSION = 5
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ WITH identified AS (
                    THEN [{'name': name, 'verb': NULL, 'position': NULL, 'pictured': true, 'background': false}
                          FOR name IN f.people[:200]]
                    ELSE e.pairs END AS pairs),
-           f.photo_id, f.taken AS embedded_taken
+           f.photo_id, f.taken AS embedded_taken, f.tags
     FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files) f USING (file_id)
 )
 SELECT *,

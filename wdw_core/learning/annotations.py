@@ -67,6 +67,7 @@ def annotate(
     named = pairs.take(rows_or_null(pair_of_person))
     is_recognized = (pair_of_person < 0) & others.labels[:, 0].astype(bool)
     confidence[is_recognized] = others.confidence[is_recognized]
+    is_tagged = np.isin(np.arange(len(person)), links.person[np.intersect1d(best, loaded.tagged)])
     recognized = {
         name: pc.coalesce(named[name], pa.array(column, pa.string()))
         for name, column in zip(("name", "name_id"), others.labels.T, strict=True)
@@ -79,7 +80,7 @@ def annotate(
         pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
         person=person,
         confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
-        labelled_by=pc.if_else(is_recognized, "recognition", "model"),
+        labelled_by=pa.array(np.select([is_tagged, is_recognized], ["file", "recognition"], "model")),
         face_group=mapped(groups, "{:014x}".format, pa.string()),
         **recognized,
     )

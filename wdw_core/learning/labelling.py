@@ -153,7 +153,8 @@ def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceS
     groups = shard.documents.copy_group[document]
     key, text = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
     points = key, faces, groups, groups, shard.companies[document], np.full(count, number), np.arange(count)
-    return Mentions(*points, text, confidence, np.isin(np.arange(count), shard.links.pair[shard.pinned]))
+    is_pinned = np.isin(np.arange(count), shard.links.pair[shard.pinned])
+    return Mentions(*points, text, confidence, is_pinned, shard.documents.key[document])
 
 
 def _without_poses(loaded: LoadedShard) -> LoadedShard:

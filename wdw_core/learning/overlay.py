@@ -62,7 +62,7 @@ class Overlay:
         for row, decision in faces:
             if not decision.is_settled and {row["mention"], row["name_id"]} & given:
                 row.update(_UNNAMED, confidence=_DISPLACED)
-            if row["labelled_by"] == "recognition" and not row["name"]:
+            if row["labelled_by"] in ("recognition", "file") and not row["name"]:
                 row["labelled_by"] = "model"
             if said := decision.verb_correction:
                 verb_class = class_of(said.verb, self._verb_classes)

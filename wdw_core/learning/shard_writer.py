@@ -63,11 +63,11 @@ class ShardWriter:
 
 
 def _unconstrained(loaded: LoadedShard, shard: Shard) -> Shard:
-    """The shard without its corrections. Tombstones and the experiments' restrictions still hold."""
+    """The shard without its corrections. Tombstones, face regions and restrictions still hold."""
     added = np.flatnonzero(~numbers(loaded.pairs["captioned"])[shard.links.pair])
     restricted = np.setdiff1d(shard.forbidden, loaded.shard.forbidden)
     return replace(
-        shard, pinned=shard.pinned[:0], forbidden=np.concatenate([added, restricted, loaded.forgotten])
+        shard, pinned=loaded.tagged, forbidden=np.concatenate([added, restricted, loaded.always_forbidden])
     )
 
 

@@ -1,6 +1,7 @@
 """Loads the documents of one range of photo ids as the model's arrays."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,8 @@ import pyarrow.compute as pc
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.ingest.copies import copies_table
 from wdw_core.keys import number_of
-from wdw_core.learning.constraints import constraints_of, link_numbers
+from wdw_core.learning.constraints import Constraints, constraints_of, link_numbers
+from wdw_core.learning.file_tags import file_tags
 from wdw_core.learning.stock_photos import is_stock_use
 from wdw_core.model.arrays import Ints, in_bytes, owners_of
 from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
@@ -35,8 +37,10 @@ class LoadedShard(ArrayRecord):
     document_ids: Column
     pairs: pa.Table
     """The pairs as text, with each mention's `key`. `captioned` is false for a pair from a correction."""
-    forgotten: Ints
-    """The links that tombstones forbid."""
+    tagged: Ints
+    """The links that the files' face regions make."""
+    always_forbidden: Ints
+    """The links that tombstones and face regions forbid. No undo lifts these."""
 
 
 def plan_shards(workspace: Workspace) -> list[KeyRange]:
@@ -57,7 +61,9 @@ def load_shard(
     workspace: Workspace, key_range: KeyRange, decisions: Decisions, annotated: StoredTable | None = None
 ) -> LoadedShard:
     """Loads one shard. It leaves out the documents that have rows in the table `annotated`."""
-    documents = read_documents(workspace, key_range, ["document_id", "photo_id", "reading_id", "pairs"])
+    documents = read_documents(
+        workspace, key_range, ["document_id", "photo_id", "reading_id", "pairs", "tags"]
+    )
     if annotated:
         documents = without(documents, "document_id", annotated.read(key_range, ["document_id"])[0])
     photos = looked_up(documents["photo_id"], workspace.photos.read(key_range))
@@ -69,6 +75,9 @@ def load_shard(
     pair_lists = pc.coalesce(documents["pairs"], readings["pairs"])
     pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
     photo_ids, mentions = documents["photo_id"].to_pylist(), pairs["mention"].to_pylist()
+    tags = file_tags(documents["tags"], photos, persons.box, person_count, mentions, pair_count)
+    pairs, pair_count = _with_added(pairs, pair_count, tags.added)
+    pairs, mentions = pairs.drop_columns("captioned"), pairs["mention"].to_pylist()
     constraints = constraints_of(decisions, photo_ids, persons.box, person_count, mentions, pair_count)
     pairs, pair_count = _with_added(pairs, pair_count, constraints.added)
     classes = verb_classes(workspace.verb_classes)
@@ -79,10 +88,8 @@ def load_shard(
         meant[pair_count[:document].sum() + rank] = mention_key(name)
     for old, new in decisions.merged_keys.items():
         meant[meant == old] = new
-    pinned, forbidden, forgotten = (
-        link_numbers(links, person_count, pair_count)
-        for links in (constraints.pinned, constraints.forbidden, constraints.forgotten)
-    )
+    number = partial(link_numbers, person_count=person_count, pair_count=pair_count)
+    kept, uncorrected = tags.under(constraints), tags.under(Constraints(forgotten=constraints.forgotten))
     is_stock = is_stock_use(workspace, key_range, documents["document_id"], person_count)
     shard = Shard(
         Documents(
@@ -101,11 +108,12 @@ def load_shard(
             pictured=numbers(pairs["pictured"].fill_null(True)) & ~is_stock[owners_of(pair_count)],
             background=numbers(pairs["background"].fill_null(False)),
         ),
-        pinned,
-        np.union1d(forbidden, forgotten),
+        number([*constraints.pinned, *kept.pinned]),
+        np.unique(number([*constraints.forbidden, *constraints.forgotten, *kept.forbidden])),
     )
     pairs = pairs.append_column("verb_class", verb_class).append_column("key", keys)
-    return LoadedShard(shard, documents["document_id"], pairs, forgotten)
+    always_forbidden = number([*constraints.forgotten, *uncorrected.forbidden])
+    return LoadedShard(shard, documents["document_id"], pairs, number(uncorrected.pinned), always_forbidden)
 
 
 def person_arrays(persons: pa.Table, faces: str) -> Persons:
@@ -124,7 +132,9 @@ def person_arrays(persons: pa.Table, faces: str) -> Persons:
 
 
 def _with_added(pairs: pa.Table, pair_count: Ints, added: list[tuple[int, str]]) -> tuple[pa.Table, Ints]:
-    extra = pa.Table.from_pylist([{"mention": name} for _, name in added], pairs.schema)
+    extra = pa.Table.from_pylist(
+        [{"mention": name, "pictured": True, "background": False} for _, name in added], pairs.schema
+    )
     owners = np.concatenate([owners_of(pair_count), np.array([document for document, _ in added], int)])
     captioned = pa.array(np.arange(len(owners)) < len(pairs))
     pairs = pa.concat_tables([pairs, extra]).append_column("captioned", captioned)

@@ -1,13 +1,14 @@
 """Resolves mentions into identities. Two mentions are one person if their texts and faces both agree."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
 from wdw_core.keys import key_of, key_of_bytes
-from wdw_core.model.arrays import Bools, Floats, Ints, best_rows, row_dots, totals_by, unit
+from wdw_core.model.arrays import Bools, Floats, Ints, best_rows, row_dots, run_numbers, totals_by, unit
 from wdw_core.model.centres import Centres, sum_into_centres
 from wdw_core.model.default import PINNED_WEIGHT
 from wdw_core.model.face_space import FaceSpace
@@ -32,7 +33,8 @@ class Mentions(Points):
 
     spelling: Floats
     confidence: Floats
-    is_corrected: Bools
+    is_pinned: Bools
+    document: Ints
 
 
 @dataclass(frozen=True)
@@ -87,13 +89,14 @@ def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Identities | No
     head, centre_head = np.arange(len(keys)), owner.copy()
     is_usual = centres.weight >= _NEARLY_ALWAYS * totals_by(owner, centres.weight)
     is_bare, has_joined = is_one_word(keys), np.zeros(len(owner), bool)
+    apart = _captioned_together(mentions, keys)
     for centre, leader, odds in _alike(order[main[order] >= 0], keys, centres, owner, main, space):
         mention = owner[centre]
         texts = spellings[mention], spellings[leader]
         is_plain = odds > _PLAINLY_ALIKE and counts[mention] > 1
-        if not has_joined[centre] and (
-            may_be_one(*texts) or (is_plain and share_initial_and_surname(*texts))
-        ):
+        if has_joined[centre] or any(head[other] == head[leader] for other in apart[mention]):
+            continue
+        if may_be_one(*texts) or (is_plain and share_initial_and_surname(*texts)):
             has_joined[centre], centre_head[centre] = True, head[leader]
             if is_usual[centre] or not is_bare[mention]:
                 head[mention] = head[leader]
@@ -101,6 +104,20 @@ def resolve_names(mentions: Mentions, space: FaceSpace, earlier: Identities | No
 
     labels = _name_array([*zip(spellings, _ids(keys, spellings, head, order, earlier), strict=True)])
     return Identities(keys, labels, labels[head], centres, labels[centre_head], certainty)
+
+
+def _captioned_together(mentions: Mentions, keys: Ints) -> defaultdict[int, set[int]]:
+    """For each full name, the others of its surname that share a caption with it. They are other people."""
+    full = np.flatnonzero(~is_one_word(mentions.key))
+    full = full[np.lexsort((last_word(mentions.key[full]), mentions.document[full]))]
+    family = run_numbers(mentions.document[full], last_word(mentions.key[full]))
+    is_shared = totals_by(family, np.ones(len(full))) > 1
+    members = np.searchsorted(keys, mentions.key[full[is_shared]])
+    together = defaultdict(set)
+    for run in np.split(members, np.flatnonzero(np.diff(family[is_shared])) + 1):
+        for mention, other in permutations(set(run.tolist()), 2):
+            together[mention].add(other)
+    return together
 
 
 def _name_array(labels: list[tuple[str, str]]) -> NameArray:
@@ -120,7 +137,7 @@ def _centres(mentions: Mentions, space: FaceSpace) -> tuple[Centres, Floats]:
     pictured = mentions.take(mentions.confidence > 0)
     faces = pictured.vector.astype(np.float32)
     weights = pictured.confidence / totals_by(pictured.picture, np.ones(len(pictured)))
-    weights[pictured.is_corrected] *= PINNED_WEIGHT
+    weights[pictured.is_pinned] *= PINNED_WEIGHT
     slots = slots_by_person(pictured.key, faces, weights, space)
     kept = slots != MIXED_SLOT
     centres, centre = sum_into_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])

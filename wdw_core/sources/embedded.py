@@ -14,12 +14,14 @@ from defusedxml import ElementTree
 from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 
 from wdw_core.sources.entries import forbids_mining
+from wdw_core.sources.xmp import rdf
+from wdw_core.sources.xmp.tags import Tag, read_tags
+from wdw_core.vision.decode import orientation_of
 
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
 _USAGE_TERMS = "{http://ns.adobe.com/xap/1.0/rights/}UsageTerms"
 _DATA_MINING = "{http://ns.useplus.org/ldf/xmp/1.0/}DataMining"
-_PEOPLE = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _ITEM = f"{_RDF}li"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -39,16 +41,20 @@ class Embedded:
     mining_forbidden: bool = False
     people: tuple[str, ...] = ()
     """Who is pictured, in no order. Given only where the photo has no caption."""
+    tags: tuple[Tag, ...] = ()
+    """Who is pictured, and where. They add to the names of any caption."""
 
 
 def read_embedded(data: bytes) -> Embedded:
     """Each field comes from the first standard that has it. A broken block does not hide the others."""
     blocks = []
+    tags: tuple[Tag, ...] = ()
     # Pillow raises all kinds of errors on broken files. Decoding reports those that matter.
     with warnings.catch_warnings(action="ignore"), suppress(Exception), Image.open(io.BytesIO(data)) as image:
         for read in (_xmp, _iptc, _exif):
             with suppress(Exception):
                 blocks.append(read(image))
+        tags = tuple(read_tags(rdf.parse(image.info["xmp"].rstrip(b"\x00 ")), orientation_of(image)))
     caption = next((b.caption for b in blocks if b.caption and not _CAMERA_NOISE.fullmatch(b.caption)), None)
     notice = next((b.rights for b in blocks if b.rights), None)
     rights = "; ".join(filter(None, dict.fromkeys([notice, *(b.terms for b in blocks)]))) or None
@@ -58,7 +64,8 @@ def read_embedded(data: bytes) -> Embedded:
         credit=next((b.credit for b in blocks if b.credit), None),
         rights=rights,
         mining_forbidden=forbids_mining(rights),
-        people=() if caption else next((b.people for b in blocks if b.people), ()),
+        people=() if caption else tuple(tag.name for tag in tags),
+        tags=tags,
     )
 
 
@@ -68,21 +75,18 @@ class _Block(NamedTuple):
     credit: str | None
     rights: str | None
     terms: str | None = None
-    people: tuple[str, ...] = ()
 
 
 def _xmp(image: Image.Image) -> _Block:
     root = ElementTree.fromstring(image.info["xmp"].rstrip(b"\x00 "))
     mining = (_property(root, _DATA_MINING) or "").rpartition("/")[2]
     terms = _property(root, _USAGE_TERMS), mining if forbids_mining(mining) else None
-    people = ((item.text or "").strip() for people in root.iter(_PEOPLE) for item in people.iter(_ITEM))
     return _Block(
         _property(root, f"{_DC}description"),
         _day(_property(root, f"{_PHOTOSHOP}DateCreated")),
         _property(root, f"{_PHOTOSHOP}Credit"),
         _property(root, f"{_DC}rights"),
         "; ".join(filter(None, terms)),
-        tuple(dict.fromkeys(filter(None, people))),
     )
 
 

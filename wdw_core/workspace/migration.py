@@ -22,6 +22,8 @@ from wdw_core.workspace.tables import RESULT_ROW_GROUP, Parts, StoredTable, data
 def migrate(workspace: Workspace) -> Workspace:
     with workspace.publishing:
         _from_format_1(workspace)
+        for part in _outdated(workspace.files):
+            part.unlink()  # The next run reads those files again, for their face regions.
         if workspace.has_result:
             _add_empty_columns(workspace.result)
         return workspace.save(replace(workspace.settings, format=schemas.FORMAT_VERSION))

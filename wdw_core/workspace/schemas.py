@@ -22,16 +22,18 @@ _DETAILS = [*_columns(_DAY, "taken", "published"), *_texts("outlet", "page_url",
 _CREDITS = [("taken", _DAY), *_texts("credit", "rights")]
 _CUES = [*_texts("position"), *_columns(_FLAG, "pictured", "background")]
 _PAIRS = ("pairs", pa.list_(pa.struct([*_texts("name", "verb"), *_CUES])))
+_TAGS = ("tags", pa.list_(pa.struct([*_texts("name"), ("area", pa.list_(pa.float64()))])))
 _MINING = ("mining_forbidden", _FLAG)
 
 # What the crawls gave.
 _GIVEN = [*_ORIGIN, _PAIRS, *_DETAILS, *_texts("extra", "location"), _MINING]
 ENTRIES = pa.schema([*_GIVEN, *_texts("file_id")])
-DOCUMENTS = pa.schema([*_IDS, *_GIVEN, ("embedded_taken", _DAY), *_texts("reading_id")])
+DOCUMENTS = pa.schema([*_IDS, *_GIVEN, ("embedded_taken", _DAY), *_texts("reading_id"), _TAGS])
 SKIPPED = pa.schema(_texts("file_name", "reason", "detail", "source"))
 
 # The stages' tables. The first column of each is its key.
-FILES = pa.schema([*_texts("file_id", "photo_id", "caption"), *_CREDITS, _MINING, ("people", _TEXT_LIST)])
+_EMBEDDED = [*_texts("caption"), *_CREDITS, _MINING, ("people", _TEXT_LIST), _TAGS]
+FILES = pa.schema([*_texts("file_id", "photo_id"), *_EMBEDDED])
 _QUALITY = _columns(_FLOAT, "score", "sharpness", "yaw")
 PERSON = pa.struct([*_BOX, *_QUALITY, *_columns(_VECTOR, "face", "skeleton", "pose")])
 _PICTURE = [*_texts("photo_id"), *_columns(_INT, "width", "height"), ("fingerprint", pa.binary())]

@@ -29,7 +29,7 @@ _FILTERS = {
     "min_confidence": ("--min-confidence", "P", "At least this sure, from 0 to 1."),
     "outlet": ("--outlet", "TEXT", "Part of the outlet's name."),
     "topic": ("--topic", "K", "A topic that `wdw topics` found."),
-    "labelled_by": ("--labelled-by", "HOW", "model (from the caption), recognition or correction."),
+    "labelled_by": ("--labelled-by", "HOW", "model (from the caption), recognition, file or correction."),
     "face_group": ("--face-group", "ID", "One unnamed person: `wdw count --by face_group` lists them."),
 }
 

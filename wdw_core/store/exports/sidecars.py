@@ -15,7 +15,7 @@ from wdw_core.corrections.decisions import Decision, Decisions
 from wdw_core.corrections.log import history
 from wdw_core.store.exports.batches import PhotoFile, in_batches
 from wdw_core.store.exports.originals import PhotoKey, originals, originals_or_versions
-from wdw_core.store.exports.regions import PhotoHeader, rounded
+from wdw_core.store.exports.photo_header import PhotoHeader, rounded
 from wdw_core.store.exports.sidecar_folder import SidecarFolder
 from wdw_core.store.exports.xmp import ExportedFace, XmpPacket
 from wdw_core.store.queries.selection import Selection

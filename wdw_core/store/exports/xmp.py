@@ -10,10 +10,23 @@ from dataclasses import dataclass, replace
 
 from lxml import etree
 
-from wdw_core.store.exports import rdf
+from wdw_core.sources.xmp import rdf
+from wdw_core.sources.xmp.rdf import Element
+from wdw_core.sources.xmp.regions import (
+    EXPORTED_FACES,
+    EXPORTED_NAMES,
+    PEOPLE,
+    REGION_LIST,
+    REGIONS,
+    Area,
+    area_of,
+    four_numbers,
+    is_same_place,
+    name_of,
+    regions_in,
+)
 from wdw_core.store.exports.originals import PhotoKey
-from wdw_core.store.exports.rdf import Element
-from wdw_core.store.exports.regions import Area, PhotoHeader, is_same_place
+from wdw_core.store.exports.photo_header import PhotoHeader
 from wdw_core.text.spellings import fold
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.rows import overlapping
@@ -23,9 +36,7 @@ _EMPTY = f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="{rdf.NAMESPACES["x"]}" x:xmptk="{_TOOLKIT}">
  <rdf:RDF xmlns:rdf="{rdf.NAMESPACES["rdf"]}"/>
 </x:xmpmeta>""".encode()
-_PEOPLE, _REGIONS, _REGION_LIST = "Iptc4xmpExt:PersonInImage", "mwg-rs:Regions", "mwg-rs:RegionList"
-_PHOTO, _FACES, _NAMES = "wdw:ExportedPhoto", "wdw:ExportedFaces", "wdw:ExportedNames"
-_PICTURE, _SIZE = "wdw:ExportedPicture", "mwg-rs:AppliedToDimensions"
+_PHOTO, _PICTURE, _SIZE = "wdw:ExportedPhoto", "wdw:ExportedPicture", "mwg-rs:AppliedToDimensions"
 _FACE_FIELDS = ("Name", "Verb", "Box", "Area", "Correction")
 
 
@@ -49,14 +60,8 @@ class XmpPacket:
 
     def __init__(self, data: bytes = b"") -> None:
         data = data if data.strip() else _EMPTY
-        try:
-            self._root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
-        except etree.XMLSyntaxError as error:
-            raise ValueError(f"it is not well-formed XML: {error.msg}") from error
-        found = list(self._root.iter(rdf.tag("rdf:RDF")))
-        if len(found) != 1 or self._root.getroottree().docinfo.doctype:
-            raise ValueError("it is not an XMP packet")
-        self._rdf, self._is_declared = found[0], data.startswith(b"<?xml")
+        self._rdf, self._is_declared = rdf.parse(data), data.startswith(b"<?xml")
+        self._root = self._rdf.getroottree().getroot()
 
     def __bytes__(self) -> bytes:
         tree = self._root.getroottree()
@@ -71,12 +76,12 @@ class XmpPacket:
 
     @property
     def exported_faces(self) -> list[ExportedFace]:
-        return [_read_face(item) for item in rdf.items(rdf.child(self._rdf, _FACES))]
+        return [_read_face(item) for item in rdf.items(rdf.child(self._rdf, EXPORTED_FACES))]
 
     @property
     def exported_names(self) -> list[str]:
         """The items of PersonInImage that an export added."""
-        return [rdf.text_of(item) for item in rdf.items(rdf.child(self._rdf, _NAMES))]
+        return [rdf.text_of(item) for item in rdf.items(rdf.child(self._rdf, EXPORTED_NAMES))]
 
     @property
     def is_empty(self) -> bool:
@@ -104,7 +109,7 @@ class XmpPacket:
         return self._root.get(rdf.tag("x:xmptk")) == _TOOLKIT
 
     def regions(self) -> list[Element]:
-        return rdf.items(rdf.child(rdf.child(self._rdf, _REGIONS), _REGION_LIST))
+        return regions_in(self._rdf)
 
     def _set_regions(
         self, faces: Sequence[ExportedFace], header: PhotoHeader | None
@@ -114,13 +119,13 @@ class XmpPacket:
         for face in self.exported_faces:
             # A region that somebody has renamed or moved away is theirs from then on.
             for region in theirs:
-                if _name_of(region) == face.name and is_same_place(_area_of(region), face.area):
+                if name_of(region) == face.name and is_same_place(area_of(region), face.area):
                     ours[face] = region
                     theirs.remove(region)
                     break
         rdf.remove(region for face, region in ours.items() if face not in faces)
         theirs += _embedded_regions(header.xmp) if header and header.xmp else []
-        named = [(fold(name), _area_of(region)) for region in theirs if (name := _name_of(region))]
+        named = [(fold(name), area_of(region)) for region in theirs if (name := name_of(region))]
         placed = {}
         for face in faces:
             names_there = {name for name, area in named if is_same_place(area, face.area)}
@@ -139,46 +144,51 @@ class XmpPacket:
         if header and self._is_ours and rdf.value(self._rdf, "tiff:Orientation") != str(header.orientation):
             rdf.remove_fields(self._rdf, "tiff:Orientation")
             self._add(rdf.text("tiff:Orientation", header.orientation))
-        if (regions := rdf.child(self._rdf, _REGIONS)) is None:
-            regions = self._add(rdf.structure(_REGIONS))
+        if (regions := rdf.child(self._rdf, REGIONS)) is None:
+            regions = self._add(rdf.structure(REGIONS))
         if header and rdf.child(regions, _SIZE) is None:
             size = {"w": header.width, "h": header.height, "unit": "pixel"}
             rdf.add_field(regions, _structure(_SIZE, "stDim", size))
-        if (listed := rdf.child(regions, _REGION_LIST)) is None:
-            listed = rdf.add_field(regions, rdf.element(_REGION_LIST))
+        if (listed := rdf.child(regions, REGION_LIST)) is None:
+            listed = rdf.add_field(regions, rdf.element(REGION_LIST))
         sides = {side: f"{share:.6f}" for side, share in zip("xywh", area, strict=True)}
         region = _structure("rdf:li", "mwg-rs", {"Type": "Face", "Name": face.name, "Description": face.verb})
         region.insert(0, _structure("mwg-rs:Area", "stArea", sides | {"unit": "normalized"}))
+        region.append(
+            rdf.link("rdfs:seeAlso", EXPORTED_FACES)
+        )  # This mark survives ExifTool, unlike our list.
         rdf.add_item(listed, region)
 
     def _set_people(self, names: list[str]) -> list[str]:
         """Returns the names that are in PersonInImage only because of an export."""
-        people, earlier = rdf.child(self._rdf, _PEOPLE), self.exported_names
+        people, earlier = rdf.child(self._rdf, PEOPLE), self.exported_names
         rdf.remove(item for item in rdf.items(people) if rdf.text_of(item) in set(earlier) - set(names))
         listed = [rdf.text_of(item) for item in rdf.items(people)]
         theirs = {fold(name) for name in listed if name not in earlier}
         ours = [name for name in dict.fromkeys(names) if fold(name) not in theirs or name in earlier]
         for name in ours:
             if name not in listed:
-                people = self._add(rdf.element(_PEOPLE)) if people is None else people
+                people = self._add(rdf.element(PEOPLE)) if people is None else people
                 rdf.add_item(people, rdf.text("rdf:li", name))
         return ours
 
     def _set_record(self, photo: PhotoKey, faces: list[ExportedFace], names: list[str]) -> None:
-        rdf.remove_fields(self._rdf, _PHOTO, _PICTURE, _FACES, _NAMES)
+        rdf.remove_fields(self._rdf, _PHOTO, _PICTURE, EXPORTED_FACES, EXPORTED_NAMES)
         if faces:
             self._add(rdf.text(_PHOTO, photo.photo_id))
             if photo.picture:
                 self._add(rdf.text(_PICTURE, photo.picture))
-            self._add(rdf.element(_FACES, rdf.element("rdf:Bag", *map(_face_item, faces))))
+            self._add(rdf.element(EXPORTED_FACES, rdf.element("rdf:Bag", *map(_face_item, faces))))
         if names:
-            self._add(rdf.element(_NAMES, rdf.element("rdf:Bag", *(rdf.text("rdf:li", n) for n in names))))
+            self._add(
+                rdf.element(EXPORTED_NAMES, rdf.element("rdf:Bag", *(rdf.text("rdf:li", n) for n in names)))
+            )
 
     def _remove_emptied(self) -> None:
-        people, regions = rdf.child(self._rdf, _PEOPLE), rdf.child(self._rdf, _REGIONS)
+        people, regions = rdf.child(self._rdf, PEOPLE), rdf.child(self._rdf, REGIONS)
         if people is not None and not rdf.items(people) and not "".join(people.itertext()).strip():
             rdf.remove([people])
-        is_plain = regions is not None and rdf.fields(regions) <= {rdf.tag(_SIZE), rdf.tag(_REGION_LIST)}
+        is_plain = regions is not None and rdf.fields(regions) <= {rdf.tag(_SIZE), rdf.tag(REGION_LIST)}
         if is_plain and not self.regions():
             rdf.remove([regions])
 
@@ -207,23 +217,6 @@ def _face_item(face: ExportedFace) -> Element:
 
 def _read_face(item: Element) -> ExportedFace:
     name, verb, box, area, correction_id = (rdf.value(item, f"wdw:{key}") for key in _FACE_FIELDS)
-    if not name or not (corners := _numbers((box or "").split())):
+    if not name or not (corners := four_numbers((box or "").split())):
         raise ValueError("its list of exported faces is damaged")
-    return ExportedFace(name, verb, corners, _numbers((area or "").split()), correction_id)
-
-
-def _name_of(region: Element) -> str | None:
-    return rdf.value(region, "mwg-rs:Name") if rdf.value(region, "mwg-rs:Type") in (None, "Face") else None
-
-
-def _area_of(region: Element) -> Area | None:
-    area = rdf.child(region, "mwg-rs:Area")
-    return _numbers([rdf.value(area, f"stArea:{side}") or "" for side in "xywh"])
-
-
-def _numbers(texts: list[str]) -> Box | None:
-    try:
-        a, b, c, d = map(float, texts)
-    except ValueError:
-        return None
-    return a, b, c, d
+    return ExportedFace(name, verb, corners, four_numbers((area or "").split()), correction_id)

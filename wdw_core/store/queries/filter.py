@@ -11,7 +11,7 @@ from wdw_core.errors import WdwError
 
 _LONGEST_TEXT = 300
 _LIMITS = ("since", "until", "min_confidence")
-LABELLERS = ("model", "recognition", "correction")
+LABELLERS = ("model", "recognition", "file", "correction")
 
 Texts = str | Sequence[str] | None
 

@@ -15,6 +15,7 @@ Element: TypeAlias = etree._Element
 NAMESPACES = {
     "x": "adobe:ns:meta/",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
@@ -30,6 +31,18 @@ def tag(name: str) -> str:
     return f"{{{NAMESPACES[prefix]}}}{local}"
 
 
+def parse(data: bytes) -> Element:
+    """Returns a packet's `rdf:RDF`. Raises ValueError for anything else, and reads no entities."""
+    try:
+        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+    except etree.XMLSyntaxError as error:
+        raise ValueError(f"it is not well-formed XML: {error.msg}") from error
+    found = list(root.iter(tag("rdf:RDF")))
+    if len(found) != 1 or root.getroottree().docinfo.doctype:
+        raise ValueError("it is not an XMP packet")
+    return found[0]
+
+
 def element(name: str, *children: Element) -> Element:
     made = etree.Element(tag(name), nsmap={(prefix := name.partition(":")[0]): NAMESPACES[prefix]})
     made.extend(children)
@@ -39,6 +52,12 @@ def element(name: str, *children: Element) -> Element:
 def text(name: str, value: object) -> Element:
     made = element(name)
     made.text = str(value)
+    return made
+
+
+def link(name: str, target: str) -> Element:
+    made = element(name)
+    made.set(tag("rdf:resource"), target)
     return made
 
 
@@ -60,8 +79,8 @@ def value(parent: Element | None, name: str) -> str | None:
 
 
 def text_of(simple: Element) -> str:
-    """A value with qualifiers keeps its text in `rdf:value`."""
-    return (value(simple, "rdf:value") or simple.text or "").strip()
+    """A value with qualifiers keeps its text in `rdf:value`, and a link in `rdf:resource`."""
+    return (value(simple, "rdf:value") or simple.get(tag("rdf:resource")) or simple.text or "").strip()
 
 
 def fields(parent: Element) -> set[str]:

@@ -1,0 +1,67 @@
+"""Face regions as the Metadata Working Group defines them.
+
+A region lies on a photo's pixels as stored, before EXIF turns them upright.
+"""
+
+from wdw_core.sources.xmp import rdf
+from wdw_core.sources.xmp.rdf import Element
+from wdw_core.vision.persons import Box
+
+Area = tuple[float, float, float, float]
+"""A centre, a width and a height, as shares of the photo."""
+
+PEOPLE, REGIONS, REGION_LIST = "Iptc4xmpExt:PersonInImage", "mwg-rs:Regions", "mwg-rs:RegionList"
+EXPORTED_FACES, EXPORTED_NAMES = "wdw:ExportedFaces", "wdw:ExportedNames"
+
+
+def regions_in(packet: Element) -> list[Element]:
+    """`packet` is the element `rdf:RDF`."""
+    return rdf.items(rdf.child(rdf.child(packet, REGIONS), REGION_LIST))
+
+
+def name_of(region: Element) -> str | None:
+    return rdf.value(region, "mwg-rs:Name") if rdf.value(region, "mwg-rs:Type") in (None, "Face") else None
+
+
+def area_of(region: Element) -> Area | None:
+    area = rdf.child(region, "mwg-rs:Area")
+    return four_numbers([rdf.value(area, f"stArea:{side}") or "" for side in "xywh"])
+
+
+def four_numbers(texts: list[str]) -> Box | None:
+    try:
+        a, b, c, d = map(float, texts)
+    except ValueError:
+        return None
+    return a, b, c, d
+
+
+def upright_area(box: Box, width: float, height: float) -> Area:
+    """Converts a box in pixels of an upright photo of this size."""
+    x0, y0, x1, y1 = box
+    return (x0 + x1) / 2 / width, (y0 + y1) / 2 / height, (x1 - x0) / width, (y1 - y0) / height
+
+
+def as_stored(upright: Area, orientation: int) -> Area:
+    return _transposed(_flipped(upright, orientation), orientation)
+
+
+def as_upright(stored: Area, orientation: int) -> Area:
+    return _flipped(_transposed(stored, orientation), orientation)
+
+
+def _flipped(area: Area, orientation: int) -> Area:
+    x, y, w, h = area
+    return 1 - x if orientation in (2, 3, 6, 7) else x, 1 - y if orientation in (3, 4, 7, 8) else y, w, h
+
+
+def _transposed(area: Area, orientation: int) -> Area:
+    x, y, w, h = area
+    return (y, x, h, w) if orientation in (5, 6, 7, 8) else area
+
+
+def is_same_place(one: Area | None, other: Area | None) -> bool:
+    """Whether each holds the other's centre. Programs draw boxes of very different sizes round one face."""
+    if one is None or other is None:
+        return False
+    return all(abs(one[axis] - other[axis]) <= min(one[axis + 2], other[axis + 2]) / 2 for axis in (0, 1))

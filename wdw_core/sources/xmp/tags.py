@@ -1,0 +1,37 @@
+"""Reads whom a photo's XMP says it shows: named face regions, and IPTC's PersonInImage."""
+
+from typing import NamedTuple
+
+from wdw_core.sources.files.limits import MOST_PAIRS
+from wdw_core.sources.xmp import rdf, regions
+from wdw_core.sources.xmp.rdf import Element
+from wdw_core.sources.xmp.regions import Area
+from wdw_core.text.spellings import fold
+from wdw_core.text.typed import is_no_value, is_nobody
+
+
+class Tag(NamedTuple):
+    name: str
+    area: Area | None = None
+    """Where the face is in the upright photo, if the file says."""
+
+
+def read_tags(packet: Element, orientation: int) -> list[Tag]:
+    """Leaves out the names that `wdw export` wrote, so that they do not confirm themselves."""
+    records = rdf.items(rdf.child(packet, regions.EXPORTED_FACES))
+    exported = {rdf.value(record, "wdw:Name") for record in records if rdf.value(record, "wdw:Area")}
+    exported_names = set(map(rdf.text_of, rdf.items(rdf.child(packet, regions.EXPORTED_NAMES))))
+    placed, listed = [], map(rdf.text_of, rdf.items(rdf.child(packet, regions.PEOPLE)))
+    for region in regions.regions_in(packet):
+        name, area = regions.name_of(region), regions.area_of(region)
+        # A program that rewrites a region drops its mark. One that copies tags drops our list.
+        if rdf.value(region, "rdfs:seeAlso") == regions.EXPORTED_FACES:
+            exported.add(name)
+        elif name:
+            is_placed = area is not None and all(0 < share <= 1 for share in area)
+            placed.append(Tag(name, regions.as_upright(area, orientation) if area and is_placed else None))
+    tags: dict[str, Tag] = {}
+    for tag in (*placed, *(Tag(name) for name in listed if name not in exported_names)):
+        if tag.name not in exported and fold(tag.name) and not (is_nobody(tag.name) or is_no_value(tag.name)):
+            tags.setdefault(fold(tag.name), tag)
+    return list(tags.values())[:MOST_PAIRS]
