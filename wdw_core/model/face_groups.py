@@ -67,10 +67,9 @@ class FaceGroups(ArrayRecord):
     def joined_by(self, parts: list[UnnamedFaces]) -> LinkValues:
         """Returns the key of the group that each new face belongs to, or NO_GROUP."""
         faces = UnnamedFaces.concatenate(parts)
-        rows, cosines = NeighbourIndex(self.means).search(self.space.whiten(faces.vector), 1)
-        key, size = (np.append(column, 1)[rows[:, 0]] for column in (self.key, self.size))
-        joins = cosines[:, 0] / self.space.spread >= _least_likeness(size, self.size.sum())
-        return LinkValues(faces.shard, faces.person, np.where(joins, key, NO_GROUP))
+        vectors, among = self.space.whiten(faces.vector), self.size.sum() + len(faces.key)
+        rows = _nearest_groups(vectors, self.means, self.size, self.space.spread, among)
+        return LinkValues(faces.shard, faces.person, np.append(self.key, NO_GROUP)[rows])
 
 
 def _linked(faces: Floats, spread: float) -> Ints:
@@ -92,10 +91,21 @@ def _linked(faces: Floats, spread: float) -> Ints:
         edges = np.ones(joins.sum()), (active[joins], nearest[joins])
         count, joined = connected_components(sparse.coo_array(edges, shape=(len(means),) * 2), directed=False)
         # A mean is never nearer than the nearest of its members, so a group with no neighbour is finished.
-        active = np.unique(joined[active[cosines[:, 1] / spread >= _LAST_THRESHOLD]])
+        is_open = (best > 0) | ((size[active] > 1) & (cosines[:, 1] / spread >= _LAST_THRESHOLD))
+        active = np.unique(joined[active[is_open]])
         sums, size = sums_by(joined, count, means, size), np.bincount(joined, size)
         group, means = joined[group], sums / size[:, None].astype(np.float32)
+    # A face that is plainly like no single other may still be like the mean of many.
+    lone, large = np.flatnonzero(size[group] == 1), np.flatnonzero(size > 1)
+    nearest = _nearest_groups(faces[lone], means[large], size[large], spread, len(faces))
+    group[lone[nearest >= 0]] = large[nearest[nearest >= 0]]
     return group
+
+
+def _nearest_groups(faces: Floats, means: Floats, size: Floats, spread: float, among: int) -> Ints:
+    """Returns the row of the group that each face joins, or -1."""
+    rows, cosines = (found[:, 0] for found in NeighbourIndex(means).search(faces, 1))
+    return np.where(cosines / spread >= _least_likeness(np.append(size, 1)[rows], among), rows, -1)
 
 
 def _least_likeness(pairs: Floats, faces: int) -> Floats:
