@@ -7,10 +7,12 @@ from support.commands import table
 from support.shards import FACE_SIZE, face_of
 from support.workspaces import Shot, add, column, label, learned, portraits
 from wdw_core.model import neighbours
+from wdw_core.model.arrays import unit
 from wdw_core.model.face_groups import NO_GROUP, FaceGroups, UnnamedFaces
 from wdw_core.store.review.apply import correct
 from wdw_core.store.review.forget import find_to_forget, publish_without
 from wdw_core.store.review.requests import Request, changes_for, undoing
+from wdw_core.workspace.tables import is_among
 
 SHOTS = [Shot(f"{number}.jpg", [5, 6 if number < 2 else 100 + number], []) for number in range(4)]
 
@@ -42,6 +44,21 @@ def test_the_approximate_index_finds_them_too(monkeypatch):
     assert np.mean(np.equal(groups_of(people), expected(people))[7000:]) > 0.97
 
 
+def test_people_of_one_look_are_seldom_grouped():
+    """100 people share a look, some more and some less. Person 500 has five photos."""
+    chance = np.random.default_rng(0)
+    people = unit(chance.normal(size=(1000, FACE_SIZE)))
+    people[:100] = unit(people[:100] + np.linspace(0.5, 1.1, 100)[:, None] * people[-1])
+    who = np.r_[:999, [500] * 4]
+    vectors, rows = (
+        unit(people[who] + 0.55 * unit(chance.normal(size=(len(who), FACE_SIZE)))),
+        np.arange(len(who)),
+    )
+    groups, _ = FaceGroups.fit([UnnamedFaces(rows, vectors, rows, rows * 0, rows)], FACE_SIZE**-0.5)
+    assert groups.size[groups.key == 500] == [5]
+    assert groups.size[groups.key != 500].sum() < 20
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return learned(tmp_path, [*SHOTS, *portraits(1, "Ada King", 3)])
@@ -63,6 +80,15 @@ def test_only_unnamed_faces_that_recur_have_a_group(workspace):
 def test_copies_of_one_picture_are_no_recurrence(tmp_path):
     workspace = learned(tmp_path, [Shot("a.jpg", [5], []), Shot("b.jpg", [5], [], picture="a.jpg")])
     assert groups(workspace, "a.jpg", "b.jpg") == [None, None]
+
+
+@pytest.mark.parametrize("poor", [{"sharpness": -2.5}, {"score": 0.6}])
+def test_poor_faces_form_no_group(workspace, poor):
+    def changed(photo):
+        return photo | {"persons": [face | poor for face in photo["persons"]]}
+
+    workspace.photos.rewrite(is_among("photo_id", [shot.photo_id for shot in SHOTS[1:]]), changed)
+    assert label(workspace).result.summary.face_groups == 0
 
 
 def test_a_new_face_joins_its_group_without_learning(workspace):

@@ -19,7 +19,7 @@ from wdw_core.pool import ArrayRecord
 from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of, verb_classes
 from wdw_core.vision.persons import JOINTS
-from wdw_core.vision.sizes import FACE_SIZE, POSE_SIZE, STRANGERS_SPREAD
+from wdw_core.vision.sizes import CLEAR_SCORE, FACE_SIZE, POSE_SIZE, STRANGERS_SPREAD
 from wdw_core.workspace.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested, without
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import BOX
@@ -128,6 +128,7 @@ def person_arrays(persons: pa.Table, faces: str) -> Persons:
         pose=pose,
         pose_step=pose_step,
         strangers_spread=STRANGERS_SPREAD[faces],
+        clear_score=CLEAR_SCORE[faces],
     )
 
 

@@ -65,7 +65,7 @@ def _recognized(
     if classifier:
         labels[is_open], confidence[is_open] = classifier.recognize(persons.face[is_open], document[is_open])
         labels[_is_ruled_out(shard, found, of_pairs, labels)] = None
-    left = np.flatnonzero(is_open & ~labels[:, 0].astype(bool))
+    left = np.flatnonzero(is_open & persons.is_clear & ~labels[:, 0].astype(bool))
     key = scrambled(documents.key[document] + ranks_of(documents.person_count))[left] * 2**53
     origin = documents.copy_group[document[left]], np.full(len(left), number), left
     faces = UnnamedFaces(key.astype(np.int64), persons.face[left], *origin)

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from wdw_core.model.arrays import Columns, Floats, Ints, run_numbers, sums_by
+from wdw_core.model.arrays import Bools, Columns, Floats, Ints, row_dots, run_numbers, sums_by
 from wdw_core.model.face_space import FaceSpace, fit_face_space
 from wdw_core.model.neighbours import NeighbourIndex
 from wdw_core.model.points import LinkValues
@@ -20,9 +20,10 @@ NO_GROUP = -1
 
 # In standard deviations of the cosine of two strangers.
 _FIRST_THRESHOLD, _LAST_THRESHOLD = 7.0, 3.7
-_ABOVE_CHANCE = 0.5
+_ABOVE_CHANCE = 0.9
+_ABOVE_OUTSIDERS = 1.6
 _THRESHOLDS = [*np.linspace(_FIRST_THRESHOLD, _LAST_THRESHOLD, 14), _LAST_THRESHOLD, _LAST_THRESHOLD]
-_NEIGHBOURS = 4
+_NEIGHBOURS, _OUTSIDERS = 4, 10
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class FaceGroups(ArrayRecord):
         order = np.lexsort((faces.copy_group, group))
         pictures = np.unique(run_numbers(group[order], faces.copy_group[order]), return_index=True)[1]
         recurs = np.bincount(group[order[pictures]], minlength=len(size)) > 1
-        means = sums_by(group, len(size), vectors, 1 / size[group])[recurs].astype(np.float16)
+        means = sums_by(group, len(size), vectors, 1 / size[group])
+        recurs[recurs] = _margins(means, size, recurs) >= _ABOVE_OUTSIDERS * space.spread
+        means = means[recurs].astype(np.float16)
         keys = np.where(recurs, faces.key[first], NO_GROUP)
         return cls(space, keys[recurs], means, size[recurs]), LinkValues(
             faces.shard, faces.person, keys[group]
@@ -100,6 +103,17 @@ def _linked(faces: Floats, spread: float) -> Ints:
     nearest = _nearest_groups(faces[lone], means[large], size[large], spread, len(faces))
     group[lone[nearest >= 0]] = large[nearest[nearest >= 0]]
     return group
+
+
+def _margins(means: Floats, size: Ints, chosen: Bools) -> Floats:
+    """How much more alike each chosen group's faces are to each other than to the nearest other groups.
+
+    A face model can take many people of one look for one person. Those around them then look alike too.
+    """
+    within = (size[chosen] * row_dots(means[chosen], means[chosen]) - 1) / (size[chosen] - 1)
+    rows, cosines = NeighbourIndex(means).search(means[chosen], _OUTSIDERS + 1)
+    cosines[rows == np.flatnonzero(chosen)[:, None]] = -1
+    return within - np.sort(cosines)[:, 1:].clip(0).mean(axis=1)
 
 
 def _nearest_groups(faces: Floats, means: Floats, size: Floats, spread: float, among: int) -> Ints:

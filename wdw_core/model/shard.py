@@ -12,6 +12,7 @@ from wdw_core.text.spellings import WORD_BITS
 NO_VERB = 0
 CENTRE = 1000
 """The position of a pair that its caption puts in the centre."""
+_CLEAR_SHARPNESS = -1.85
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,12 @@ class Persons(ArrayRecord):
     pose_step: Floats
     strangers_spread: float
     """The face model's usual `FaceSpace.spread`, for a crawl that is too small to measure it."""
+    clear_score: float = 0
+
+    @property
+    def is_clear(self) -> Bools:
+        """Blurred and hidden faces have descriptors that are alike, whoever they are."""
+        return (self.score >= self.clear_score) & (self.sharpness >= _CLEAR_SHARPNESS)
 
     @property
     def size(self) -> Floats:
