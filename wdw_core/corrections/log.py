@@ -12,6 +12,8 @@ from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
 
 _LONGEST_TEXT = 200
+_STEP = timedelta(microseconds=1)
+"""The time between the corrections of one batch. Batches are further apart."""
 _NOT_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -69,6 +71,20 @@ def in_force(history: Sequence[Correction]) -> list[Correction]:
     return [entry for entry in history if entry.action != Action.UNDO and entry.correction_id not in undone]
 
 
+def batches_in_force(history: Sequence[Correction]) -> dict[str, list[Correction]]:
+    """For each id in the log, the corrections in force that the same call of `record` stored."""
+    standing = {correction.correction_id for correction in in_force(history)}
+    batches: dict[str, list[Correction]] = {}
+    batch: list[Correction] = []
+    for number, entry in enumerate(history):
+        if number and entry.time - history[number - 1].time > _STEP:
+            batch = []
+        if entry.correction_id in standing:
+            batch.append(entry)
+        batches[entry.correction_id] = batch
+    return batches
+
+
 def record(workspace: Workspace, changes: Sequence[Correction], author: str) -> list[Correction]:
     """Appends all the changes to the log, or none if one is invalid."""
     earlier = history(workspace)
@@ -76,10 +92,9 @@ def record(workspace: Workspace, changes: Sequence[Correction], author: str) -> 
     for change in changes:
         _check(change, standing)
     # Their order must hold even if the clock was set back.
-    now = max([datetime.now(UTC), *(correction.time for correction in earlier[-1:])])
+    now = max([datetime.now(UTC), *(correction.time + _STEP for correction in earlier[-1:])])
     corrections = [
-        replace(change, time=now + timedelta(microseconds=number), author=author)
-        for number, change in enumerate(changes, 1)
+        replace(change, time=now + number * _STEP, author=author) for number, change in enumerate(changes, 1)
     ]
     workspace.corrections.append([vars(correction) for correction in corrections])
     return corrections

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from wdw.web import browsing, photos, reviewing
+from wdw.web import batches, browsing, faces, photos, reviewing
 from wdw.web.guard import OwnOriginOnly
 from wdw.web.rendering import page
 from wdw.web.state import GalleryState
@@ -27,6 +27,9 @@ def gallery(workspace: Workspace, author: str) -> Starlette:
             Route("/", browsing.search),
             Route("/people", browsing.people),
             Route("/person", browsing.person),
+            Route("/groups", faces.groups),
+            Route("/group", faces.group),
+            Route("/similar/{photo_id}", faces.similar),
             Route("/verbs", browsing.verbs),
             Route("/verb", browsing.verb),
             Route("/topics", browsing.topics),
@@ -38,6 +41,9 @@ def gallery(workspace: Workspace, author: str) -> Starlette:
             Route("/review", reviewing.review),
             Route("/history", reviewing.history),
             Route("/corrections", reviewing.correct, methods=["POST"], max_body_size=_MOST_FORM_BYTES),
+            Route(
+                "/corrections/batch", batches.correct, methods=["POST"], max_body_size=batches.MOST_FORM_BYTES
+            ),
             Mount("/static", StaticFiles(packages=[("wdw.web", "static")])),
         ],
         middleware=[

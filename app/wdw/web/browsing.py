@@ -1,7 +1,7 @@
 """The pages that list photos, people, verbs, topics and skipped files."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from starlette.exceptions import HTTPException
@@ -9,14 +9,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from wdw.web import figures
-from wdw.web.figures import Figure
+from wdw.web.figures import Figure, with_figures
 from wdw.web.rendering import Paging, page
-from wdw.web.state import catalog_of
+from wdw.web.state import catalog_of, state_of
+from wdw.web.ticking import tickable
 from wdw_core.errors import WdwError
-from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries import Catalog, Filter, Selection, select
 from wdw_core.store.queries import topics as topic_queries
 from wdw_core.store.queries.counts import commonest, companions, skip_reasons, timeline
+from wdw_core.store.queries.faces import least_sure_faces
 from wdw_core.store.queries.hits import ORDERS, best_photos, portraits, skipped_files
 from wdw_core.store.queries.poses import typical_poses
 from wdw_core.workspace.rows import Row
@@ -49,11 +50,13 @@ def people(request: Request) -> Response:
 
 
 def person(request: Request) -> Response:
-    name = request.query_params.get("name", "")
-    selection = select(catalog_of(request), Filter(exact_name=name))
+    catalog, log = state_of(request).catalog_and_log()
+    name, paging = request.query_params.get("name", ""), Paging(request, _TILES)
+    selection = select(catalog, Filter(exact_name=name))
     if not (size := selection.size()):
         raise HTTPException(404, f"Nobody in these photos is named “{name}”.")
     tiles = _tiles(selection.catalog, best_photos(selection, "confidence", _FEW_TILES))
+    least_sure = paging.of(least_sure_faces(catalog, name, paging.limit, paging.skip))
     return page(
         request,
         "person",
@@ -65,6 +68,8 @@ def person(request: Request) -> Response:
         captioned_with=companions(selection.catalog, name, "captioned_with", _LISTED),
         periods=periods(timeline(selection)),
         tiles=tiles,
+        least_sure=least_sure,
+        to_check=tickable(catalog, log, least_sure.items),
     )
 
 
@@ -103,13 +108,6 @@ def skipped(request: Request) -> Response:
     reason = request.query_params.get("reason")
     files = paging.of(skipped_files(catalog, reason, paging.limit, paging.skip))
     return page(request, "skipped", reasons=skip_reasons(catalog), reason=reason, files=files)
-
-
-def with_figures(
-    catalog: Catalog, rows: Sequence[Row], draw: Callable[[Frame, Row], Figure]
-) -> list[tuple[Row, Figure]]:
-    found = catalog.photos.frames({row["photo_id"] for row in rows})
-    return [(row, draw(found[row["photo_id"]], row)) for row in rows if row["photo_id"] in found]
 
 
 def _tiles(catalog: Catalog, photos: Sequence[list[Row]]) -> list[tuple[Row, Figure]]:

@@ -1,7 +1,7 @@
 """The geometry of the SVG figures: which part of a photo shows, and what is drawn over it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wdw_core.ingest.photos import Frame
 from wdw_core.store.drawing import label_of
+from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.poses import SEEN
 from wdw_core.vision.draw import free_place
 from wdw_core.vision.persons import BONES
@@ -79,6 +80,13 @@ def face(frame: Frame, row: Row) -> Figure:
 def upper_body(frame: Frame, row: Row) -> Figure:
     side = min(6 * max(row["y1"] - row["y0"], 1), frame.width, frame.height)
     return _around(row, frame, side, side, 0.3, 260, [_mark(row, frame)])
+
+
+def with_figures(
+    catalog: Catalog, rows: Sequence[Row], draw: Callable[[Frame, Row], Figure]
+) -> list[tuple[Row, Figure]]:
+    found = catalog.photos.frames({row["photo_id"] for row in rows})
+    return [(row, draw(found[row["photo_id"]], row)) for row in rows if row["photo_id"] in found]
 
 
 def preview_address(photo_id: str, size: int) -> str:

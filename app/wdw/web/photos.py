@@ -12,7 +12,7 @@ from starlette.responses import PlainTextResponse, Response
 from wdw.web import figures
 from wdw.web.figures import LARGE, SMALL, Figure
 from wdw.web.rendering import number_in, page
-from wdw.web.staleness import FaceAsShown, Staleness, staleness
+from wdw.web.staleness import ChangeFinder, FaceAsShown, Staleness
 from wdw.web.state import GalleryState, as_jpeg, state_of
 from wdw_core.corrections.log import Correction
 from wdw_core.errors import UnusableError, WdwError
@@ -70,7 +70,7 @@ def stale_notice(request: Request, log: Sequence[Correction], document: Document
     if row is None or "stale" not in request.query_params:
         return None
     shown = FaceAsShown.parse(request.query_params["stale"])
-    return staleness(state_of(request).opened.storage, log, shown, row, document.persons)
+    return ChangeFinder(state_of(request).opened.storage, log).staleness(shown, row, document.persons)
 
 
 def photo(request: Request) -> Response:

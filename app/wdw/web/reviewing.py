@@ -10,11 +10,10 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from wdw.web import figures
-from wdw.web.browsing import with_figures
-from wdw.web.figures import Figure
+from wdw.web.figures import Figure, with_figures
 from wdw.web.photos import document_view, stale_notice
 from wdw.web.rendering import Paging, address, number_in, page
-from wdw.web.staleness import FaceAsShown, staleness
+from wdw.web.staleness import ChangeFinder, FaceAsShown
 from wdw.web.state import GalleryState, catalog_of, state_of
 from wdw_core.corrections import log as corrections
 from wdw_core.corrections.log import Action, Correction
@@ -33,6 +32,8 @@ class LogLine:
     correction: Correction
     face: Figure | None
     is_in_force: bool
+    batch_size: int
+    """How many corrections of its batch are in force."""
 
 
 def review(request: Request) -> Response:
@@ -44,8 +45,7 @@ def review(request: Request) -> Response:
     if "photo" in parameters:  # A face stays up after a change of its verb, and after a stale decision.
         place = {"photo_id": parameters["photo"], "document_id": parameters.get("document")}
         place["person"] = number_in(request, "person")
-    standing = corrections.in_force(log)
-    recent = _log_lines(catalog, standing[::-1][:_RECENT], standing)
+    recent = _log_lines(catalog, corrections.in_force(log)[::-1][:_RECENT], log)
     context = {"selection": selection, "skip": skip, "waiting": waiting, "recent": recent}
     if place is None:
         return page(request, "reviewed", 200, **context)
@@ -63,7 +63,7 @@ def history(request: Request) -> Response:
     catalog, paging = catalog_of(request), Paging(request, _A_PAGE)
     log = corrections.history(catalog.workspace)
     listed = log[::-1][paging.skip : paging.skip + paging.limit]
-    return page(request, "history", entries=paging.of(_log_lines(catalog, listed, corrections.in_force(log))))
+    return page(request, "history", entries=paging.of(_log_lines(catalog, listed, log)))
 
 
 async def correct(request: Request) -> Response:
@@ -89,12 +89,24 @@ def _decide(state: GalleryState, form: dict[str, str]) -> str:
                 change = replace(change, photo_id=row["photo_id"], box=box_of(row))
             if shown and change.action == Action.NAME:
                 shown = replace(shown, given_name=correcting.settled(workspace, [change])[0].name or "")
-            if shown and staleness(workspace, log, shown, row, persons):
+            if shown and ChangeFinder(workspace, log).staleness(shown, row, persons):
                 return _address_to_ask_again(form, row, shown)
-        if change.undoes and (undo := next((entry for entry in log if entry.undoes == change.undoes), None)):
-            raise WdwError(f"{undo.author} has already undone this correction. Go back to carry on.")
-        correction = correcting.correct(workspace, [change], state.author)[0]
-    return _address_after(form, correction)
+        changes = _undos(log, change, "whole_batch" in form) if change.action == Action.UNDO else [change]
+        correction = correcting.correct(workspace, changes, state.author)[0]
+    is_of_merge = any(entry.action == Action.MERGE and entry.correction_id == undoes for entry in log)
+    back = form.get("back", "")
+    if is_of_merge and _origin_of(back)[0] == "/person":  # The page was that of the merged name.
+        back = "/history"
+    return address_after(state.catalog, back, correction)
+
+
+def _undos(log: Sequence[Correction], undo: Correction, whole_batch: bool) -> list[Correction]:
+    """Returns this undo or, for the `whole_batch`, one for each correction of its batch that is in force."""
+    if whole_batch and (batch := corrections.batches_in_force(log).get(undo.undoes or "")):
+        return [Correction(Action.UNDO, undoes=entry.correction_id) for entry in batch]
+    if undo.undoes and (earlier := next((entry for entry in log if entry.undoes == undo.undoes), None)):
+        raise WdwError(f"{earlier.author} has already undone this correction. Go back to carry on.")
+    return [undo]
 
 
 def _face(catalog: Catalog, form: dict[str, str], shown: FaceAsShown | None) -> tuple[Row, list[Row]]:
@@ -108,38 +120,38 @@ def _face(catalog: Catalog, form: dict[str, str], shown: FaceAsShown | None) -> 
     raise WdwError("This face is no longer in the result. Go back and load the page again.")
 
 
-def _origin_of(form: dict[str, str]) -> tuple[str, dict[str, list[str]]]:
-    """Returns the path and the parameters of the page that the form leads back to."""
-    path, _, query = form.get("back", "").partition("?")
+def _origin_of(back: str) -> tuple[str, dict[str, list[str]]]:
+    """Returns the path and the parameters of the page that a form leads back to."""
+    path, _, query = back.partition("?")
     parameters = {key: values for key, values in parse_qs(query).items() if key != "stale"}
     return path if _OWN_PATH.fullmatch(path) else "/history", parameters
 
 
 def _address_to_ask_again(form: dict[str, str], row: Row, shown: FaceAsShown) -> str:
-    path, parameters = _origin_of(form)
+    path, parameters = _origin_of(form.get("back", ""))
     face = {"document": row["document_id"], "person": row["person"], "stale": shown}
     if path == "/review":
         return address(path, **parameters | face | {"photo": row["photo_id"]})
     return address(f"/photo/{row['photo_id']}", **face) + "#stale"
 
 
-def _address_after(form: dict[str, str], correction: Correction) -> str:
-    path, parameters = _origin_of(form)
+def address_after(catalog: Catalog, back: str, correction: Correction, anchor: str = "") -> str:
+    """Returns the page to show once the correction is stored. `catalog` is the result that has it."""
+    path, parameters = _origin_of(back)
     if correction.action == Action.MERGE and path == "/person":
         parameters["name"] = [str(correction.into)]
+    elif path == "/person" and not select(catalog, Filter(exact_name=parameters.get("name", []))).size():
+        path, parameters = "/history", {}
     if correction.action != Action.UNDO:
         parameters["done"] = [correction.correction_id]
-    elif path == "/person":  # The name may have gone with the merge.
-        path, parameters = "/history", {}
-    return address(path, **parameters)
+    return address(path, **parameters) + (anchor if path == "/person" else "")
 
 
-def _log_lines(
-    catalog: Catalog, listed: Sequence[Correction], standing: Sequence[Correction]
-) -> list[LogLine]:
+def _log_lines(catalog: Catalog, listed: Sequence[Correction], log: Sequence[Correction]) -> list[LogLine]:
     places = [vars(entry) | dict(zip(BOX, entry.box, strict=True)) for entry in listed if entry.box]
     faces = {row["correction_id"]: face for row, face in with_figures(catalog, places, figures.face)}
-    in_force = {entry.correction_id for entry in standing}
-    return [
-        LogLine(entry, faces.get(entry.correction_id), entry.correction_id in in_force) for entry in listed
-    ]
+    batches, lines = corrections.batches_in_force(log), []
+    for entry in listed:
+        batch = batches[entry.correction_id]
+        lines.append(LogLine(entry, faces.get(entry.correction_id), entry in batch, len(batch)))
+    return lines

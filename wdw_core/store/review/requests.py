@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decisions
-from wdw_core.corrections.log import Action, Correction, history, in_force
+from wdw_core.corrections.log import Action, Correction, batches_in_force, history, in_force
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import check_one_photo
 from wdw_core.sources.manifests.columns import column_key
@@ -90,12 +90,10 @@ def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Corre
 
 def undoing(workspace: Workspace, correction_id: str) -> list[Correction]:
     """The corrections that undo the one with this id. "last" undoes all of the last command or click."""
-    standing = in_force(history(workspace))
+    standing = in_force(log := history(workspace))
     if correction_id != "last" or not standing:
         return [Correction(Action.UNDO, undoes=correction_id)]
-    last = [standing.pop()]
-    while standing and (last[-1].time - standing[-1].time).total_seconds() < 2e-6:
-        last.append(standing.pop())
+    last = batches_in_force(log)[standing[-1].correction_id][::-1]
     return [Correction(Action.UNDO, undoes=correction.correction_id) for correction in last]
 
 
