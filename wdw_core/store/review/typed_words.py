@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from wdw_core.captions.lexicon import known_verbs
 from wdw_core.errors import WdwError
@@ -19,6 +19,7 @@ _MOST_LISTED = 6
 class TypedWords:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._names_with = cache(self._look_up)  # A batch gives one name to hundreds of faces.
 
     @cached_property
     def _catalog(self) -> Catalog:
@@ -56,15 +57,19 @@ class TypedWords:
     def _find(self, typed: str, in_photo: Sequence[str] = ()) -> str | None:
         """The name that has just these words, or else the one person whom a single word can mean."""
         words = fold(typed).split()
-        tables = [NameMatcher(self._catalog, table, words) for table in ("annotations", "pairs")]
         found = [name for name in in_photo if len(words) == 1 and words[0] in fold(name).split()]
-        found = found or next(filter(None, (names.with_just(words) for names in tables)), [])
-        if not found and len(words) == 1:
-            matches = (names.spelt(words) for names in tables)
-            found = [name for match in matches if match.is_whole for name in match.counts]
+        found = found or self._names_with(*words)
         if len(found := list(dict.fromkeys(found))) > 1 and typed not in found:
             raise WdwError(f"{typed!r} may be {' or '.join(found[:_MOST_LISTED])}. Type the whole name.")
         return typed if typed in found else next(iter(found), None)
+
+    def _look_up(self, *words: str) -> list[str]:
+        tables = [NameMatcher(self._catalog, table, words) for table in ("annotations", "pairs")]
+        found = next(filter(None, (names.with_just(words) for names in tables)), [])
+        if not found and len(words) == 1:
+            matches = (names.spelt(words) for names in tables)
+            found = [name for match in matches if match.is_whole for name in match.counts]
+        return found
 
 
 def _letters(name: str) -> list[str]:
