@@ -59,3 +59,37 @@ def test_a_region_does_not_bring_a_forgotten_person_back(tmp_path):
     label(add(workspace.root, [Shot("later.jpg", [1], [], tags={ADA: 0})]))
     assert not any(row["name"] for row in table(workspace.root))
     assert not any(face["face"] for row in workspace.photos.read().to_pylist() for face in row["persons"])
+
+
+@pytest.mark.parametrize(
+    ("mention", "tag", "expected"),
+    [
+        ("Chris Evans", "Christopher Evans", "Christopher Evans"),
+        ("Joe Biden", "Joseph Biden", "Joseph Biden"),
+        ("King", ADA, ADA),
+        ("Ada", ADA, ADA),
+        (ADA, "Ada", ADA),
+        (ADA, "King, Ada", ADA),
+    ],
+)
+def test_a_name_spelt_two_ways_goes_in_full_to_the_regions_face_alone(tmp_path, mention, tag, expected):
+    workspace = learned(tmp_path, [Shot("a.jpg", [1, 7], [mention], ["wave"], tags={tag: 0})])
+    assert labels(workspace) == [(expected, "file"), (None, "model")]
+    assert column(workspace, "a.jpg", "verb") == ["wave", None]
+
+
+@pytest.mark.parametrize("face", [0, None])
+def test_a_tags_spelling_does_not_split_a_person(tmp_path, face):
+    shots = [*portraits(1, "Chris Evans", 4), *portraits(1, "Christopher Evans", 3)]
+    workspace = learned(
+        tmp_path, [*shots, Shot("a.jpg", [1], ["Chris Evans"], tags={"Christopher Evans": face})]
+    )
+    assert len({row["name_id"] for row in table(workspace.root)}) == 1
+
+
+@pytest.mark.parametrize(
+    ("mention", "tags"), [("Jo Reed", {"Jim Reed": 0, "Jo Reed": None}), ("Jo Reed", {"Jo Reed Jr.": 0})]
+)
+def test_a_relatives_region_leaves_the_captions_name_alone(tmp_path, mention, tags):
+    workspace = learned(tmp_path, [*portraits(2, mention, 3), Shot("a.jpg", [1, 2], [mention], tags=tags)])
+    assert labels(workspace) == [(next(iter(tags)), "file"), (mention, "model")]

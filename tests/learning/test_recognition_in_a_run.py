@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ from support.workspaces import DEFAULT, Shot, add, column, label, learned, portr
 from wdw_core.corrections.log import Action, Correction
 from wdw_core.learning.loop import options_without_learning
 from wdw_core.learning.stored_model import StoredModel
+from wdw_core.store.evaluation import evaluate
 from wdw_core.store.queries import Catalog, Filter, select
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.store.review.apply import correct
@@ -139,3 +141,11 @@ class TestCouples:
         tell(workspace, "both-1.jpg", 0, name=ADA)
         assert min(self.confidences(label(workspace))) > 0.9
         assert column(workspace, "new.jpg") == [ADA]
+
+
+def test_recognised_faces_do_not_raise_the_precision_of_captions(workspace, tmp_path):
+    truth = tmp_path / "truth.jsonl"
+    people = [{"box": person.box, "mention": None} for person in seen_in(OTHERS[1]).persons]
+    truth.write_text(json.dumps({"file_name": "beside.jpg", "people": people}))
+    figures = evaluate(truth, workspace.result.annotations.read(), workspace.result.pairs.read()).figures
+    assert figures["name_precision"].value == 0

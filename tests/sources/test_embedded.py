@@ -120,3 +120,9 @@ def test_a_region_turns_with_its_photo(orientation):
     upright = ImageOps.exif_transpose(Image.open(file)).point(lambda grey: grey > 128)
     expected = upright_area(upright.getbbox(), *upright.size)
     assert read_embedded(file.getvalue()).tags[0].area == pytest.approx(expected)
+
+
+def test_a_tag_is_a_name_that_a_reviewer_can_correct():
+    regions = [("Ada&#10;  King", "Face", 0.25), ("x" * 201, "Face", 0.5), ("Ben&#155;2J", "Face", 0.7)]
+    tags = read_embedded(photo(xmp=with_regions(*regions))).tags
+    assert [tag.name for tag in tags] == ["Ada King", "Left", "Right"]

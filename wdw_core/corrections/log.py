@@ -1,6 +1,5 @@
 """The log of corrections. Each call adds a file, so that no writer can lose another's."""
 
-import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,13 +7,12 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
 from wdw_core.errors import WdwError
+from wdw_core.text.typed import LONGEST_TEXT, is_short_line
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
 
-_LONGEST_TEXT = 200
 _STEP = timedelta(microseconds=1)
 """The time between the corrections of one batch. Batches are further apart."""
-_NOT_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Action(StrEnum):
@@ -102,8 +100,8 @@ def record(workspace: Workspace, changes: Sequence[Correction], author: str) -> 
 
 def check_texts(change: Correction) -> None:
     for text in filter(None, (change.name, change.verb, change.into)):
-        if len(text) > _LONGEST_TEXT or _NOT_IN_A_NAME.search(text):
-            raise WdwError(f"A name or verb is one line of at most {_LONGEST_TEXT} characters: {text[:40]!r}")
+        if not is_short_line(text):
+            raise WdwError(f"A name or verb is one line of at most {LONGEST_TEXT} characters: {text[:40]!r}")
 
 
 def _check(change: Correction, standing: set[str]) -> None:

@@ -1,19 +1,20 @@
 """Turns the names in photos' own metadata into pairs, and their face regions into links."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
 from wdw_core.learning.constraints import Constraints, Link
 from wdw_core.model.arrays import Floats, Ints, starts_of
 from wdw_core.sources.xmp.regions import is_same_place, upright_area
-from wdw_core.text.spellings import fold, is_variant_of
+from wdw_core.text.spellings import are_near, fold, is_variant_of
 from wdw_core.workspace.columns import Column, lengths
-from wdw_core.workspace.rows import Row
 
 
 @dataclass
 class FileTags:
+    mentions: list[str]
+    """The captions' mentions. One that a region names more fully is spelt as the region is."""
     added: list[tuple[int, str]] = field(default_factory=list)
     """Documents, each with a name that its file has and its caption lacks."""
     pinned: list[Link] = field(default_factory=list)
@@ -29,26 +30,28 @@ class FileTags:
         pinned, forbidden = (
             [link for link in links if link[::2] not in pairs] for links in (pinned, self.forbidden)
         )
-        return FileTags(self.added, pinned, forbidden)
+        return replace(self, pinned=pinned, forbidden=forbidden)
 
 
 def file_tags(
     tags: Column, photos: pa.Table, boxes: Floats, person_count: Ints, mentions: list[str], pair_count: Ints
 ) -> FileTags:
     """`tags` and `photos` have a row for each document. The added names follow each caption's own."""
-    found, first_person, first_pair = FileTags(), starts_of(person_count), starts_of(pair_count)
+    found, first_person, first_pair = FileTags([*mentions]), starts_of(person_count), starts_of(pair_count)
     for document in lengths(tags).nonzero()[0].tolist():
         names = mentions[first_pair[document] : first_pair[document] + pair_count[document]]
         size = photos["width"][document].as_py(), photos["height"][document].as_py()
         faces = boxes[first_person[document] :][: person_count[document]].tolist()
         areas = {face: upright_area(box, *size) for face, box in enumerate(faces)}
-        free = dict(enumerate(names))
-        for tag in tags[document].as_py():
-            if (pair := _pair_of(tag, free)) is None:
+        listed = tags[document].as_py()
+        matched = _matched([tag["name"] for tag in listed], names)
+        for number, tag in enumerate(listed):
+            if (pair := matched.get(number)) is None:
                 pair = len(names)
                 names.append(tag["name"])
                 found.added.append((document, tag["name"]))
-            free.pop(pair, None)
+            elif tag["area"] and _says_more(tag["name"], names[pair]):
+                found.mentions[first_pair[document] + pair] = tag["name"]
             if tag["area"]:
                 face = next((face for face, area in areas.items() if is_same_place(area, tag["area"])), -1)
                 found.forbidden += [(document, other, pair) for other in range(len(faces)) if other != face]
@@ -57,11 +60,30 @@ def file_tags(
     return found
 
 
-def _pair_of(tag: Row, mentions: dict[int, str]) -> int | None:
-    """The rank of the caption's mention of the tag's name: the same words, or else the only variant."""
-    name = tag["name"]
-    same = [rank for rank, mention in mentions.items() if fold(mention) == fold(name)]
-    variants = [
-        rank for rank, text in mentions.items() if is_variant_of(text, name) or is_variant_of(name, text)
-    ]
-    return same[0] if same else variants[0] if len(variants) == 1 else None
+def _matched(tags: list[str], mentions: list[str]) -> dict[int, int]:
+    """For each tag that the caption names too, the rank of that mention. The closest spellings match first.
+
+    A spelling that is left unmatched would be a second person, whose name would go to a bystander.
+    """
+    matched: dict[int, int] = {}
+    free = dict(enumerate(mentions))
+    for agree in (_are_equal, _are_variants, are_near):
+        for number, tag in enumerate(tags):
+            ranks = [rank for rank, text in free.items() if number not in matched and agree(tag, text)]
+            if len({fold(free[rank]) for rank in ranks}) == 1:
+                matched[number] = ranks[0]
+                del free[ranks[0]]
+    return matched
+
+
+def _are_equal(a: str, b: str) -> bool:
+    return fold(a) == fold(b)
+
+
+def _are_variants(a: str, b: str) -> bool:
+    return is_variant_of(a, b) or is_variant_of(b, a)
+
+
+def _says_more(tag: str, mention: str) -> bool:
+    """Whether the tag is a full name, and the mention is one word or has another first name."""
+    return " " in fold(tag) and (" " not in fold(mention) or not _are_variants(tag, mention))

@@ -20,7 +20,17 @@ from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of, verb_classes
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.sizes import CLEAR_SCORE, FACE_SIZE, POSE_SIZE, STRANGERS_SPREAD
-from wdw_core.workspace.columns import Column, lengths, looked_up, mapped, matrix, numbers, unnested, without
+from wdw_core.workspace.columns import (
+    Column,
+    lengths,
+    looked_up,
+    mapped,
+    matrix,
+    numbers,
+    table_of,
+    unnested,
+    without,
+)
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import BOX
 from wdw_core.workspace.tables import KeyRange, StoredTable, key_ranges
@@ -76,6 +86,7 @@ def load_shard(
     pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
     photo_ids, mentions = documents["photo_id"].to_pylist(), pairs["mention"].to_pylist()
     tags = file_tags(documents["tags"], photos, persons.box, person_count, mentions, pair_count)
+    pairs = table_of(pairs.schema, pairs, mention=pa.array(tags.mentions, pa.string()))
     pairs, pair_count = _with_added(pairs, pair_count, tags.added)
     pairs, mentions = pairs.drop_columns("captioned"), pairs["mention"].to_pylist()
     constraints = constraints_of(decisions, photo_ids, persons.box, person_count, mentions, pair_count)

@@ -49,6 +49,8 @@ def evaluate(
     verb = ("action", "verb") if pairs is None else ("verb", "verb")
     judged = [match for match in matches if pairs is not None or match.true.get("identity")]
     named = [match for match in judged if match.given.get("name")]
+    if pairs is not None:  # A recognised face has no mention, so any name on it would count as right.
+        named = [match for match in named if match.given["labelled_by"] != "recognition"]
     figures = {"found": _share(matches, lambda match: bool(match.given))}
     has_name, has_verb = methodcaller("agrees", *name), methodcaller("agrees", *verb)
     if any(name[0] in match.true for match in matches):

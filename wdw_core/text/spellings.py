@@ -91,6 +91,15 @@ def share_initial_and_surname(a: str, b: str) -> bool:
     return first[0][0] == second[0][0] and first[-1] == second[-1]
 
 
+def are_near(a: str, b: str) -> bool:
+    """Whether two names for one photo are likely one person's: 'Joe Biden' with 'Joseph Biden' or 'Joe'."""
+    shorter, longer = sorted((fold(text).split() or [text] for text in (a, b)), key=len)
+    if len(shorter) == 1:
+        return shorter[0] in longer
+    is_same_generation = _SUFFIXES.intersection(shorter) == _SUFFIXES.intersection(longer)
+    return is_same_generation and (may_be_one(a, b) or share_initial_and_surname(a, b))
+
+
 def _is_form_of(a: str, b: str) -> bool:
     return a.startswith(b) or b.startswith(a) or _is_respelling(a, b)
 

@@ -11,6 +11,8 @@ _NULL_MARKERS = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\
 # People may also type "unknown", and Nat and N are names.
 _NO_VALUE = {fold(marker) for marker in _NULL_MARKERS} - {"nat", "n"} | {"unknown"}
 _NOBODY = {"nobody", "no one"}
+LONGEST_TEXT = 200
+_NOT_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def is_null_marker(value: object) -> bool:
@@ -25,6 +27,11 @@ def is_no_value(text: str) -> bool:
 
 def is_nobody(text: str) -> bool:
     return fold(text) in _NOBODY
+
+
+def is_short_line(text: str) -> bool:
+    """Whether the text can be a name or a verb."""
+    return len(text) <= LONGEST_TEXT and not _NOT_IN_A_NAME.search(text)
 
 
 def as_new_name(typed: str) -> str:

@@ -7,7 +7,7 @@ from wdw_core.sources.xmp import rdf, regions
 from wdw_core.sources.xmp.rdf import Element
 from wdw_core.sources.xmp.regions import Area
 from wdw_core.text.spellings import fold
-from wdw_core.text.typed import is_no_value, is_nobody
+from wdw_core.text.typed import is_no_value, is_nobody, is_short_line
 
 
 class Tag(NamedTuple):
@@ -32,6 +32,7 @@ def read_tags(packet: Element, orientation: int) -> list[Tag]:
             placed.append(Tag(name, regions.as_upright(area, orientation) if area and is_placed else None))
     tags: dict[str, Tag] = {}
     for tag in (*placed, *(Tag(name) for name in listed if name not in exported_names)):
-        if tag.name not in exported and fold(tag.name) and not (is_nobody(tag.name) or is_no_value(tag.name)):
-            tags.setdefault(fold(tag.name), tag)
+        name = " ".join(tag.name.split())
+        if tag.name not in exported and is_short_line(name) and not (is_nobody(name) or is_no_value(name)):
+            tags.setdefault(fold(name), Tag(name, tag.area))
     return list(tags.values())[:MOST_PAIRS]

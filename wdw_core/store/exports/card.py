@@ -27,6 +27,8 @@ def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
         "# Who is doing what",
         f"Exported on {datetime.now(UTC):%Y-%m-%d} by whos-doing-what {version('whos-doing-what')}.",
         "Names and verbs come from the photos' captions, and a model linked them to faces: some are wrong. "
+        "In rows labelled by `recognition`, no caption gives the name: the face is like one in other photos. "
+        "In rows labelled by `file`, the name is from the photo's own metadata. "
         "`confidence` is the model's own estimate. In rows labelled by `correction`, somebody has corrected "
         "the name or the verb. Where that was the verb, the name may be unchecked.",
         *notes,
