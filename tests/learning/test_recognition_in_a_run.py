@@ -131,6 +131,21 @@ class TestCouples:
         [row] = Recognizer(workspace).label("new", seen_in(self.NEW))
         assert row["name"] is None or row["confidence"] < 0.75
 
+    def test_nor_do_their_guests(self, tmp_path):
+        guests = [
+            replace(shot, faces=[*shot.faces, 50 + n], mentions=[f"Guest {'abcdefgh'[n]}ton", ADA, BEN])
+            for n, shot in enumerate(self.TOGETHER)
+        ]
+        workspace = learned(tmp_path, [*guests, self.NEW])
+        assert max(row["confidence"] for row in table(workspace.root) if row["name"] in (ADA, BEN)) < 0.75
+        assert column(workspace, "new.jpg") == [None]
+
+    def test_nor_does_a_later_photo(self, tmp_path):
+        learned(tmp_path, self.TOGETHER)
+        workspace = label(add(tmp_path, [Shot("both-later.jpg", [1, 2], [ADA, BEN])]), None)
+        assert len(self.confidences(workspace)) == 18
+        assert max(self.confidences(workspace)) < 0.75
+
     def test_photos_of_one_tell_both_apart(self, tmp_path):
         workspace = learned(tmp_path, [*self.TOGETHER, *portraits(2, BEN, 3), self.NEW])
         assert min(self.confidences(workspace)) > 0.85

@@ -79,8 +79,14 @@ class Labelling:
         # Poses are most of a shard, and are no longer needed.
         self.loaded = [submit(_without_poses, loaded) for loaded in self.loaded]
         inference.shards = [submit(Shard.without_poses, shard) for shard in inference.shards]
-        labels = self._label_pairs(model, regroup(self.pool, mentions))
-        recognizes = self.options.recognition and self.options.method == "default"
+        mentions = regroup(self.pool, mentions)
+        names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
+        labels = self._label_pairs(model, names, mentions)
+        if self.applied:
+            limits = [submit(_limits, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
+            found = [submit(_limited, n, shard, found[n], limits) for n, shard in enumerate(inference.shards)]
+        # A model of format 1 has no record of recognition, and does not know which of its names are sure.
+        recognizes = self._record().get("recognition", False) and self.options.method == "default"
         by_shard = list(zip(inference.shards, found, labels, strict=True))
         others = recognize_and_group(
             self.pool, model, by_shard, self.decisions, recognizes, bool(self.applied)
@@ -108,10 +114,9 @@ class Labelling:
         inference.e_step()
         return inference
 
-    def _label_pairs(self, model: StoredModel, mentions: list[Handle]) -> list[Handle]:
-        """Joins each partition's mentions into names, and stores those. Returns each shard's labels."""
+    def _label_pairs(self, model: StoredModel, names: list[Handle], mentions: list[Handle]) -> list[Handle]:
+        """Stores each partition's names, and returns the labels of each shard's pairs."""
         submit = self.pool.submit
-        names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
         labels = [submit(_labels, *pair, self.inference.space) for pair in zip(names, mentions, strict=True)]
         if not self.applied:
             self.pool.gather([submit(model.write_names, *each) for each in enumerate(names)])
@@ -152,7 +157,7 @@ def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceS
     document = owners_of(shard.documents.pair_count)
     groups = shard.documents.copy_group[document]
     key, text = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
-    points = key, faces, groups, groups, shard.companies[document], np.full(count, number), np.arange(count)
+    points = key, faces, groups, groups, shard.companions, np.full(count, number), np.arange(count)
     is_pinned = np.isin(np.arange(count), shard.links.pair[shard.pinned])
     return Mentions(*points, text, confidence, is_pinned, shard.documents.key[document])
 
@@ -163,6 +168,18 @@ def _without_poses(loaded: LoadedShard) -> LoadedShard:
 
 def _labels(names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValues:
     return LinkValues(mentions.shard, mentions.link, names.label(mentions, space))
+
+
+def _limits(names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValues:
+    return LinkValues(mentions.shard, mentions.link, names.certainty_of(mentions, space))
+
+
+def _limited(number: int, shard: Shard, found: Assignments, partitions: list[LinkValues]) -> Assignments:
+    """A new photo of a couple is no surer than those that the model was learned from."""
+    limits = values_of_shard(number, partitions, np.ones(len(shard.pairs.mention)))
+    marginals = found.marginals.copy()
+    marginals[found.best] = np.minimum(marginals, limits[shard.links.pair])[found.best]
+    return replace(found, marginals=marginals)
 
 
 def _labels_of_shard(number: int, loaded: LoadedShard, partitions: list[LinkValues]) -> NameArray:

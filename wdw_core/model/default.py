@@ -14,6 +14,8 @@ from wdw_core.model.shard import Shard
 
 _DOUBT = 0.65
 """The prior's share in a link's weight. Without it, two photos of a couple make each other certain."""
+_CIRCULAR = 1.0
+"""The log-odds that a link must owe to its company for its document to be doubted."""
 PINNED_WEIGHT = 8
 """A link that a correction confirms counts as this many photos."""
 
@@ -54,15 +56,17 @@ class Default(Method):
             statistics=prior_statistics(shard, features, before.marginals, by_face.marginals),
         )
 
-    def with_independent_scores(
-        self, shard: Shard, posterior: Posterior, scores: Arrays, prior: Floats
-    ) -> Posterior:
-        face = scores.get("face", np.full(shard.link_count, np.nan))
-        is_circular = totals_by(shard.links.document, ~np.isnan(face)) > 0
-        # The rivals are left out, since the best-known faces were learned from these same photos.
-        face = np.maximum(np.nan_to_num(face), scores.get("variant", -np.inf))
-        independent = link_features(shard) @ prior + face + scores.get("pose", 0)
-        return replace(posterior, independent_scores=np.where(is_circular, independent, posterior.scores))
+    def with_independent_scores(self, shard: Shard, posterior: Posterior, scores: Arrays) -> Posterior:
+        if (independent := scores.get("independent face")) is None:
+            return posterior
+        usual, apart = (
+            np.maximum(np.nan_to_num(face), scores.get("variant", -np.inf))
+            for face in (scores["face"], np.where(np.isnan(independent), scores["face"], independent))
+        )
+        # Where that matters, the best-known faces were learned from the same photos, and say nothing either.
+        is_circular = totals_by(shard.links.document, usual - apart > _CIRCULAR) > 0
+        change = is_circular * (apart - usual + scores.get("captioned rival", 0))
+        return replace(posterior, independent_scores=posterior.scores + change)
 
     def update_prior(self, prior: Floats, statistics: Arrays) -> Floats:
         return newton_step(prior, statistics)

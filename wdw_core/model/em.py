@@ -4,7 +4,7 @@ This is the only file of the model that submits work. The arithmetic is in the `
 Shards and partitions stay with the pool, and the caller holds only handles.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass
 from operator import attrgetter, getitem
 
@@ -21,6 +21,8 @@ from wdw_core.model.points import LinkValues, Points, merged, points_of, values_
 from wdw_core.model.poses import examples_of
 from wdw_core.model.shard import Shard, frequent_keys
 from wdw_core.pool import Handle, Pool
+
+Scorer = Callable[[Points, Clustering, FaceSpace], Floats]
 
 _TOLERANCE = 0.003
 """EM has converged when the objective moves by no more than this for each link that is made."""
@@ -49,6 +51,7 @@ class Inference:
         self.posteriors: list[Handle] = [None] * len(shards)
         self.global_model: Handle = pool.submit(GlobalModel)
         self._global_scores: list[Handle] = [{}] * len(shards)
+        self._scores: list[Handle] = []
 
     def e_step(self) -> tuple[Iteration, Arrays]:
         """Scores each partition's points, then assigns each shard's links.
@@ -56,10 +59,11 @@ class Inference:
         Returns the shards' progress and their statistics for the prior, added up in a fixed order.
         """
         submit, previous = self.pool.submit, self.posteriors
-        scores = self._scores("score")
-        self.posteriors = [
-            submit(self.method.e_step, *pair, self.prior) for pair in zip(self.shards, scores, strict=True)
-        ]
+        self._scores = self._scored(
+            {cue.name: (cue, cue.score) for cue in self.method.cues}, self._global_scores
+        )
+        pairs = zip(self.shards, self._scores, strict=True)
+        self.posteriors = [submit(self.method.e_step, *pair, self.prior) for pair in pairs]
         reports = [submit(_report, *pair) for pair in zip(self.posteriors, previous, strict=True)]
         iterations, statistics = zip(*self.pool.gather(reports), strict=True)
         total = Iteration(*map(sum, zip(*map(astuple, iterations), strict=True)))
@@ -78,26 +82,17 @@ class Inference:
 
     def release_centres(self) -> None:
         """Frees the workers' memory. No E-step can follow."""
-        self.partitions, self.clusterings, self._global_scores = {}, {}, []
+        self.partitions, self.clusterings, self._global_scores, self._scores = {}, {}, [], []
 
-    def _scores(self, kind: str) -> list[Handle]:
-        """Scores each partition's points with that method of their cue. Returns each shard's scores."""
+    def _scored(self, scorers: Mapping[str, tuple[Cue, Scorer]], others: list[Handle]) -> list[Handle]:
+        """Scores each partition's points. Returns each shard's scores by name, together with its `others`."""
         submit = self.pool.submit
-        scores = {
-            cue.name: [
-                submit(_score, getattr(cue, kind), *pair, self.space) for pair in self._with_clusterings(cue)
-            ]
-            for cue in self.method.cues
-        }
+        scores = [
+            [submit(_score, score, *pair, self.space) for pair in self._with_clusterings(cue)]
+            for cue, score in scorers.values()
+        ]
         return [
-            submit(
-                _scores_of_shard,
-                number,
-                shard,
-                list(scores),
-                list(scores.values()),
-                self._global_scores[number],
-            )
+            submit(_scores_of_shard, number, shard, list(scorers), scores, others[number])
             for number, shard in enumerate(self.shards)
         ]
 
@@ -134,10 +129,9 @@ class Learning(Inference):
 
     def discount_circular_evidence(self) -> None:
         """Runs after the last iteration, so that confidence does not rest on what EM itself has assumed."""
-        each = zip(self.shards, self.posteriors, self._scores("independent_score"), strict=True)
-        self.posteriors = [
-            self.pool.submit(self.method.with_independent_scores, *one, self.prior) for one in each
-        ]
+        scorers = {f"independent {cue.name}": (cue, cue.independent_score) for cue in self.method.cues}
+        each = zip(self.shards, self.posteriors, self._scored(scorers, self._scores), strict=True)
+        self.posteriors = [self.pool.submit(self.method.with_independent_scores, *one) for one in each]
 
     @property
     def is_finished(self) -> bool:
@@ -189,9 +183,7 @@ def _points(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Points:
     return points_of(shard, number, *cue.vectors(shard, space))
 
 
-def _score(
-    score: Callable[..., Floats], points: Points, clustering: Clustering, space: FaceSpace
-) -> LinkValues:
+def _score(score: Scorer, points: Points, clustering: Clustering, space: FaceSpace) -> LinkValues:
     return LinkValues(points.shard, points.link, score(points, clustering, space).astype(np.float32))
 
 

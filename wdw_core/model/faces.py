@@ -64,9 +64,9 @@ class FaceEvidence(Cue):
 
         Photos of a couple agree with each other just as well if the two names are swapped in all of them.
         """
-        order = np.lexsort((points.company, points.key))
-        company = np.empty(len(points), np.int64)
-        company[order] = run_numbers(points.key[order], points.company[order])
+        company = points.company
+        order = np.lexsort((company, points.key))
+        company[order] = run_numbers(points.key[order], company[order])
         has_others = largest_by(company, clustering.picture) != -largest_by(company, -clustering.picture)
         return np.where(has_others, self.score(points, replace(clustering, picture=company), space), np.nan)
 

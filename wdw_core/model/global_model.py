@@ -29,5 +29,5 @@ class GlobalModel(ArrayRecord):
         """Returns log-odds for the E-step, each (links,)."""
         scores = {"pose": self.verbs.evidence(shard)} if self.verbs else {}
         if self.known:
-            scores["variant"], scores["rival"] = lookalike_evidence(shard, self.known, space)
+            scores |= lookalike_evidence(shard, self.known, space)
         return {name: values.astype(np.float32) for name, values in scores.items()}

@@ -69,6 +69,15 @@ class Identities(ArrayRecord):
             best[rows[better]], labels[bare[rows[better]]] = odds[better], self.centre_labels[centre[better]]
         return labels
 
+    def certainty_of(self, mentions: Mentions, space: FaceSpace) -> Floats:
+        """For mentions that the model has not learned from: the most confidence that their faces allow."""
+        limits, open_rows = np.ones(len(mentions)), np.flatnonzero(mentions.companions.any(axis=1))
+        for rows, centre in self.centres.of_classes(mentions.key[open_rows]):
+            rows, faces = open_rows[rows], unit(self.centres.take(centre).sums)
+            matches = space.log_odds(row_dots(mentions.vector[rows].astype(np.float32), faces)) > _ALIKE
+            limits[rows[matches]] = np.minimum(limits[rows], self.certainty[centre])[matches]
+        return limits
+
 
 def new_label(name: str) -> tuple[str, str]:
     return name, key_of_bytes(fold(name).encode())
@@ -142,7 +151,11 @@ def _centres(mentions: Mentions, space: FaceSpace) -> tuple[Centres, Floats]:
     kept = slots != MIXED_SLOT
     centres, centre = sum_into_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])
     # The photos of one company are right or wrong together, so they count as one.
-    company = np.unique(np.column_stack([centre, pictured.company[kept]]), axis=0, return_inverse=True)[1]
+    company = np.unique(
+        np.column_stack([centre, mentions.company[mentions.confidence > 0][kept]]),
+        axis=0,
+        return_inverse=True,
+    )[1]
     photos = totals_by(company, np.ones(len(company)))
     doubt = np.maximum(1 - totals_by(company, pictured.confidence[kept]) / photos, 1e-6)
     return centres, 1 - np.exp(np.bincount(centre, np.log(doubt) / photos, len(centres.key)))

@@ -46,11 +46,15 @@ def _without_borrowed_faces(known: Centres, space: FaceSpace) -> Centres:
     return known.take(~(is_same_face & is_owner).any(axis=1))
 
 
-def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> tuple[Floats, Floats]:
-    """Returns log-odds (links,): for a link from a variant of its name (or -inf), and against it."""
+def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> dict[str, Floats]:
+    """Returns log-odds (links,).
+
+    "variant" is for a link, from a variant of its name, or -inf. "rival" is against it, and "captioned rival"
+    is the part of that which comes from another name of the same caption.
+    """
     links = shard.links
     if not len(known.key):
-        return np.full(shard.link_count, -np.inf), np.zeros(shard.link_count)
+        return {}
     known = _without_borrowed_faces(known, space)
     nearest, cosine = most_alike(space.whiten(shard.persons.face), unit(known.sums))
     evidence = space.log_odds(np.where(shard.persons.has_face, cosine, -1), known.weight[nearest])
@@ -64,8 +68,7 @@ def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> tuple[
     is_elsewhere = totals_by(links.person, mention == other) == 0
     is_trusted = is_elsewhere | (known.weight[nearest][links.person] > _FEWEST_PHOTOS_IF_CAPTIONED)
     is_rival = is_trusted & ~is_akin & (mention != other)
-    return (
-        np.where(is_akin & is_elsewhere, np.minimum(evidence, MOST_EVIDENCE)[links.person], -np.inf),
-        # Under one surname, "Tom" and "Thomas" are as likely as husband and wife.
-        against[links.person] * is_rival * np.where(same_last, 0.5, 1),
-    )
+    variant = np.where(is_akin & is_elsewhere, np.minimum(evidence, MOST_EVIDENCE)[links.person], -np.inf)
+    # Under one surname, "Tom" and "Thomas" are as likely as husband and wife.
+    rival = against[links.person] * is_rival * np.where(same_last, 0.5, 1)
+    return {"variant": variant, "rival": rival, "captioned rival": rival * ~is_elsewhere}

@@ -80,18 +80,17 @@ class Method(ABC):
         """The M-step of the prior's weights (features,). The paper's uniform prior (7) has none."""
         return prior
 
-    def with_independent_scores(
-        self, shard: Shard, posterior: Posterior, scores: Arrays, prior: Floats
-    ) -> Posterior:
-        """Takes the scores of an E-step, in which each cue's is its `independent_score`."""
+    def with_independent_scores(self, shard: Shard, posterior: Posterior, scores: Arrays) -> Posterior:
+        """Takes the last E-step's scores, and each cue's `independent_score` as "independent CUE"."""
         return posterior
 
     def calibrated(self, shard: Shard, posterior: Posterior) -> Assignments:
         """Returns the last E-step's assignments, with the marginals that users get as confidence."""
         found = assign(shard, posterior.scores / self.temperature)
         if posterior.independent_scores is not None:
-            limits = assign(shard, posterior.independent_scores / self.temperature, with_best=False).marginals
-            found.marginals[found.best] = np.minimum(found.marginals, limits)[found.best]
+            limits = assign(shard, posterior.independent_scores, with_best=False).marginals
+            # All the photos together chose this link, so it is at least as likely as its swap.
+            found.marginals[found.best] = np.minimum(found.marginals, limits.clip(0.5))[found.best]
         return found
 
 

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from wdw_core.model.arrays import Columns, Floats, Ints, run_numbers, scrambled
+from wdw_core.model.arrays import Columns, Floats, Ints, best_rows, run_numbers, scrambled
 from wdw_core.model.shard import Shard, last_word
 from wdw_core.pool import ArrayRecord
 
@@ -25,8 +25,8 @@ class Points(Columns):
     copy_group: Ints
     name_set: Ints
     """See `Shard.name_sets`."""
-    company: Ints
-    """See `Shard.companies`."""
+    companions: Ints
+    """See `Shard.companions`."""
     shard: Ints
     link: Ints
 
@@ -37,6 +37,20 @@ class Points(Columns):
     def picture(self) -> Ints:
         """Numbers the pictures of each class in a partition: (points,). Copies share a number."""
         return run_numbers(self.key, self.copy_group)
+
+    @property
+    def company(self) -> Ints:
+        """(points,): the companion that the point's class has most often, or else its own picture.
+
+        The points of one class and company cannot tell the two names apart, however many they are.
+        """
+        rows, columns = np.nonzero(self.companions)
+        others, company = self.companions[rows, columns], self.copy_group.copy()
+        both = scrambled(self.key[rows]) + scrambled(others) / 2
+        _, which, counts = np.unique(both, return_inverse=True, return_counts=True)
+        best = best_rows(rows, counts[which] + scrambled(others))
+        company[rows[best]] = others[best]
+        return company
 
     def pick(self, values_by_shard: list[Floats]) -> Floats:
         """Returns each point's value (points,), given an array (links,) for each shard."""
@@ -64,7 +78,8 @@ def points_of(shard: Shard, number: int, links: Ints, keys: Ints, vectors: Float
     document, origin = shard.links.document[links], np.full(len(links), number, np.int32)
     groups, name_sets = shard.documents.copy_group[document], shard.name_sets[document]
     vectors = vectors.astype(np.float16, copy=False)
-    return Points(keys, vectors, groups, name_sets, shard.companies[document], origin, links.astype(np.int32))
+    companions = shard.companions[shard.links.pair[links]]
+    return Points(keys, vectors, groups, name_sets, companions, origin, links.astype(np.int32))
 
 
 def partition_of(keys: Ints, partitions: int) -> Ints:

@@ -12,6 +12,7 @@ from wdw_core.text.spellings import WORD_BITS
 NO_VERB = 0
 CENTRE = 1000
 """The position of a pair that its caption puts in the centre."""
+_MOST_COMPANIONS = 3
 _CLEAR_SHARPNESS = -1.85
 
 
@@ -127,16 +128,18 @@ class Shard(ArrayRecord):
         return keys
 
     @property
-    def companies(self) -> Ints:
-        """(documents,): a key that is the same for documents that cannot tell the same names apart.
+    def companions(self) -> Ints:
+        """(pairs, 3): the first other names of each pair's caption, that it might be swapped with, or zeros.
 
-        They list the same several names, with no position and no correction. Other pictures have their own.
+        A document with a position, a face region or a correction tells its names apart, and has none.
         """
-        documents = self.documents
-        is_told = documents.pair_count < 2
-        is_told[owners_of(documents.pair_count)[self.pairs.position != 0]] = True
+        count, document = self.documents.pair_count, owners_of(self.documents.pair_count)
+        is_told = np.zeros(len(count), bool)
+        is_told[document[self.pairs.position != 0]] = True
         is_told[self.links.document[np.append(self.pinned, self.forbidden)]] = True
-        return np.where(is_told, documents.copy_group, self.name_sets)
+        others = np.arange(_MOST_COMPANIONS) + (np.arange(_MOST_COMPANIONS) >= ranks_of(count)[:, None])
+        exists = others < np.where(is_told, 0, count)[document, None]
+        return np.where(exists, self.pairs.mention[(starts_of(count)[document, None] + others) * exists], 0)
 
     @property
     def link_count(self) -> int:
