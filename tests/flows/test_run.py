@@ -106,6 +106,19 @@ def test_recognition_needs_no_caption_and_can_be_evaluated(demo, tmp_path):
     assert (tmp_path / "plot.png").exists()
 
 
+def test_a_run_recognises_in_an_uncaptioned_photo_unless_told_not_to(demo, demo_workspace, tmp_path):
+    with Image.open(demo[0] / "crawl" / "obama2.jpg") as image:
+        image.transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(tmp_path / "new.png")
+    crawl = write_manifest(tmp_path / "new.jsonl", [{"file_name": "new.png"}])
+    run = ("run", crawl, "--workspace", demo_workspace, "--workers", 1, "--no-learn")
+
+    assert "1 of the named" in wdw(*run).stdout
+    found = wdw("search", "--labelled-by", "recognition", "--json", "--workspace", demo_workspace).stdout
+    assert [json.loads(found)[key] for key in ("file_name", "name", "mention")] == ["new.png", OBAMA, None]
+    wdw(*run, "--no-recognition")
+    assert who_does_what(demo_workspace)["new.png"] == [(None, None)]
+
+
 def test_forgetting_asks_first_and_takes_the_pictures_out_of_prefect(demo_workspace):
     [(sheet,)] = history(demo_workspace, "SELECT data FROM artifact WHERE type = 'image'")
     wdw("forget", BIDEN, "--workspace", demo_workspace, input="n\n", succeeds=False)

@@ -1,6 +1,7 @@
 """A workspace that the release of format 1 wrote: see write_format_1.py."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -44,6 +45,14 @@ def test_it_opens_whole_without_its_photos(root):
         "Merkel"
         in invoke(workspace, "search", "--topic", 0).output + invoke(workspace, "search", "--topic", 1).output
     )
+
+
+def test_a_read_only_copy_is_searched_as_it_is(root, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    workspace = open_workspace(root)
+    rows = [json.loads(line) for line in invoke(workspace, "search", "laura", "--json").stdout.splitlines()]
+    assert [(row["name"], row["face_group"]) for row in rows] == [("Laura Bush", None)]
+    assert json.loads((root / "workspace.json").read_text())["format"] == 1
 
 
 @pytest.mark.parametrize("learns", [True, False])
