@@ -115,7 +115,8 @@ def _draw_sheet(selection: "Selection", order: str, count: int, path: Path) -> N
     multiple=True,
     default=["name"],
     show_default=True,
-    help="Any of name, verb, with, captioned-with, month, year and outlet, with commas between.",
+    help="Any of name, verb, with, captioned-with, month, year, outlet, labelled-by and face-group, "
+    "with commas between.",
 )
 @click.option(
     "--unit",
