@@ -86,7 +86,8 @@ class Labelling:
             limits = [submit(_limits, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
             found = [submit(_limited, n, shard, found[n], limits) for n, shard in enumerate(inference.shards)]
         # A model of format 1 has no record of recognition, and does not know which of its names are sure.
-        recognizes = self._record().get("recognition", False) and self.options.method == "default"
+        record = self._record()
+        recognizes = record.get("recognition", False) and self.options.method == "default"
         by_shard = list(zip(inference.shards, found, labels, strict=True))
         others = recognize_and_group(
             self.pool, model, by_shard, self.decisions, recognizes, bool(self.applied)
@@ -99,7 +100,7 @@ class Labelling:
             )
             written.append(submit(writer.write, self.decisions, *parts))
         self.pool.gather(written)
-        return draft, self._record()
+        return draft, record
 
     def _apply(self, shards: list[Handle]) -> Inference:
         """Runs one E-step with the stored model."""
@@ -177,9 +178,7 @@ def _limits(names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValu
 def _limited(number: int, shard: Shard, found: Assignments, partitions: list[LinkValues]) -> Assignments:
     """A new photo of a couple is no surer than those that the model was learned from."""
     limits = values_of_shard(number, partitions, np.ones(len(shard.pairs.mention)))
-    marginals = found.marginals.copy()
-    marginals[found.best] = np.minimum(marginals, limits[shard.links.pair])[found.best]
-    return replace(found, marginals=marginals)
+    return found.limited(limits[shard.links.pair])
 
 
 def _labels_of_shard(number: int, loaded: LoadedShard, partitions: list[LinkValues]) -> NameArray:

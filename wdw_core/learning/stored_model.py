@@ -75,8 +75,12 @@ class StoredModel:
         key, centres = numbers(mentions["key"]), _centres(people)
         return Identities(key, own, usual, centres, _labels(people, "name"), certainty)
 
-    def face_classifier(self, decisions: Decisions, least_chance: float, for_many: bool) -> FaceClassifier:
-        merged = decisions.merged_identities(self.identities_of(decisions.names))
+    def merged_identities(self, decisions: Decisions) -> dict[str, Identity]:
+        return decisions.merged_identities(self.identities_of(decisions.names))
+
+    def face_classifier(
+        self, merged: dict[str, Identity], least_chance: float, for_many: bool
+    ) -> FaceClassifier:
         merged_ids = {name_id: into for name_id, (_, into) in merged.items()}
         return FaceClassifier(self.names(), merged_ids, self.space(), least_chance, for_many)
 

@@ -4,7 +4,7 @@ This comes after EM and after the names are stored, so neither ever learns from 
 """
 
 from dataclasses import dataclass, replace
-from operator import getitem
+from operator import attrgetter, getitem
 
 import numpy as np
 
@@ -45,13 +45,18 @@ def recognize_and_group(
 
     A model that `is_applied` keeps its groups, and new faces only join them.
     """
-    classifier = pool.submit(model.face_classifier, decisions, SURE, True) if recognizes else None
+    classifier = pool.submit(_classifier, model, decisions) if recognizes else None
     done = [pool.submit(_recognized, number, classifier, *parts) for number, parts in enumerate(by_shard)]
     faces = [pool.submit(getitem, pair, 1) for pair in done]
-    groups = pool.submit(_groups, model, faces, pool.submit(_usual_spread, by_shard[0][0]), is_applied)
+    spread = pool.submit(attrgetter("persons.strangers_spread"), by_shard[0][0])
+    groups = pool.submit(_groups, model, faces, spread, is_applied)
     return [
         pool.submit(_with_groups, n, pool.submit(getitem, pair, 0), groups) for n, pair in enumerate(done)
     ]
+
+
+def _classifier(model: StoredModel, decisions: Decisions) -> FaceClassifier:
+    return model.face_classifier(model.merged_identities(decisions), SURE, for_many=True)
 
 
 def _recognized(
@@ -79,10 +84,6 @@ def _is_ruled_out(shard: Shard, found: Assignments, of_pairs: NameArray, labels:
     is_closed[links.pair[found.best]] = True
     clashes = is_closed[links.pair] & (of_pairs[links.pair, 1] == labels[links.person, 1])
     return np.bincount(links.person, clashes, len(labels)) > 0
-
-
-def _usual_spread(shard: Shard) -> float:
-    return shard.persons.strangers_spread
 
 
 def _groups(

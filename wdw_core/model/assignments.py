@@ -4,8 +4,9 @@ A link's score is its log-odds against leaving both single, so an assignment's s
 links, and the empty assignment scores zero.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import comb, factorial, log
+from typing import Self
 
 import numpy as np
 
@@ -31,6 +32,12 @@ class Assignments(ArrayRecord):
     """(documents,)"""
     log_total: Floats
     """(documents,): the log of the sum of exp(score) over all assignments."""
+
+    def limited(self, limits: Floats) -> Self:
+        """Lowers the probability of each best link to its limit (links,). The links stay."""
+        marginals = self.marginals.copy()
+        marginals[self.best] = np.minimum(marginals, limits)[self.best]
+        return replace(self, marginals=marginals)
 
     @property
     def best_probability(self) -> Floats:

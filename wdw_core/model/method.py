@@ -87,11 +87,11 @@ class Method(ABC):
     def calibrated(self, shard: Shard, posterior: Posterior) -> Assignments:
         """Returns the last E-step's assignments, with the marginals that users get as confidence."""
         found = assign(shard, posterior.scores / self.temperature)
-        if posterior.independent_scores is not None:
-            limits = assign(shard, posterior.independent_scores, with_best=False).marginals
-            # All the photos together chose this link, so it is at least as likely as its swap.
-            found.marginals[found.best] = np.minimum(found.marginals, limits.clip(0.5))[found.best]
-        return found
+        if posterior.independent_scores is None:
+            return found
+        limits = assign(shard, posterior.independent_scores, with_best=False).marginals
+        # All the photos together chose this link, so it is at least as likely as its swap.
+        return found.limited(limits.clip(0.5))
 
 
 def faces_by_mention(shard: Shard) -> ClassVectors:

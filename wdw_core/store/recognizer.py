@@ -41,8 +41,8 @@ class Recognizer:
         self.settings = Settings(**summary.settings)
         if self.settings.vision_version != VERSION:
             raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
-        self._merged = decisions.merged_identities(model.identities_of(decisions.names))
-        self._faces = model.face_classifier(decisions, _LEAST_CHANCE, for_many=False)
+        self._merged = model.merged_identities(decisions)
+        self._faces = model.face_classifier(self._merged, _LEAST_CHANCE, for_many=False)
         self._verb_model = model.global_model().verbs
         # The paper's methods recognise by their own centres.
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]

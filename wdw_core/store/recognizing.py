@@ -73,15 +73,22 @@ def annotations_file(output: Output | None) -> Iterator[Callable[[list[Row]], No
         write([], least=0)
 
 
+def rows_or_skip(recognizer: Recognizer, file_name: str, photo: str | bytes) -> list[Row] | Skip:
+    """Recognises one photo, given as its location or its bytes."""
+    try:
+        rows = recognizer.recognize(read_photo(photo) if isinstance(photo, str) else photo)
+    except UnusableError as error:
+        return Skip.of(file_name, error)
+    named = [row | {"file_name": file_name} for row in rows]
+    return named or Skip(file_name, Reason.NO_FACE, DETAILS[Reason.NO_FACE])
+
+
 def _outcome(recognizer: Recognizer, source: str, entry: Entry | Skip) -> list[Row] | Skip:
     if isinstance(entry, Skip):
         return entry
-    try:
-        rows = recognizer.recognize(read_photo(entry.location))
-    except UnusableError as error:
-        return Skip(entry.file_name, error.reason, error.detail)
-    if not rows:
-        return Skip(entry.file_name, Reason.NO_FACE, DETAILS[Reason.NO_FACE])
+    rows = rows_or_skip(recognizer, entry.file_name, entry.location)
+    if isinstance(rows, Skip):
+        return rows
     carried = {name: getattr(entry, name) for name in _CARRIED}
     document_id = key_of(rows[0]["photo_id"], entry.file_name, entry.caption)
     return [row | carried | {"source": source, "document_id": document_id} for row in rows]

@@ -29,7 +29,7 @@ from wdw.api.arguments import (
 from wdw.api.notebook import show_tables_as_html
 from wdw.api.reports import Exported, Forgetting, Removed
 from wdw_core.corrections import log
-from wdw_core.errors import DETAILS, Reason, UnusableError, WdwError
+from wdw_core.errors import WdwError
 from wdw_core.model.options import LearningOptions
 from wdw_core.sources.entries import Skip
 from wdw_core.store.queries import Catalog, Selection, select
@@ -312,14 +312,14 @@ class OpenWorkspace:
     ) -> Iterator[list[Row] | Skip]:
         """Checks the sources, then yields each photo's rows, or why it has none. Bytes come first."""
         from wdw_core.ingest.checks import usable_sources
-        from wdw_core.store.recognizing import recognize_each
+        from wdw_core.store.recognizing import recognize_each, rows_or_skip
 
         given = listed(sources)
         paths = [source for source in given if not isinstance(source, bytes | bytearray)]
         located = usable_sources(paths_of(paths), columns) if paths else []
         recognizer = self.recognizer
         from_bytes = (
-            _recognize_bytes(recognizer, bytes(source), f"photo {number}")
+            rows_or_skip(recognizer, f"photo {number}", bytes(source))
             for number, source in enumerate(given)
             if isinstance(source, bytes | bytearray)
         )
@@ -339,14 +339,6 @@ class OpenWorkspace:
             except WdwError:
                 if catalog.is_current:
                     raise
-
-
-def _recognize_bytes(recognizer: "Recognizer", data: bytes, title: str) -> list[Row] | Skip:
-    try:
-        rows = [row | {"file_name": title} for row in recognizer.recognize(data)]
-    except UnusableError as error:
-        return Skip(title, error.reason, error.detail)
-    return rows or Skip(title, Reason.NO_FACE, DETAILS[Reason.NO_FACE])
 
 
 def _row_or_file(target: "AnyRow | PathLike") -> Row:

@@ -17,7 +17,7 @@ from wdw.web.ticking import MOST_FACES, Tick, tickable
 from wdw_core.corrections.log import Action, Correction, check_texts
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog
-from wdw_core.store.queries.faces import annotations_by_photo
+from wdw_core.store.queries.hits import annotations_by_photo
 from wdw_core.store.review import apply as correcting
 from wdw_core.store.review.typed_words import TypedWords
 from wdw_core.text.typed import is_nobody

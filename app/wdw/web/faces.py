@@ -11,6 +11,7 @@ from wdw.web.rendering import Paging, number_in, page
 from wdw.web.state import catalog_of, state_of
 from wdw.web.ticking import MOST_FACES, tickable
 from wdw_core.store.queries import faces as queries
+from wdw_core.store.queries.hits import annotations_by_photo
 
 _GROUPS, _SAMPLES, _SIMILAR = 24, 4, 48
 
@@ -38,7 +39,7 @@ def group(request: Request) -> Response:
 def similar(request: Request) -> Response:
     catalog, log = state_of(request).catalog_and_log()
     photo_id, person = request.path_params["photo_id"], number_in(request, "person")
-    rows = queries.annotations_by_photo(catalog, [photo_id])[photo_id]
+    rows = annotations_by_photo(catalog, [photo_id])[photo_id]
     if not (rows := [row for row in rows if row["person"] == person]):
         raise HTTPException(404, "The result has no such face.")
     face = max(rows, key=lambda row: (bool(row["name"]), row["confidence"]))

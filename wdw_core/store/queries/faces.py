@@ -3,9 +3,6 @@
 A photo with several captions has several annotations for each face. These lists hold each face once.
 """
 
-from collections import defaultdict
-from collections.abc import Collection
-
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.hits import ORDERS
@@ -62,15 +59,6 @@ def least_sure_faces(catalog: Catalog, name: str, limit: int, skip: int) -> list
             ORDER BY {ORDERS["review"]}, photo_id, person LIMIT {limit} OFFSET {skip}""",
         name=name,
     )
-
-
-def annotations_by_photo(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Row]]:
-    """All annotations of these photos, by document and from the left. Any other photo has an empty list."""
-    found = defaultdict(list)
-    query = f"FROM annotations WHERE {among('photo_id', 'photos')} ORDER BY document_id, person"
-    for row in catalog.stream(query, photos=list(photo_ids)):
-        found[row["photo_id"]].append(row)
-    return found
 
 
 def similar_faces(catalog: Catalog, face: Row, count: int) -> list[Row] | None:

@@ -1,7 +1,7 @@
 """Lists rows of a result: the persons that match a filter, a photo's documents and the skipped files."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -95,11 +95,19 @@ def ordered(columns: str, order: str) -> str:
     return f"SELECT {columns} FROM hits ORDER BY {ORDERS[order]}, {_TIES} LIMIT $limit"
 
 
+def annotations_by_photo(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Row]]:
+    """All annotations of these photos, by document and from the left. Any other photo has an empty list."""
+    found = defaultdict(list)
+    query = f"FROM annotations WHERE {among('photo_id', 'photos')} ORDER BY document_id, person"
+    for row in catalog.stream(query, photos=list(photo_ids)):
+        found[row["photo_id"]].append(row)
+    return found
+
+
 def documents_of(catalog: Catalog, photo_id: str) -> dict[str, list[Row]]:
     """The annotations of each document of the photo, from the left."""
     documents = defaultdict(list)
-    query = "FROM annotations WHERE photo_id = $photo ORDER BY document_id, person"
-    for row in catalog.stream(query, photo=photo_id):
+    for row in annotations_by_photo(catalog, [photo_id])[photo_id]:
         documents[row["document_id"]].append(row)
     return dict(documents)
 
