@@ -25,6 +25,8 @@ _CUTOFF = f"""(
     SELECT {_BEGAN} FROM flow_run WHERE state_type != 'SCHEDULED' ORDER BY 1 DESC LIMIT 1 OFFSET :kept - 1
 )"""
 _OLD_AND_RUNLESS = f"created < {_CUTOFF} AND coalesce(flow_run_id, '') NOT IN (SELECT id FROM flow_run)"
+# Prefect copies an artifact that has a key, as the sheets of format 1 do, into events.
+_HOLDS_A_SHEET = "event LIKE 'prefect.artifact-collection.%' AND json_extract(payload, '$.type') = 'image'"
 _OUTDATED = [
     # Foreign keys take a run's task runs and states with it.
     ("flow_run", f"{_BEGAN} < {_CUTOFF} AND state_type IN ('COMPLETED', 'FAILED', 'CRASHED', 'CANCELLED')"),
@@ -32,7 +34,7 @@ _OUTDATED = [
     ("artifact", _OLD_AND_RUNLESS),
     ("artifact", "type = 'image' AND created < (SELECT max(created) FROM artifact WHERE type = 'image')"),
     ("artifact_collection", "latest_id NOT IN (SELECT id FROM artifact)"),
-    ("events", f"occurred < {_CUTOFF}"),
+    ("events", f"occurred < {_CUTOFF} OR ({_HOLDS_A_SHEET})"),
     ("event_resources", f"occurred < {_CUTOFF}"),
 ]
 
@@ -104,6 +106,7 @@ def erase_sheets(home: Path) -> None:
         with _opened(home) as database:
             for table in ("artifact", "artifact_collection"):
                 database.execute(f"DELETE FROM {table} WHERE type = 'image'")
+            database.execute(f"DELETE FROM events WHERE {_HOLDS_A_SHEET}")
             _compact(database)
     except sqlite3.DatabaseError as error:
         raise WdwError(f"The contact sheets cannot be erased: {error}. {remedy_for_damage(home)}") from error

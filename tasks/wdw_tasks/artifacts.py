@@ -2,7 +2,7 @@
 
 from prefect import get_client
 from prefect.artifacts import create_image_artifact, create_table_artifact
-from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
+from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterType
 
 from wdw_core.store.drawing import sample_sheet
 from wdw_core.workspace.layout import Workspace
@@ -27,12 +27,22 @@ def report(cluster: Cluster, workspace: Workspace, summary: Summary, with_sheet:
         create_table_artifact(rows, "skipped", "What was not used; skipped.parquet names each file")
     if sheet is not None and (address := cluster.gather([sheet])[0]):
         delete_sheets(workspace)
-        create_image_artifact(address, workspace.sheet_key, "A sample of the result")
+        # Prefect copies an artifact that has a key into its events, where deleting it does not reach.
+        create_image_artifact(address, description=_sheet_description(workspace))
 
 
 def delete_sheets(workspace: Workspace) -> None:
-    ours = ArtifactFilter(key=ArtifactFilterKey(any_=[workspace.sheet_key]))
+    """Deletes the workspace's contact sheets from the server in use. Those of format 1 have a key."""
+    images = ArtifactFilter(type=ArtifactFilterType(any_=["image"]))
     with get_client(sync_client=True) as client:
-        while sheets := client.read_artifacts(artifact_filter=ours):
-            for sheet in sheets:
-                client.delete_artifact(sheet.id)
+        kept = 0
+        while page := client.read_artifacts(artifact_filter=images, offset=kept):
+            for image in page:
+                if image.description == _sheet_description(workspace) or image.key == workspace.sheet_key:
+                    client.delete_artifact(image.id)
+                else:
+                    kept += 1
+
+
+def _sheet_description(workspace: Workspace) -> str:
+    return f"A sample of the result ({workspace.sheet_key})"

@@ -1,8 +1,9 @@
 """The bound on the Prefect database in a workspace."""
 
+import httpx
 import pytest
 
-from support.commands import history, wdw
+from support.commands import history, wait_for, wdw
 from wdw_core.errors import WdwError
 from wdw_flows.history import erase_sheets, trim
 from wdw_flows.local_server import local_server
@@ -26,8 +27,8 @@ def test_only_the_latest_sheet_and_runs_stay_and_the_file_shrinks(demo_workspace
     for _ in range(2):
         wdw("learn", "--workspace", demo_workspace, "--workers", 1)
     [(latest,)] = history(demo_workspace, "SELECT id FROM flow_run ORDER BY created DESC LIMIT 1")
-    for table in ("artifact", "artifact_collection"):
-        assert history(demo_workspace, f"SELECT flow_run_id FROM {table} WHERE type = 'image'") == [(latest,)]
+    assert history(demo_workspace, "SELECT flow_run_id FROM artifact WHERE type = 'image'") == [(latest,)]
+    assert not history(demo_workspace, "SELECT id FROM artifact_collection WHERE type = 'image'")
     assert counts()["flow_run"] == 3
 
     history(demo_workspace, f"UPDATE log SET message = zeroblob(100000) WHERE flow_run_id != '{latest}'")
@@ -38,6 +39,18 @@ def test_only_the_latest_sheet_and_runs_stay_and_the_file_shrinks(demo_workspace
     for table in ("task_run", "log", "artifact", "artifact_collection"):
         assert history(demo_workspace, f"SELECT DISTINCT flow_run_id FROM {table}") == [(latest,)]
     assert (home / "prefect.db").stat().st_size < size / 2
+
+
+def test_erasing_reaches_the_events_that_copy_a_sheet_with_a_key(tmp_path):
+    sheet, home = "data:image/jpeg;base64," + "Face" * 20, tmp_path / "prefect"
+    with local_server(home) as server:
+        server.wait()
+        artifact = {"key": "results-1", "type": "image", "data": sheet}
+        httpx.post(f"{server.api_url}/artifacts/?token={server.secret}", json=artifact).raise_for_status()
+        wait_for(lambda: history(tmp_path, f"SELECT id FROM events WHERE payload LIKE '%{sheet}%'"))
+        erase_sheets(home)
+
+        assert not any(sheet.encode() in path.read_bytes() for path in home.glob("prefect.db*"))
 
 
 def test_a_damaged_database_is_named_with_the_remedy(tmp_path):

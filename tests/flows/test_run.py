@@ -127,7 +127,12 @@ def test_forgetting_asks_first_and_takes_the_pictures_out_of_prefect(demo_worksp
     assert "What remains" in wdw("forget", BIDEN, "--workspace", demo_workspace, "--yes").stdout
     assert who_does_what(demo_workspace)["biden-obama2.jpg"] == [(None, None), (OBAMA, "speak")]
     stored = b"".join(path.read_bytes() for path in (demo_workspace / "prefect").glob("prefect.db*"))
-    assert not any(sheet[start : start + 60].encode() in stored for start in range(9000, 20_000, 1000))
+    # The new sheet may begin with the same photo, and both have plain margins.
+    [(new_sheet,)] = history(demo_workspace, "SELECT data FROM artifact WHERE type = 'image'")
+    pieces = [sheet[start : start + 60] for start in range(0, len(sheet), 1000)]
+    erased = [piece for piece in pieces if piece not in new_sheet]
+    assert erased
+    assert not any(piece.encode() in stored for piece in erased)
 
 
 def test_press_photos_get_their_subjects_and_verbs(shared, tmp_path):

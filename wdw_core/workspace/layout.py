@@ -152,7 +152,7 @@ class Workspace:
 
     @property
     def sheet_key(self) -> str:
-        """The key of this workspace's pictures among a Prefect server's artifacts."""
+        """Marks this workspace's contact sheets among a Prefect server's artifacts."""
         return f"results-{key_of(str(self.root))[:8]}"
 
     @property
