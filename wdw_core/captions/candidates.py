@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from wdw_core.captions import english
 from wdw_core.captions.dates import MONTH_WORDS
@@ -19,6 +20,7 @@ class Candidate:
     sentence: Sentence
     start: int
     end: int
+    known: bool = False  # the caller knows a person of this name
     leader: "Candidate | None" = None  # the first of the list of objects that it is in, once known
 
     @property
@@ -65,6 +67,38 @@ def find_candidates(sentence: Sentence) -> Iterator[Candidate]:
         _take_suffix(candidate)
         if len(candidate.words) <= _LONGEST_NAME and any(map(_is_full_word, candidate.words)):
             yield candidate
+
+
+def with_known_names(
+    candidates: list[Candidate], sentence: Sentence, spans: list[tuple[int, int]]
+) -> list[Candidate]:
+    """Adds the known names at these offsets of the caption, in place of the candidates that they overlap."""
+    for first, last in spans:
+        inside = [index for index, word in enumerate(sentence) if first <= word.offset < last]
+        if not inside:
+            continue
+        name = Candidate(sentence, inside[0], inside[-1] + 1, known=True)
+        if name.after.capitalised and _names_a_thing(name):
+            continue
+        overlapping = [other for other in candidates if other.start < name.end and name.start < other.end]
+        for other in overlapping:  # "Mary Kate Olsen" stays whole where "Kate Olsen" is known
+            if other.start < name.start and all(map(_extends_a_name, sentence[other.start : name.start])):
+                name.start = other.start
+            if other.end > name.end and all(map(_extends_a_name, sentence[name.end : other.end])):
+                name.end = other.end
+        candidates = [*(other for other in candidates if other not in overlapping), name]
+    return sorted(candidates, key=lambda candidate: candidate.start)
+
+
+def _names_a_thing(name: Candidate) -> bool:
+    """As in "George Washington Bridge"."""
+    things = listed("things") | listed("things-or-names")
+    rest = takewhile(lambda word: word.capitalised, name.sentence[name.end :])
+    return any(word.key in things for word in rest)
+
+
+def _extends_a_name(word: Word) -> bool:
+    return word.key in listed("suffixes") | {","} or english.is_name_like(word.key)
 
 
 def _is_full_word(word: Word) -> bool:

@@ -1,17 +1,18 @@
 """Parses captions into name-verb pairs. Each step has its own module, and this one runs them in order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, islice
 
 from wdw_core.captions import english
 from wdw_core.captions.absence import is_a_likeness, is_said_to_be_absent
 from wdw_core.captions.actions import scene_actions
-from wdw_core.captions.candidates import Candidate, find_candidates
+from wdw_core.captions.candidates import Candidate, find_candidates, with_known_names
 from wdw_core.captions.cues import is_mere_mention, stated_positions
 from wdw_core.captions.dates import date_taken
 from wdw_core.captions.furniture import strip_furniture, tidy
 from wdw_core.captions.grammar import link_objects, needs_tags
+from wdw_core.captions.known_names import KnownNames
 from wdw_core.captions.language import english_sentences
 from wdw_core.captions.mentions import Mention, join_mentions
 from wdw_core.captions.pairs import Pair, Reading
@@ -25,15 +26,19 @@ LONGEST_CAPTION = 5000
 _BATCH = 256
 
 
-def parse_captions(captions: Iterable[str]) -> Iterator[Reading]:
-    """One reading for each caption, in order. A caption that cannot be read gets a `problem`."""
+def parse_captions(captions: Iterable[str], *, known_names: Collection[str] = ()) -> Iterator[Reading]:
+    """One reading for each caption, in order. A caption that cannot be read gets a `problem`.
+
+    Each full name in `known_names` is taken for a person, even in a language that has no reader.
+    """
+    known = KnownNames(known_names)
     remaining = iter(captions)
-    while batch := [_prepare(caption) for caption in islice(remaining, _BATCH)]:
+    while batch := [_prepare(caption, known) for caption in islice(remaining, _BATCH)]:
         persons = find_persons([candidate for _, candidates in batch for candidate in candidates])
         mentions = [join_mentions(candidates, persons) for _, candidates in batch]
         _tag([name for people in mentions for mention in people for name in mention.occurrences])
         for (reading, _), people in zip(batch, mentions, strict=True):
-            yield replace(reading, pairs=_pairs(people))
+            yield replace(reading, pairs=reading.pairs or _pairs(people))
 
 
 def _tag(names: list[Candidate]) -> None:
@@ -47,7 +52,7 @@ def _tag(names: list[Candidate]) -> None:
             word.tag = tag
 
 
-def _prepare(caption: str) -> tuple[Reading, list[Candidate]]:
+def _prepare(caption: str, known: KnownNames) -> tuple[Reading, list[Candidate]]:
     """The reading without its pairs, and the words that may be names."""
     if len(caption) > LONGEST_CAPTION:
         return Reading(problem=Reason.CAPTION_TOO_LONG), []
@@ -56,8 +61,11 @@ def _prepare(caption: str) -> tuple[Reading, list[Candidate]]:
     reading = Reading(taken=date_taken(text), credit=stripped.credit, rights=stripped.rights)
     sentences = english_sentences(split_sentences(stripped.text))
     if sentences is None:
-        return replace(reading, problem=Reason.NOT_ENGLISH), []
-    return reading, [candidate for sentence in sentences for candidate in find_candidates(sentence)]
+        pairs = tuple(map(Pair, known.found_in(stripped.text)))
+        return replace(reading, pairs=pairs, problem=None if pairs else Reason.NOT_ENGLISH), []
+    spans = list(known.spans(stripped.text))
+    found = (with_known_names(list(find_candidates(sentence)), sentence, spans) for sentence in sentences)
+    return reading, [candidate for candidates in found for candidate in candidates]
 
 
 def _pairs(mentions: list[Mention]) -> tuple[Pair, ...]:

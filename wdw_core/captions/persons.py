@@ -1,5 +1,6 @@
 """Decides which candidates are people: by weighted rules, spaCy's entity recogniser and nearby names."""
 
+import math
 from itertools import pairwise
 
 from wdw_core.captions import english
@@ -35,15 +36,17 @@ def find_persons(candidates: list[Candidate]) -> set[Candidate]:
             persons.update(name for name in pair if scores[name] + _IN_COMPANY >= _ENOUGH)
     found = [name for name in candidates if name in persons]
     teams = {(id(team.sentence), team.written) for pair in pairwise(found) if (team := _team(*pair))}
-    return {name for name in persons if (id(name.sentence), name.written) not in teams}
+    return {name for name in persons if name.known or (id(name.sentence), name.written) not in teams}
 
 
 def _weigh(name: Candidate) -> float:
+    if name.known:
+        return math.inf
     return sum(weight for holds, weight in _EVIDENCE.items() if holds(name))
 
 
 def _is_doubtful(name: Candidate, score: float) -> bool:
-    could_pass = score + _PROPER_NOUN >= _ENOUGH
+    could_pass = not name.known and score + _PROPER_NOUN >= _ENOUGH
     return could_pass and (score + _RECOGNISED_AS_THING < _ENOUGH or _may_open_with_description(name))
 
 

@@ -19,6 +19,7 @@ DETERMINERS = ARTICLES | {"his", "her", "their", "its", "my", "our", "your"}
 class Word:
     written: str
     spaced: bool = True  # a space comes before it
+    offset: int = -1  # where it starts in the caption
     text: str = field(init=False)  # in ordinary case, where the caption is in capitals
     key: str = field(init=False)  # for looking up: lower case, with no final full stop
     ends_name: bool = False  # known once the people are
@@ -75,10 +76,10 @@ def _is_lead_in(sentence: Sentence) -> bool:
 def _words(text: str) -> Sentence:
     words = Sentence()
     for match in _TOKEN.finditer(text):
-        word = Word(match[0], spaced=text[match.start() - 1].isspace())
+        word = Word(match[0], spaced=text[match.start() - 1].isspace(), offset=match.start())
         last = words.at(-1 + len(words))
         if word.key == "." and not word.spaced and _is_abbreviation(last):
-            words[-1] = Word(last.written + ".", last.spaced)
+            words[-1] = Word(last.written + ".", last.spaced, last.offset)
         else:
             words.append(word)
     return words
