@@ -13,6 +13,7 @@ from wdw_core.text.verb_classes import verb_classes
 from wdw_core.text.verb_forms import Verbs, verb_of
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.permissions import close_to_others
 from wdw_core.workspace.pictures import pictures_of
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import Row, names_beside
@@ -21,6 +22,7 @@ from wdw_core.workspace.tables import RESULT_ROW_GROUP, Parts, StoredTable, data
 
 def migrate(workspace: Workspace) -> Workspace:
     with workspace.publishing:
+        close_to_others(workspace.root)
         _from_format_1(workspace)
         for part in _outdated(workspace.files):
             part.unlink()  # The next run reads those files again, for their face regions.
