@@ -67,6 +67,66 @@ def test_a_photo_is_found_once_at_its_largest_with_its_caption(body):
     assert found(page(body)) == [("/a.jpg", TEXT)]
 
 
+def slide(image, text):
+    """The text lies deep in a sibling branch, among a counter, a label and a list of links."""
+    links = "".join(f'<li><a href="/share/{name}">{name}</a></li>' for name in ("Mail", "Print", "Copy"))
+    words = f"<div><span>1 of 3</span> |</div><x-more><span><p>{text}</p></span></x-more><ul>{links}</ul>"
+    return f"<div><div>{image}<div>Open in full screen</div></div><div><div>{words}</div></div></div>"
+
+
+LAYOUTS = {
+    "carousel": slide,
+    "deep picture": lambda image, text: f"<div>{'<div>' * 10}{image}{'</div>' * 10}<div>{text}</div></div>",
+    "empty mark first": '<div><p class="noCaption">{}<i class="caption"></i></p><span>{}</span></div>'.format,
+    "marked paragraph first": '<p class="noCaption">{}</p><p class="caption"></p><p class="x">{}</p>'.format,
+    "box beside": '<div>{}</div><div class="description"><p>{}</p></div>'.format,
+    "box in an aside": "<aside>{}<p>{}</p></aside>".format,
+    "credit first": '<div>{}<div class="caption">Photo: Archive</div></div><p class="caption">{}</p>'.format,
+    "label on the picture": "<div><div>{}<div>View 6 Images</div></div><div><p>{}</p></div></div>".format,
+    "centred and bold": '<p>{}</p><p style="text-align: center"><b>{}</b></p>'.format,
+    "in the picture's paragraph": "<p>{}<br><em>{}</em></p>".format,
+    "heading in a figure": "<figure>{}<h2>{}</h2></figure>".format,
+    "repeated for small screens": lambda image, text: figure(image, f"<p>{text[:20]}…</p><p>{text}</p>"),
+    "counted": lambda image, text: figure(image, f"<span>2/3</span>{text}"),
+    "copyright first": lambda image, text: figure(image, f"<span>© Archive</span>{text[:-1]}<b>.</b>"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_picture_gets_its_own_caption_in_any_layout(layout):
+    captions = {f"/{n}.jpg": f"The mayor opens bridge {n} across the river on Monday." for n in range(3)}
+    body = "".join(LAYOUTS[layout](f'<img src="{src}">', text) for src, text in captions.items())
+    assert found(page(body)) == list(captions.items())
+
+
+@pytest.mark.parametrize(
+    ("body", "caption"),
+    [
+        (f'<div>{IMAGE}</div><div class="description"><p>{TEXT}</p></div>', TEXT),
+        (f'<div><h2>Gallery</h2><img src="/a.jpg" alt="{TEXT}"><p>{TEXT}</p></div>', TEXT),
+        (f'<p>{IMAGE}</p><p class="x">{TEXT} (Photo by Ann Lee)</p>', f"{TEXT} (Photo by Ann Lee)"),
+        (f'<div class="has-comments"><div>{STORY * 3}{figure()}</div></div>', TEXT),
+    ],
+)
+def test_a_single_caption_is_told_from_the_story(body, caption):
+    assert found(page(body)) == [("/a.jpg", caption)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<p>{IMAGE}</p>",
+        f"<p>{IMAGE}{TEXT}</p>",
+        f"<div>{IMAGE}{STORY}</div>",
+        f"<div><p>Sign up for our letter today</p>{IMAGE}</div>",
+        f'<div>{IMAGE}</div><div class="description">{TEXT}</div>',
+        f"<div>{IMAGE}<h3><a href=/other>Bridge</a></h3><p>{TEXT}</p></div>",
+    ],
+)
+def test_the_story_its_summary_and_advertisements_are_no_captions(body):
+    assert found(page(body, f'<meta name="description" content="{TEXT}">')) == []
+
+
 def test_neighbours_keep_their_own_captions():
     gallery = f"<figure>{figure()}{figure('<img src=/b.jpg>', 'A crowd waits.')}</figure><img src=/c.jpg>"
     assert found(page(f"<img src=/d.jpg>{gallery}")) == [("/a.jpg", TEXT), ("/b.jpg", "A crowd waits.")]
@@ -178,6 +238,6 @@ def test_real_pages_meet_the_targets(shared, crawl):
         shared / "data/pages.truth.jsonl",
     ]
     score = json.loads(subprocess.check_output(command))
-    assert score["found"] >= 0.90
-    assert score["with_its_photo"] >= 0.85
-    assert score["rows_per_true_caption"] <= 1.6
+    assert score["found"] >= 0.97
+    assert score["with_its_photo"] >= 0.98
+    assert score["rows_per_true_caption"] <= 1.3

@@ -1,7 +1,7 @@
 """HTML as a tree, and the text and dates in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date
 from email.utils import parsedate_to_datetime
@@ -14,7 +14,9 @@ from wdw_core.errors import Reason, UnusableError
 LONGEST_CAPTION = 1500
 _WITHIN_WORDS = {"a", "abbr", "b", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"}
 _CREDIT_START = r"©|credits?:|(photo(graph)?|image|picture|illustration|foto|source)s? ?(credits?\b|:|by\b)"
-_NO_CAPTION = re.compile(rf"\W{{0,9}}(advertisement|({_CREDIT_START})[^.]{{0,60}}\.?)?\W{{0,9}}", re.I)
+_NO_CAPTION = re.compile(
+    rf"\W{{0,9}}(advertisement|({_CREDIT_START})[^.]{{0,60}}\.?|sources?:.{{0,150}})?\W{{0,9}}", re.I
+)
 
 
 def parse_html(text: str) -> HtmlElement:
@@ -25,18 +27,18 @@ def parse_html(text: str) -> HtmlElement:
     return html.Element("html") if root is None else root
 
 
-def text_of(element: HtmlElement, without: HtmlElement | None = None) -> str:
+def text_of(element: HtmlElement, without: Collection[HtmlElement] = ()) -> str:
     """The text as a reader sees it: neighbouring elements do not run together."""
     text = " ".join("".join(_pieces(element, without)).split())
     return re.sub(r" (?=[,.](?: |$))", "", text)
 
 
-def _pieces(element: HtmlElement, without: HtmlElement | None) -> Iterator[str]:
+def _pieces(element: HtmlElement, without: Collection[HtmlElement]) -> Iterator[str]:
     yield element.text or ""
     for child in element:
         gap = "" if child.tag in _WITHIN_WORDS else " "
         yield gap
-        if child is not without:
+        if child not in without:
             yield from _pieces(child, without)
         yield gap + (child.tail or "")
 
