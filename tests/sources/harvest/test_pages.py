@@ -80,6 +80,7 @@ LAYOUTS = {
     "empty mark first": '<div><p class="noCaption">{}<i class="caption"></i></p><span>{}</span></div>'.format,
     "marked paragraph first": '<p class="noCaption">{}</p><p class="caption"></p><p class="x">{}</p>'.format,
     "box beside": '<div>{}</div><div class="description"><p>{}</p></div>'.format,
+    "cited": "<div>{}<cite>{}</cite></div>".format,
     "box in an aside": "<aside>{}<p>{}</p></aside>".format,
     "credit first": '<div>{}<div class="caption">Photo: Archive</div></div><p class="caption">{}</p>'.format,
     "label on the picture": "<div><div>{}<div>View 6 Images</div></div><div><p>{}</p></div></div>".format,
@@ -116,6 +117,7 @@ def test_a_single_caption_is_told_from_the_story(body, caption):
     "body",
     [
         f"<p>{IMAGE}</p>",
+        figure(caption=f"<h5><a href=/other>{TEXT}</a></h5><p>It took nine years to build.</p>"),
         f"<p>{IMAGE}{TEXT}</p>",
         f"<div>{IMAGE}{STORY}</div>",
         f"<div><p>Sign up for our letter today</p>{IMAGE}</div>",

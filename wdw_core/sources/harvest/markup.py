@@ -13,7 +13,9 @@ from wdw_core.errors import Reason, UnusableError
 
 LONGEST_CAPTION = 1500
 _WITHIN_WORDS = {"a", "abbr", "b", "em", "i", "mark", "strong", "sub", "sup", "u", "wbr"}
-_CREDIT_START = r"©|credits?:|(photo(graph)?|image|picture|illustration|foto|source)s? ?(credits?\b|:|by\b)"
+_CREDIT_START = (
+    r"©|credits?:|(photo(graph)?|image|picture|illustration|screenshot|foto|source)s? ?(credits?\b|:|by\b)"
+)
 _NO_CAPTION = re.compile(
     rf"\W{{0,9}}(advertisement|({_CREDIT_START})[^.]{{0,60}}\.?|sources?:.{{0,150}})?\W{{0,9}}", re.I
 )

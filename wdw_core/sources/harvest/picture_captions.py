@@ -19,6 +19,7 @@ _PROSE = ("p", "ul", "ol", "table", "blockquote")
 _CAPTION = re.compile(r"caption|\b(cutline|legende?|bildunterschrift|(image|img|photo) desc(ription)?)\b")
 _DESCRIPTION = re.compile(r"\bdesc(ription)?\b")
 _CREDIT = re.compile(r"credit|copyright|\b(attribution|photographer|byline|source)\b")
+_SENTENCE = re.compile(r"\s*([^\s/©]+\s+){7,}\S+\.\s*")
 _ENDS_IN_CREDIT = re.compile(
     r"(\([^()]*\b(photo|image)s?\b[^()]*\)|(©|\b(photo\w*|picture|foto):)[^.]+\.?)$", re.I
 )
@@ -151,6 +152,8 @@ class CaptionFinder:
         layout = self._layout
         if layout.length[holder] > 2 * LONGEST_CAPTION or self._is_mostly_links(holder):
             return None
+        if any(map(self._is_headline, holder.iter(*HEADINGS))):
+            return None
         credits = [*self._credits_in(holder)]
         text = text_of(holder, without=[*credits, *self._repeated_in(holder)])
         if not is_caption(text):
@@ -187,7 +190,7 @@ def _blocks(box: HtmlElement) -> Iterator[HtmlElement]:
 def _repeats_alt(text: str, picture: HtmlElement) -> bool:
     """Many pages copy the caption into `alt`, with or without its credit."""
     alt = " ".join(picture.get("alt", "").split())
-    return len(alt) >= max(SHORTEST_SENTENCE, len(text) / 2) and text.startswith(alt)
+    return len(alt) >= max(SHORTEST_SENTENCE, len(text) / 2) and alt in text
 
 
 def _is_marked(element: HtmlElement) -> bool:
@@ -196,6 +199,8 @@ def _is_marked(element: HtmlElement) -> bool:
 
 def _is_credit(element: HtmlElement) -> bool:
     named = element.tag == "cite" or _CREDIT.search(labels_of(element))
+    if named and _SENTENCE.fullmatch(element.text or ""):
+        return False  # Some pages put the caption itself into `cite`.
     # A wrapper named "caption-and-credit" is not the credit.
     return bool(named) and not any(
         _is_marked(inner) and not _CREDIT.search(labels_of(inner)) for inner in element
