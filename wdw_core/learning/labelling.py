@@ -12,7 +12,7 @@ from wdw_core.ingest.checks import check_has_model
 from wdw_core.ingest.copies import find_copies
 from wdw_core.learning.shard_writer import ShardWriter
 from wdw_core.learning.shards import LoadedShard, load_shard, plan_shards
-from wdw_core.learning.stock_photos import measure_agreement
+from wdw_core.learning.stock_photos import find_stock_uses
 from wdw_core.learning.stored_model import Partition, StoredModel
 from wdw_core.learning.unnamed_faces import recognize_and_group
 from wdw_core.model.arrays import owners_of
@@ -50,8 +50,8 @@ class Labelling:
                 known = self.earlier.summary.learning["merges"]
                 merges = [merge for merge in self.decisions.merges if merge.correction_id in known]
                 self.decisions, self.applied = replace(self.decisions, merges=merges), self.earlier
-        for prepare in (find_copies, measure_agreement):
-            pool.gather([pool.submit(prepare, workspace)])
+        find_copies(pool, workspace)
+        pool.gather([pool.submit(find_stock_uses, workspace)])
         self.key_ranges = plan_shards(workspace)
         annotated = self.applied and self.applied.uncorrected.annotations
         # Shards are loaded by tasks, so that a dead worker's can be loaded again.

@@ -101,7 +101,7 @@ def load_shard(
         meant[meant == old] = new
     number = partial(link_numbers, person_count=person_count, pair_count=pair_count)
     kept, uncorrected = tags.under(constraints), tags.under(Constraints(forgotten=constraints.forgotten))
-    is_stock = is_stock_use(workspace, key_range, documents["document_id"], person_count)
+    is_stock = is_stock_use(workspace, key_range, documents["document_id"])
     shard = Shard(
         Documents(
             key=numbers(mapped(documents["document_id"], number_of, pa.int64())),

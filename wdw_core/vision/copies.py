@@ -29,11 +29,7 @@ def fingerprint(thumbnail: NDArray[np.uint8]) -> bytes:
 
 
 def copy_groups(fingerprints: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """(photos, 32) -> for each photo, the smallest index among it and its near-copies.
-
-    Copies differ in few bits, so they most likely agree on some run of a few bytes. Sorting by each
-    such run brings them together, and only neighbours in a sorted order are compared.
-    """
+    """(photos, 32) -> for each photo, the smallest index among it and its near-copies."""
     groups = np.arange(len(fingerprints), dtype=np.int64)
     usable = np.flatnonzero(fingerprints.any(axis=1))
     if not len(usable):
@@ -41,17 +37,31 @@ def copy_groups(fingerprints: NDArray[np.uint8]) -> NDArray[np.int64]:
     # Sorted by content, so that the order of the photos cannot matter.
     whole = np.ascontiguousarray(fingerprints[usable]).view(f"S{FINGERPRINT_BYTES}").ravel()
     distinct, which = np.unique(whole, return_inverse=True)
-    links = _near_pairs(distinct.view(np.uint8).reshape(-1, FINGERPRINT_BYTES))
-    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(len(distinct),) * 2)
-    labels = connected_components(graph, directed=False)[1][which]
-    groups[usable] = usable[np.unique(labels, return_index=True)[1]][labels]
+    links = near_pairs(distinct.view(np.uint8).reshape(-1, FINGERPRINT_BYTES), NEAR_COPY_BITS)
+    groups[usable] = usable[_first_of_each(joined_groups(len(distinct), links)[which])]
     return groups
 
 
-def _near_pairs(prints: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """Returns the (2, pairs) indices of hashes within `NEAR_COPY_BITS` of each other."""
+def joined_groups(count: int, links: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each of `count` items, the smallest index that a chain of the (2, n) links joins it to."""
+    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(count, count))
+    return _first_of_each(connected_components(graph, directed=False)[1])
+
+
+def _first_of_each(labels: NDArray[np.int64]) -> NDArray[np.int64]:
+    """[5, 2, 5] -> [0, 1, 0]"""
+    _, first, which = np.unique(labels, return_index=True, return_inverse=True)
+    return first[which]
+
+
+def near_pairs(prints: NDArray[np.uint8], most_bits: int) -> NDArray[np.int64]:
+    """Returns the (2, pairs) indices of 256-bit hashes within `most_bits` of each other. A pair may repeat.
+
+    Such hashes most likely agree on some run of a few bytes. Sorting by each run brings them together,
+    and only neighbours in a sorted order are compared.
+    """
     words, indices = prints.view(np.uint64), np.arange(len(prints), dtype=np.uint64)
-    # The even bytes hold the lower horizontal frequencies, which copies change least.
+    # The even bytes of a perceptual hash hold the lower horizontal frequencies, which copies change least.
     steadiest_first = np.hstack([prints[:, ::2], prints[:, 1::2], prints[:, :2]])
     pairs = []
     for start in range(0, FINGERPRINT_BYTES, 2):
@@ -62,6 +72,6 @@ def _near_pairs(prints: NDArray[np.uint8]) -> NDArray[np.int64]:
             different = np.einsum(
                 "ij->i", np.bitwise_count(in_order[step:] ^ in_order[:-step]), dtype=np.uint16
             )
-            near = np.flatnonzero(different <= NEAR_COPY_BITS)
+            near = np.flatnonzero(different <= most_bits)
             pairs.append(np.stack([order[near], order[near + step]]))
     return np.hstack(pairs)

@@ -1,8 +1,5 @@
 """The three face embeddings: SFace, dlib and SIFT. Their vectors are compared by cosine."""
 
-import hashlib
-from functools import cache
-
 import cv2
 import numpy as np
 
@@ -12,6 +9,7 @@ from wdw_core.vision.blazeface import POINTS
 from wdw_core.vision.crops import FloatArray, Pyramid, fitted_frame, inverted, to_crop
 from wdw_core.vision.detection import Face
 from wdw_core.vision.networks import Network, nodes_of, ov, read
+from wdw_core.vision.projection import random_projection
 from wdw_core.vision.quantise import quantise
 
 # Where SFace was trained to see YuNet's five points, in its 112-pixel crop.
@@ -93,12 +91,4 @@ class Sift:
         places = to_crop(frame, face.points[_SIFT_POINTS]).clip(0, _SIFT_SIZE - 1)
         histograms = self._sift.compute(grey, [cv2.KeyPoint(x, y, 4, 0) for x, y in places.tolist()])[1]
         joined = np.asarray(histograms, np.float32).ravel()
-        return (joined - joined.mean()) @ _projection(len(joined), 256)
-
-
-@cache
-def _projection(inputs: int, outputs: int) -> FloatArray:
-    """Returns an (inputs, outputs) random projection that is the same with every release of NumPy."""
-    noise = np.frombuffer(hashlib.shake_128(b"projection").digest(inputs * outputs), np.uint8)
-    signs = np.where(noise & 1, 1, -1).reshape(inputs, outputs)
-    return (signs / outputs**0.5).astype(np.float32)
+        return (joined - joined.mean()) @ random_projection(len(joined), 256)

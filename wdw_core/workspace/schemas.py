@@ -43,8 +43,8 @@ PICTURES = pa.schema([*_PICTURE, ("persons", pa.list_(pa.struct(_BOX)))])
 READINGS = pa.schema([*_texts("reading_id"), _PAIRS, *_CREDITS, *_texts("problem")])
 FAILURES = pa.schema(_texts("key", "reason", "detail"))
 DOCUMENT_IDS = pa.schema(_texts("document_id"))
-AGREEMENT = pa.schema([*_IDS, ("share", _FLOAT)])
-COPIES = pa.schema([*_texts("photo_id", "copy_group"), ("copies", pa.int64())])
+STOCK_USES = pa.schema(_IDS)
+COPIES = pa.schema([*_texts("photo_id", "copy_group"), *_columns(pa.int64(), "copies", "most_persons")])
 
 # Corrections and tombstones.
 _FACE = [*_texts("photo_id", "picture"), ("box", pa.list_(pa.float64()))]
