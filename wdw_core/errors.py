@@ -21,6 +21,7 @@ class Reason(StrEnum):
     PHOTO_TOO_LARGE = "photo_too_large"
     CRASHED = "crashed"
     UNSUPPORTED_PHOTO = "unsupported_photo"
+    CAMERA_RAW = "camera_raw"
     URL_ONLY = "url_only"
     FAILED_DOWNLOAD = "failed_download"
     UNSAFE_PATH = "unsafe_path"

@@ -1,14 +1,19 @@
+import io
 import struct
 import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from PIL.ExifTags import Base
 
+from support.heic import HEIC, RED_CORNER
 from support.orientations import STORED_AS
 from wdw_core.errors import Reason, UnusableError
-from wdw_core.vision.decode import FORMATS, decode, decode_at_least
+from wdw_core.vision.decode import decode, decode_at_least
+from wdw_core.vision.turns import TURNS, TurnedPhoto, combined, turn_between
+
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF", "BMP")
 
 
 @pytest.fixture
@@ -100,3 +105,47 @@ def test_a_bomb_is_refused_by_its_header(small, encode, side):
     header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
     bomb = data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
     assert refusal(bomb).reason == Reason.PHOTO_TOO_LARGE
+
+
+def test_a_heic_is_turned_once():
+    picture = decode(HEIC)
+    assert (picture.width, picture.height) == (64, 96)
+    assert picture.image.getpixel(RED_CORNER) == pytest.approx((255, 0, 0), abs=20)
+
+
+def test_an_mpo_gives_its_first_frame(small, encode):
+    assert_shows(decode(encode(small, "MPO", save_all=True, append_images=[small.rotate(180)])), small)
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+def test_a_jpeg_may_lack_its_end_marker_but_no_pixels(small, encode, options):
+    data = encode(small, **options)
+    for cut in (1, 2):
+        assert decode(data[:-cut]).image.tobytes() == decode(data).image.tobytes()
+    for length in range(len(data) // 10, len(data) - 20, 97):
+        assert refusal(data[:length]).reason == Reason.UNREADABLE_PHOTO
+
+
+def test_a_png_may_have_a_large_profile_and_large_text(small, encode):
+    (text := PngImagePlugin.PngInfo()).add_text("History", "x" * 3_000_000, zip=True)
+    assert_shows(decode(encode(small, "PNG", icc_profile=bytes(3_000_000), pnginfo=text)), small)
+
+
+def test_camera_raw_is_not_taken_for_its_thumbnail(small, encode):
+    dng = encode(small, "TIFF", tiffinfo={Base.DNGVersion: b"\1\4\0\0"})
+    # As in a NEF or an ARW, the sensor's data is a subimage of the thumbnail.
+    size = len(encode(small, "TIFF", tiffinfo={Base.SubIFDs: 0}))
+    sensor = struct.pack("<HHHIII", 1, Base.PhotometricInterpretation, 3, 1, 32803, 0)
+    nef = encode(small, "TIFF", tiffinfo={Base.SubIFDs: size}) + sensor
+    assert Image.open(io.BytesIO(nef)).size == small.size
+    for data in (dng, nef, b"II*\0\x10\0\0\0CR\2\0", b"\0\0\0\x18ftypcrx \0", b"FUJIFILMCCD-RAW 0201"):
+        assert refusal(data).reason == Reason.CAMERA_RAW
+
+
+@pytest.mark.parametrize("stated", TURNS)
+def test_a_turn_corrects_any_orientation_to_any_other(small, encode, stated):
+    (exif := Image.Exif())[Base.Orientation] = stated
+    for right, stored_as in STORED_AS.items():
+        turn = turn_between(stated, right)
+        assert combined(stated, turn) == right
+        assert_shows(decode(TurnedPhoto(encode(small.transpose(stored_as), exif=exif), turn)), small)

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageFilter, ImageOps
 from PIL.ExifTags import Base
 
+from support.orientations import STORED_AS
 from wdw_core.vision.persons import JOINTS
 
 
@@ -161,3 +162,11 @@ def test_news_faces_are_found_and_most_have_skeletons(shared, vision):
 def test_imports_bring_no_usage_report_and_light_modules_no_runtime(modules, unwanted):
     code = "".join(f"import wdw_core.vision.{name};" for name in modules) + "import sys; print(*sys.modules)"
     assert not unwanted & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+@pytest.mark.parametrize("orientation", [3, 6, 8])
+def test_a_photo_that_lies_on_its_side_is_turned(vision, portraits, encode, orientation):
+    upright = vision.look(encode(portraits["biden"], "BMP"))
+    seen = vision.look(encode(portraits["biden"].transpose(STORED_AS[orientation]), "BMP"))
+    assert (upright.turn, seen.turn) == (1, orientation)
+    np.testing.assert_equal(astuple(seen)[:-1], astuple(upright)[:-1])

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from wdw_core.ingest.documents import MACROS, listed_documents
+from wdw_core.ingest.photos import sidecar_turn
 from wdw_core.sources.files.locations import is_url, outermost
 from wdw_core.vision.copies import NEAR_COPY_BITS
 from wdw_core.workspace.layout import Workspace
@@ -54,7 +55,8 @@ SELECT DISTINCT old.document_id, old.source, old.location,
 FROM placed
 LEFT JOIN hashes a ON a.photo_id = old.photo_id LEFT JOIN hashes b ON b.photo_id = new.photo_id
 WHERE agree(old.page_url, new.page_url) AND (
-    old.photo_id = new.photo_id OR keeps_caption OR bit_count(xor(a.bits, b.bits)) <= {NEAR_COPY_BITS})
+    old.photo_id[:-2] = new.photo_id[:-2]  -- the same bytes, however a sidecar turns them
+    OR keeps_caption OR bit_count(xor(a.bits, b.bits)) <= {NEAR_COPY_BITS})
 """
 
 _STILL_WAITING = """
@@ -97,6 +99,8 @@ def _is_version(pair: Row, photos: dict[str, Row], corrected: Collection[str]) -
         return pair["keeps_caption"] or pair["keeps_date"]
     if not pair["keeps_date"] or pair["old_photo"] in corrected:
         return False
+    if sidecar_turn(pair["old_photo"], pair["new_photo"]):
+        return True
     if not pair["keeps_caption"]:  # Graphics from one template are near-copies too, so a face must agree.
         return bool(old and new and _shares_a_face(old, new))
     if not old or not old["persons"]:  # There is nobody in it to lose.

@@ -7,9 +7,10 @@ from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.photos import read_photo
+from wdw_core.vision.turns import NO_TURN, TurnedPhoto
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.pictures import bits_apart, pictures_of
+from wdw_core.workspace.pictures import bits_apart, pictures_of, turns_of
 from wdw_core.workspace.rows import Row, entry_row
 from wdw_core.workspace.tables import Parts, StoredTable
 
@@ -50,7 +51,7 @@ CREATE MACRO agree(a, b) AS coalesce(a = b, true);
 # The documents in the place of a file that is left out now: its earlier versions, or a feed's other photos.
 _BESIDE_LEFT_OUT = """
 SELECT DISTINCT ON (old.document_id) old.document_id, old.photo_id, new.location,
-       old.photo_id = new.photo_id AS is_same_photo,
+       old.photo_id[:-2] = new.photo_id[:-2] AS is_same_photo,
        words(old.caption, old.pairs) = words(new.caption, new.pairs) AS is_same_caption
 FROM documents old JOIN listed new USING (source, file_name)
 WHERE is_left_out(new.mining_forbidden) AND old.document_id NOT IN (SELECT document_id FROM listed)
@@ -145,13 +146,16 @@ def _versions_of_left_out(workspace: Workspace, documents: list[Row]) -> list[st
     from wdw_core.vision.copies import NEAR_COPY_BITS
     from wdw_core.vision.look import fingerprint_of
 
-    pictures, found = pictures_of(workspace, {row["photo_id"] for row in documents}), []
+    photo_ids = {row["photo_id"] for row in documents}
+    pictures, turns, found = pictures_of(workspace, photo_ids), turns_of(workspace, photo_ids), []
     for row in documents:
         stored = bytes.fromhex((pictures.get(row["photo_id"]) or "").partition(":")[2])
         with suppress(UnusableError):
             is_version = row["is_same_photo"] or (row["is_same_caption"] and not any(stored))
             if not is_version and any(stored):
-                is_version = bits_apart(stored, fingerprint_of(read_photo(row["location"]))) <= NEAR_COPY_BITS
+                data, ways_up = read_photo(row["location"]), {NO_TURN, turns.get(row["photo_id"], NO_TURN)}
+                marks = (fingerprint_of(TurnedPhoto(data, turn)) for turn in ways_up)
+                is_version = any(bits_apart(stored, mark) <= NEAR_COPY_BITS for mark in marks)
             if is_version:
                 found.append(row["document_id"])
     return found

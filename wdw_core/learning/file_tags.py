@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from wdw_core.learning.constraints import Constraints, Link
 from wdw_core.model.arrays import Floats, Ints, starts_of
-from wdw_core.sources.xmp.regions import is_same_place, upright_area
+from wdw_core.sources.xmp.regions import as_stored, is_same_place, upright_area
 from wdw_core.text.spellings import are_near, fold, is_variant_of
+from wdw_core.vision.turns import NO_TURN
 from wdw_core.workspace.columns import Column, lengths
 
 
@@ -42,7 +43,9 @@ def file_tags(
         names = mentions[first_pair[document] : first_pair[document] + pair_count[document]]
         size = photos["width"][document].as_py(), photos["height"][document].as_py()
         faces = boxes[first_person[document] :][: person_count[document]].tolist()
-        areas = {face: upright_area(box, *size) for face, box in enumerate(faces)}
+        # A tag's area lies on the photo as its file states it, so the turn is undone.
+        turn = photos["turn"][document].as_py() or NO_TURN
+        areas = {face: as_stored(upright_area(box, *size), turn) for face, box in enumerate(faces)}
         listed = tags[document].as_py()
         matched = _matched([tag["name"] for tag in listed], names)
         for number, tag in enumerate(listed):

@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 from wdw_core.sources.entries import forbids_mining
 from wdw_core.sources.xmp import rdf
 from wdw_core.sources.xmp.tags import Tag, read_tags
-from wdw_core.vision.decode import orientation_of
+from wdw_core.vision.formats import orientation_of
 
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"

@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.errors import WdwError
+from wdw_core.ingest.photos import photo_id_of
 from wdw_core.ingest.stages import vision_for
-from wdw_core.keys import key_of, key_of_bytes
+from wdw_core.keys import key_of
 from wdw_core.learning.shards import person_arrays
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.paper import Exemplars, Faces, Poses
@@ -18,6 +19,7 @@ from wdw_core.model.shard import Documents, Pairs, Shard
 from wdw_core.text.spellings import mention_key
 from wdw_core.vision.options import VERSION
 from wdw_core.vision.persons import SeenPhoto
+from wdw_core.vision.turns import TurnedPhoto, as_turned
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings, Workspace
 from wdw_core.workspace.opening import open_workspace
@@ -52,9 +54,9 @@ class Recognizer:
         with connect(pairs=result.pairs) as database:
             self._verbs = {mention_key(row[1]): row for row in database.sql(_COMMONEST_SPELLING).fetchall()}
 
-    def recognize(self, data: bytes) -> list[Row]:
-        """A row of annotations for each person in the photo's bytes, with their `skeleton` in pixels."""
-        return self.label(key_of_bytes(data), vision_for(self.settings).look(data))
+    def recognize(self, data: bytes | TurnedPhoto) -> list[Row]:
+        """A row of annotations for each person, with their `skeleton` in pixels and the photo's `turn`."""
+        return self.label(photo_id_of(as_turned(data)), vision_for(self.settings).look(data))
 
     def label(self, photo_id: str, seen: SeenPhoto) -> list[Row]:
         if not seen.persons:
@@ -69,7 +71,12 @@ class Recognizer:
         labels = [label and self._merged.get(label[1], label) for label in labels]
         # If `wdw forget` was cut short, the model still has their centres.
         labels = [None if label and mention_key(label[0]) in self._forgotten else label for label in labels]
-        ids = {"document_id": key_of(photo_id), "photo_id": photo_id, "copy_group": photo_id}
+        ids = {
+            "document_id": key_of(photo_id),
+            "photo_id": photo_id,
+            "copy_group": photo_id,
+            "turn": seen.turn,
+        }
         verbs = self._verbs_of(shard)
         for rank, person in enumerate(seen.persons):
             row = dict.fromkeys(schemas.ANNOTATIONS.names) | ids | {"person": rank, "labelled_by": "model"}

@@ -40,6 +40,7 @@ class BlazeFace(Detector):
     overview, small_face = _SIZE, 22
     findable = 19
     min_score, sure_score = 0.2, 0.7
+    upright_score, turn_margin = 0.8, 0.15
 
     def __init__(self, precision: str) -> None:
         self._detector = Network(

@@ -1,33 +1,21 @@
 """Decodes a photo's bytes to upright 8-bit RGB."""
 
-import io
 import math
-import struct
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
-from PIL.ExifTags import Base
 
 from wdw_core.errors import Reason, UnusableError
+from wdw_core.vision.formats import FORMATS, open_photo, orientation_of
+from wdw_core.vision.turns import NO_TURN, TurnedPhoto, as_turned, turned, turned_size
 
-FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "GIF")
 MAX_PIXELS = 160_000_000  # medium-format cameras reach 151 million
-
-# By EXIF orientation. Pillow's exif_transpose also rewrites the metadata, and fails on any odd tag.
-_QUARTER_TURNS = {
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-_TURNS = _QUARTER_TURNS | {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-}
+_JPEG_START, _JPEG_END, _HUFFMAN_TABLE, _SCAN = b"\xff\xd8", b"\xff\xd9", b"\xff\xc4", b"\xff\xda"
+_FILLERS = b"", bytes(range(255))  # no 0xFF, which would start a marker
 
 
 @dataclass(frozen=True)
@@ -42,21 +30,27 @@ class Picture:
     def pixels(self) -> NDArray[np.uint8]:
         return np.asarray(self.image)
 
+    def turned(self, turn: int) -> "Picture":
+        return Picture(turned(self.image, turn), *turned_size(self.width, self.height, turn))
 
-def decode(data: bytes, longest: int | None = None) -> Picture:
+
+def decode(photo: bytes | TurnedPhoto, longest: int | None = None) -> Picture:
     """The photo, shrunk where needed so that no side exceeds `longest`."""
-    picture = decode_at_least(data, longest)
+    picture = decode_at_least(photo, longest)
     if longest:
         picture.image.thumbnail((longest, longest), Image.Resampling.LANCZOS)
     return picture
 
 
-def decode_at_least(data: bytes, longest: int | None) -> Picture:
+def decode_at_least(photo: bytes | TurnedPhoto, longest: int | None) -> Picture:
     """The photo, reduced by a whole factor as far as keeps `longest` pixels on its longer side."""
+    data, turn = as_turned(photo)
     try:
         # Pillow warns of damaged metadata, which does the pixels no harm, and of sizes below our limit.
         with warnings.catch_warnings(action="ignore"):
-            return _read(Image.open(io.BytesIO(data), formats=FORMATS), longest)
+            return _read_whole(data, longest).turned(turn)
+    except UnusableError:
+        raise
     except Image.DecompressionBombError as error:
         detail = f"more than the limit of {MAX_PIXELS // 10**6} megapixels"
         raise UnusableError(Reason.PHOTO_TOO_LARGE, detail) from error
@@ -67,6 +61,22 @@ def decode_at_least(data: bytes, longest: int | None) -> Picture:
         raise UnusableError(Reason.UNREADABLE_PHOTO, f"damaged or cut short: {error}") from error
 
 
+def _read_whole(data: bytes, longest: int | None) -> Picture:
+    """Also reads a JPEG that lacks only its end marker, but none that lacks pixels."""
+    try:
+        return _read(open_photo(data), longest)
+    except OSError:
+        # A progressive JPEG that stops in a Huffman table lacks the scan that follows it.
+        if data.startswith(_JPEG_START) and data.rfind(_HUFFMAN_TABLE) < data.rfind(_SCAN):
+            # Given an end marker, libjpeg fills in whatever is missing. If nothing is, then it ignores any
+            # bytes before the marker, so two different fillers give one picture.
+            with suppress(OSError):
+                one, other = (_read(open_photo(data + filler + _JPEG_END), None) for filler in _FILLERS)
+                if one.image.tobytes() == other.image.tobytes():
+                    return _read(open_photo(data + _JPEG_END), longest)
+        raise
+
+
 def _read(image: Image.Image, longest: int | None) -> Picture:
     width, height = image.size
     if width * height > MAX_PIXELS:
@@ -75,20 +85,12 @@ def _read(image: Image.Image, longest: int | None) -> Picture:
     share = longest / max(width, height)
     image.draft("RGB", (math.ceil(width * share), math.ceil(height * share)))
     image.load()
-    orientation = orientation_of(image)  # after loading, as Pillow turns a TIFF itself and then drops the tag
+    # The readers of these two formats have already turned the pixels.
+    orientation = NO_TURN if image.format in ("TIFF", "HEIF") else orientation_of(image)
     image = _as_rgb(image)
     if (factor := max(image.size) // longest) > 1:
         image = image.reduce(factor)
-    if orientation in _QUARTER_TURNS:
-        width, height = height, width
-    return Picture(image.transpose(_TURNS[orientation]) if orientation in _TURNS else image, width, height)
-
-
-def orientation_of(image: Image.Image) -> int:
-    try:
-        return image.getexif().get(Base.Orientation, 1)
-    except (SyntaxError, ValueError, struct.error):  # damaged metadata is no reason to lose the photo
-        return 1
+    return Picture(image, width, height).turned(orientation)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

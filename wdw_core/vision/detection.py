@@ -51,6 +51,10 @@ class Detector(ABC):
     """The side of the only input that the detector takes, if it does not take any."""
     min_score: float
     sure_score: float
+    upright_score: float
+    """A face on its side, or upside down, hardly ever has this score."""
+    turn_margin: float
+    """By how much turning a photo must raise its best score."""
 
     @abstractmethod
     def detect(self, image: Pixels) -> Proposals:

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from wdw_core.vision.decode import decode
 from wdw_core.vision.persons import BONES, Box
+from wdw_core.vision.turns import TurnedPhoto
 
 _COLOURS = ("#ffd23f", "#4cc9f0", "#ff8fa3", "#80ed99", "#ffa552", "#c8b6ff")
 _INK = "#14161a"
@@ -21,7 +22,9 @@ _SHEET_GAP = 8
 
 
 def draw_persons(
-    data: bytes, people: Sequence[tuple[Box, NDArray[np.float32] | None, str]], longest: int = 1000
+    data: bytes | TurnedPhoto,
+    people: Sequence[tuple[Box, NDArray[np.float32] | None, str]],
+    longest: int = 1000,
 ) -> Image.Image:
     """The photo at `longest` pixels, with each person's box, skeleton and label in a colour of their own."""
     picture = decode(data, longest)

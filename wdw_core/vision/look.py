@@ -15,6 +15,8 @@ from wdw_core.vision.detection import Face
 from wdw_core.vision.networks import best_precision
 from wdw_core.vision.persons import Person, SeenPhoto
 from wdw_core.vision.pose import Pose, in_background
+from wdw_core.vision.sideways import turn_needed
+from wdw_core.vision.turns import NO_TURN, TurnedPhoto, as_turned, combined
 from wdw_core.vision.yunet import YuNet
 
 __all__ = ["Vision", "best_precision"]
@@ -31,7 +33,7 @@ _BYSTANDER = 0.4  # a share of the photo's largest product of height and score
 _SHARPNESS_SIZE = 64
 
 
-def fingerprint_of(data: bytes) -> bytes:
+def fingerprint_of(data: bytes | TurnedPhoto) -> bytes:
     """The perceptual hash that `Vision.look` would give, with no network."""
     return fingerprint(Pyramid(decode_at_least(data, _WORKING_SIZE)).resized(THUMBNAIL, THUMBNAIL))
 
@@ -45,16 +47,21 @@ class Vision:
         self._finder, self._describer = finder(precision), describer(precision)
         self._pose = Pose(precision)
 
-    def look(self, data: bytes) -> SeenPhoto:
+    def look(self, data: bytes | TurnedPhoto) -> SeenPhoto:
         """Raises UnusableError if the bytes are no photo, or too large a one."""
-        photo = Pyramid(decode_at_least(data, _WORKING_SIZE))
+        data = as_turned(data)
+        photo = Pyramid(picture := decode_at_least(data, _WORKING_SIZE))
+        faces = self._finder.find(photo)
+        if (turn := turn_needed(self._finder, picture, photo, faces)) != NO_TURN:
+            data, photo = data._replace(turn=combined(data.turn, turn)), Pyramid(picture.turned(turn))
+            faces = self._finder.find(photo)
+        faces.sort(key=lambda face: face.centre[0])
         mark = fingerprint(photo.resized(THUMBNAIL, THUMBNAIL))
-        faces = sorted(self._finder.find(photo), key=lambda face: face.centre[0])
         heights = [face.height for face in faces if not in_background(face, faces)]
         if heights and photo.scale < (needed := min(1, _ENOUGH_FACE / min(heights))):
             photo = Pyramid(decode_at_least(data, math.ceil(needed * photo.longest)))
         persons = [self._person(photo, face, faces) for face in faces]
-        return SeenPhoto(photo.width, photo.height, mark, persons)
+        return SeenPhoto(photo.width, photo.height, mark, persons, data.turn)
 
     def _person(self, photo: Pyramid, face: Face, faces: list[Face]) -> Person:
         skeleton, pose = self._pose.estimate(photo, face, faces) or (None, None)

@@ -52,3 +52,5 @@ class SeenPhoto:
     height: int
     fingerprint: bytes
     persons: list[Person]
+    turn: int = 1
+    """What made the photo upright, after the orientation that its file states. See `turns`."""

@@ -24,6 +24,7 @@ class YuNet(Detector):
     overview, small_face = 256, 36
     findable = 23
     min_score, sure_score = 0.4, 0.85
+    upright_score, turn_margin = 0.88, 0.05
 
     def __init__(self, precision: str) -> None:
         model = read(weights.YUNET)

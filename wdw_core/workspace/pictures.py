@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from wdw_core.vision.persons import Box
+from wdw_core.vision.turns import NO_TURN
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, box_of, overlap
 from wdw_core.workspace.tables import is_among
@@ -24,6 +25,12 @@ def picture_of(photo: Row) -> str | None:
 def pictures_of(workspace: Workspace, photo_ids: Collection[str]) -> dict[str, str | None]:
     photos = workspace.pictures().to_table(HASH_COLUMNS, filter=is_among("photo_id", photo_ids))
     return {photo["photo_id"]: picture_of(photo) for photo in photos.to_pylist()}
+
+
+def turns_of(workspace: Workspace, photo_ids: Collection[str]) -> dict[str, int]:
+    """The turn that makes each photo upright. A photo that has not been looked at is missing."""
+    photos = workspace.photos.rows("photo_id", photo_ids, ["photo_id", "turn"])
+    return {photo["photo_id"]: photo["turn"] or NO_TURN for photo in photos}  # Format 1 stored no turns.
 
 
 def bits_apart(first: bytes, second: bytes) -> int:

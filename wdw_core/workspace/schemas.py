@@ -37,8 +37,8 @@ FILES = pa.schema([*_texts("file_id", "photo_id"), *_EMBEDDED])
 _QUALITY = _columns(_FLOAT, "score", "sharpness", "yaw")
 PERSON = pa.struct([*_BOX, *_QUALITY, *_columns(_VECTOR, "face", "skeleton", "pose")])
 _PICTURE = [*_texts("photo_id"), *_columns(_INT, "width", "height"), ("fingerprint", pa.binary())]
-PHOTOS = pa.schema([*_PICTURE, ("persons", pa.list_(PERSON))])
-PICTURES = pa.schema([*_PICTURE, ("persons", pa.list_(pa.struct(_BOX)))])
+PHOTOS = pa.schema([*_PICTURE, ("persons", pa.list_(PERSON)), ("turn", pa.int8())])
+PICTURES = pa.schema([*_PICTURE, ("persons", pa.list_(pa.struct(_BOX))), ("turn", pa.int8())])
 """The photos table, read without its descriptors."""
 READINGS = pa.schema([*_texts("reading_id"), _PAIRS, *_CREDITS, *_texts("problem")])
 FAILURES = pa.schema(_texts("key", "reason", "detail"))

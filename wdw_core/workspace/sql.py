@@ -64,10 +64,13 @@ class Database:
         return self._database.cursor()
 
 
-def parquet(files: Iterable[Path]) -> str:
-    """The files as a table for a FROM clause, whatever quotes, stars or equals signs their paths hold."""
+def parquet(files: Iterable[Path], by_name: bool = False) -> str:
+    """The files as a table for a FROM clause, whatever quotes, stars or equals signs their paths hold.
+
+    With `by_name`, a column that some files lack is null in their rows.
+    """
     listed = ", ".join("'" + glob.escape(str(file)).replace("'", "''") + "'" for file in files)
-    return f"read_parquet([{listed}]::VARCHAR[], hive_partitioning = false)"
+    return f"read_parquet([{listed}]::VARCHAR[], hive_partitioning = false, union_by_name = {by_name})"
 
 
 def among(column: str, parameter: str) -> str:

@@ -9,6 +9,7 @@ from PIL import Image
 from wdw_core.corrections.log import Correction
 from wdw_core.errors import UnusableError, WdwError
 from wdw_core.ingest.photos import read_known_photo
+from wdw_core.ingest.stages import vision_for
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry
 from wdw_core.store.queries import Catalog
@@ -16,6 +17,7 @@ from wdw_core.store.queries.hits import documents_of
 from wdw_core.store.queries.poses import SEEN
 from wdw_core.store.review.requests import Request, changes_for
 from wdw_core.vision.decode import decode
+from wdw_core.vision.turns import TurnedPhoto
 from wdw_core.workspace.rows import BOX, Row, box_of, overlapping
 
 Crop = Literal["face", "body", "upper_body", "person"] | bool | None
@@ -53,7 +55,7 @@ def image_of(catalog: Catalog, row: Row, crop: Crop, size: int | None) -> Image.
         [face] = changes_to(catalog, row if crop else row | {"person": 0}, Request("", 0, nobody=True))
         row = row | {"photo_id": face.photo_id} | dict(zip(BOX, face.box or (), strict=True))
     try:
-        image = decode(_photo_bytes(catalog, row), None if crop else size).image
+        image = decode(_photo(catalog, row), None if crop else size).image
     except UnusableError as error:
         raise WdwError(f"{_title(row)} cannot be shown: {error}") from error
     if crop:
@@ -64,7 +66,7 @@ def image_of(catalog: Catalog, row: Row, crop: Crop, size: int | None) -> Image.
     return image
 
 
-def _photo_bytes(catalog: Catalog, row: Row) -> bytes:
+def _photo(catalog: Catalog, row: Row) -> TurnedPhoto:
     try:
         return catalog.photos.read(row["photo_id"])
     except UnusableError:
@@ -73,7 +75,8 @@ def _photo_bytes(catalog: Catalog, row: Row) -> bytes:
     # The row is one of `recognize`, whose photos are not stored.
     entries = (entry for entry in read_crawl(row["source"]) if isinstance(entry, Entry))
     locations = [entry.location for entry in entries if entry.file_name == row.get("file_name")]
-    return read_known_photo(row["photo_id"], locations)
+    photo = read_known_photo(row["photo_id"], locations)
+    return photo._replace(turn=vision_for(catalog.workspace.settings).look(photo).turn)
 
 
 def _crop_box(

@@ -20,6 +20,7 @@ from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.hits import documents_of, pairs_of
 from wdw_core.vision.decode import decode
+from wdw_core.vision.turns import TurnedPhoto
 from wdw_core.workspace.rows import Row, box_of
 
 MOST_UPLOAD_BYTES = 40_000_000
@@ -101,8 +102,8 @@ async def recognize(request: Request) -> Response:
 
 def _recognized(request: Request, data: bytes) -> Response:
     try:
-        picture = decode(data, LARGE)
         persons = state_of(request).opened.recognizer.recognize(data)
+        picture = decode(TurnedPhoto(data, persons[0]["turn"]) if persons else data, LARGE)
     except (UnusableError, WdwError) as error:
         return PlainTextResponse(f"This photo cannot be recognised: {error}", 422)
     frame = Frame(picture.width, picture.height, {box_of(row): row["skeleton"] for row in persons})

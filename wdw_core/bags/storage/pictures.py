@@ -19,6 +19,7 @@ from wdw_core.ingest.photos import StoredPhotos
 from wdw_core.pool import Pool
 from wdw_core.vision.decode import decode
 from wdw_core.vision.draw import contact_sheet
+from wdw_core.vision.turns import turn_between, turned
 from wdw_core.workspace.outputs import Output, OutputKind
 
 _PHOTOS, _COLUMNS = 12, 4
@@ -60,8 +61,11 @@ def _draw_topic(words: StoredWords, model: TopicModel, topic: int, sheets: dict[
     photos, overlays = [], []
     for photo_id in dict.fromkeys(likeliest):  # A retried task may have stored a photo twice.
         with suppress(UnusableError):  # The photo may have gone since its words were stored.
-            photos.append(decode(stored.read(photo_id), _SIDE).image)
-            overlays.append(overlay(photos[-1], bags[photo_id], model, topic))
+            # The words lie on the photo as it is listed. Its faces may have shown another way up.
+            image = decode(listed := stored.read_as_listed(photo_id), _SIDE).image
+            turn = turn_between(listed.turn, stored.turn_of(photo_id) or listed.turn)
+            photos.append(turned(image, turn))
+            overlays.append(turned(overlay(image, bags[photo_id], model, topic), turn))
     (mark := PngInfo()).add_text("Software", OutputKind.TOPIC_SHEET.mark)
     for name, pictures in zip(sheet_names(topic), (photos, overlays), strict=True) if photos else ():
         sheet = contact_sheet(pictures, _COLUMNS)

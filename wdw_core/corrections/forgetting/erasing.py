@@ -71,6 +71,6 @@ def _restored(workspace: Workspace, tombstones: Tombstones, photo: Row) -> Row:
     """Looks at the photo again if a correction has brought back one of its faces."""
     if tombstones.lacks_restored(photo):
         with suppress(UnusableError):  # The face keeps its corrected name, though the photo has gone.
-            data = StoredPhotos(workspace).read(photo["photo_id"])
+            data = StoredPhotos(workspace).read_as_listed(photo["photo_id"])
             return tombstones.without_forgotten(photo | photo_row(vision_for(workspace.settings).look(data)))
     return photo

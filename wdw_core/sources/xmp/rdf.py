@@ -23,6 +23,7 @@ NAMESPACES = {
     "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
     "wdw": "urn:whos-doing-what:xmp/1.0/",
 }
+TOOLKIT = "whos-doing-what"
 
 
 def tag(name: str) -> str:
@@ -41,6 +42,11 @@ def parse(data: bytes) -> Element:
     if len(found) != 1 or root.getroottree().docinfo.doctype:
         raise ValueError("it is not an XMP packet")
     return found[0]
+
+
+def is_ours(packet: Element) -> bool:
+    """Whether `wdw export` made the packet, and no other program has written it since."""
+    return packet.getroottree().getroot().get(tag("x:xmptk")) == TOOLKIT
 
 
 def element(name: str, *children: Element) -> Element:

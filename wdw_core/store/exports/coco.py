@@ -11,6 +11,7 @@ from wdw_core.ingest.photos import Frame
 from wdw_core.store.exports.batches import PhotoFile
 from wdw_core.store.queries.poses import SEEN
 from wdw_core.vision.persons import BONES, JOINTS
+from wdw_core.vision.turns import NO_TURN
 from wdw_core.workspace.rows import Row, box_of
 
 _PAIRED = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
@@ -31,6 +32,8 @@ def write_coco(path: Path, photos: Iterable[PhotoFile]) -> None:
         file.write(json.dumps(_HEAD).removesuffix("}") + ', "images": [')
         for image_id, photo in enumerate(photos, 1):
             image = {"id": image_id, "width": photo.frame.width, "height": photo.frame.height}
+            if photo.frame.turn != NO_TURN:
+                image["turn"] = photo.frame.turn
             file.write(_item(image | {key: photo.first[key] for key in _OF_IMAGE}))
             for row in photo.persons:
                 ids = {"id": next(numbers), "image_id": image_id}

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wdw_core.corrections.picture_index import PictureIndex
 from wdw_core.errors import UnusableError
+from wdw_core.ingest.photos import sidecar_turn
 from wdw_core.keys import key_of_bytes
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.vision.decode import decode_at_least
-from wdw_core.workspace.pictures import pictures_of, shows_picture
+from wdw_core.vision.turns import NO_TURN, TurnedPhoto
+from wdw_core.workspace.pictures import pictures_of, shows_picture, turns_of
 from wdw_core.workspace.sql import among, parquet
 
 
@@ -21,15 +23,26 @@ class PhotoKey:
 
     photo_id: str
     picture: str | None
+    turn: int = field(default=NO_TURN, compare=False)
+    """What made the photo upright."""
 
     def is_in(self, data: bytes) -> bool:
         """Whether the bytes are this photo, perhaps rated, recaptioned or saved again."""
-        if key_of_bytes(data) == self.photo_id:
-            return True
+        return self.turn_in(data) is not None
+
+    def turn_in(self, data: bytes) -> int | None:
+        """The turn under which the bytes show this picture. A file that has been set upright needs none."""
+        if sidecar_turn(self.photo_id, key_of_bytes(data)):
+            return self.turn
+        return next(
+            (turn for turn in {self.turn, NO_TURN} if self._is_shown_by(TurnedPhoto(data, turn))), None
+        )
+
+    def _is_shown_by(self, file: TurnedPhoto) -> bool:
         from wdw_core.vision.look import fingerprint_of  # It is slow to import, and seldom needed.
 
         try:
-            small, fingerprint = decode_at_least(data, 1), fingerprint_of(data)
+            small, fingerprint = decode_at_least(file, 1), fingerprint_of(file)
         except UnusableError:
             return False
         photo = {"width": small.width, "height": small.height, "fingerprint": fingerprint, "persons": []}
@@ -59,7 +72,7 @@ def originals(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Or
     """By photo_id. The list is empty for a photo that the workspace does not have."""
     found = defaultdict(list)
     documents = parquet([catalog.workspace.documents.path])
-    pictures = pictures_of(catalog.workspace, photo_ids)
+    pictures, turns = pictures_of(catalog.workspace, photo_ids), turns_of(catalog.workspace, photo_ids)
     reused = f"SELECT file_name FROM {documents} GROUP BY 1 HAVING min(photo_id) <> max(photo_id)"
     shared = catalog.kept("shared_file_names", reused)
     for row in catalog.stream(
@@ -70,7 +83,8 @@ def originals(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Or
         photos=list(photo_ids),
     ):
         photo_id = row.pop("photo_id")
-        found[photo_id].append(Original(PhotoKey(photo_id, pictures.get(photo_id)), **row))
+        photo = PhotoKey(photo_id, pictures.get(photo_id), turns.get(photo_id, NO_TURN))
+        found[photo_id].append(Original(photo, **row))
     return found
 
 

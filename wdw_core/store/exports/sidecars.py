@@ -21,6 +21,7 @@ from wdw_core.store.exports.xmp import ExportedFace, XmpPacket
 from wdw_core.store.queries.selection import Selection
 from wdw_core.text.safe import one_line
 from wdw_core.vision.persons import Box
+from wdw_core.vision.turns import TurnedPhoto
 from wdw_core.workspace.rows import Row, box_of
 from wdw_core.workspace.sql import among
 
@@ -94,7 +95,8 @@ class _SidecarWriter:
                 key = known[0].photo
                 data = data or key.read(location for each in known for location in each.locations)
                 self.report.gone += not data
-                header = PhotoHeader.of(data, photo.frame) if data else None
+                turn = key.turn_in(data) if data else None
+                header = PhotoHeader.of(TurnedPhoto(data, turn), photo.frame) if data and turn else None
                 faces = [self._face(row, header) for row in photo.persons if row["name"]]
                 with self._reporting(path), self._editing(path) as packet:
                     self._add_faces(packet, key, faces, header)
@@ -104,6 +106,8 @@ class _SidecarWriter:
     ) -> None:
         """The faces replace the earlier ones at their places, unless those are protected."""
         earlier = packet.exported_faces
+        if (recorded := packet.photo) and recorded.turn != photo.turn and recorded.picture != photo.picture:
+            earlier = []  # Their boxes lie on the photo as it was turned before.
         protected = [old for old in earlier if self._is_protected(photo, old)]
         new = []
         for face in faces:

@@ -29,14 +29,15 @@ from wdw_core.store.exports.originals import PhotoKey
 from wdw_core.store.exports.photo_header import PhotoHeader
 from wdw_core.text.spellings import fold
 from wdw_core.vision.persons import Box
+from wdw_core.vision.turns import NO_TURN, TURNS
 from wdw_core.workspace.rows import overlapping
 
-_TOOLKIT = "whos-doing-what"
 _EMPTY = f"""<?xml version="1.0" encoding="UTF-8"?>
-<x:xmpmeta xmlns:x="{rdf.NAMESPACES["x"]}" x:xmptk="{_TOOLKIT}">
+<x:xmpmeta xmlns:x="{rdf.NAMESPACES["x"]}" x:xmptk="{rdf.TOOLKIT}">
  <rdf:RDF xmlns:rdf="{rdf.NAMESPACES["rdf"]}"/>
 </x:xmpmeta>""".encode()
 _PHOTO, _PICTURE, _SIZE = "wdw:ExportedPhoto", "wdw:ExportedPicture", "mwg-rs:AppliedToDimensions"
+_TURN = "wdw:ExportedTurn"
 _FACE_FIELDS = ("Name", "Verb", "Box", "Area", "Correction")
 
 
@@ -72,7 +73,8 @@ class XmpPacket:
         """The photo whose names an export added, if one did."""
         photo_id, picture = rdf.value(self._rdf, _PHOTO), rdf.value(self._rdf, _PICTURE) or ""
         is_valid = re.fullmatch(r"\d+x\d+:[0-9a-f]{64}", picture)
-        return PhotoKey(photo_id, picture if is_valid else None) if photo_id else None
+        turn = next((turn for turn in TURNS if rdf.value(self._rdf, _TURN) == str(turn)), NO_TURN)
+        return PhotoKey(photo_id, picture if is_valid else None, turn) if photo_id else None
 
     @property
     def exported_faces(self) -> list[ExportedFace]:
@@ -106,7 +108,7 @@ class XmpPacket:
 
     @property
     def _is_ours(self) -> bool:
-        return self._root.get(rdf.tag("x:xmptk")) == _TOOLKIT
+        return rdf.is_ours(self._rdf)
 
     def regions(self) -> list[Element]:
         return regions_in(self._rdf)
@@ -173,11 +175,13 @@ class XmpPacket:
         return ours
 
     def _set_record(self, photo: PhotoKey, faces: list[ExportedFace], names: list[str]) -> None:
-        rdf.remove_fields(self._rdf, _PHOTO, _PICTURE, EXPORTED_FACES, EXPORTED_NAMES)
+        rdf.remove_fields(self._rdf, _PHOTO, _PICTURE, _TURN, EXPORTED_FACES, EXPORTED_NAMES)
         if faces:
             self._add(rdf.text(_PHOTO, photo.photo_id))
             if photo.picture:
                 self._add(rdf.text(_PICTURE, photo.picture))
+            if photo.turn != NO_TURN:
+                self._add(rdf.text(_TURN, photo.turn))
             self._add(rdf.element(EXPORTED_FACES, rdf.element("rdf:Bag", *map(_face_item, faces))))
         if names:
             self._add(
