@@ -218,6 +218,18 @@ def test_each_photo_of_a_feed_keeps_its_own_description_despite_stray_ampersands
     assert [photo.url for photo in article.photos if photo.details["credit"]] == [f"{SITE}/a.jpg"]
 
 
+def test_media_text_is_a_caption_and_an_avatar_is_no_photo():
+    feed = f"""<rss xmlns:m="http://search.yahoo.com/mrss/"><item>
+      <m:content url="/a.jpg"/><m:text type="html">&lt;p>{TEXT}&lt;/p></m:text>
+      <m:content url="/b.jpg"><m:title>b.jpg</m:title></m:content><m:text>A crowd waits.</m:text>
+      <m:content url="/avatar/5f1c?s=96" medium="image"><m:title>Ann Lee</m:title></m:content>
+      <m:content url="/ann.jpg"><m:category>author</m:category></m:content>
+    </item><item><m:content url="/avatar-premiere.jpg"><m:text>{TEXT}</m:text></m:content></item></rss>"""
+    first, second = read_feed(Response(feed.encode(), f"{SITE}/feed"))
+    assert found(first) == [("/a.jpg", TEXT), ("/b.jpg", "A crowd waits.")]
+    assert found(second) == [("/avatar-premiere.jpg", TEXT)]
+
+
 def test_atom_gives_links_and_enclosures_and_reads_no_files(tmp_path):
     (tmp_path / "secret").write_text("the secret")
     feed = f"""<!DOCTYPE feed [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>

@@ -8,6 +8,9 @@ from urllib3.util import Url, parse_url
 
 from wdw_core.errors import Reason, UnusableError, WdwError
 
+REDIRECTS = {301, 302, 303, 307, 308}
+MOST_REDIRECTS = 5
+
 _PORTS = {"http": 80, "https": 443}
 _LONGEST_URL = 8000
 _NAT64 = ip_network("64:ff9b::/96")

@@ -10,16 +10,14 @@ from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
 from wdw_core.errors import Reason, UnusableError
-from wdw_core.sources.harvest.addresses import Endpoint, resolve, split
+from wdw_core.sources.harvest.addresses import MOST_REDIRECTS, REDIRECTS, Endpoint, resolve, split
 from wdw_core.sources.harvest.findings import Response
 from wdw_core.sources.harvest.options import HarvestOptions
 from wdw_core.sources.harvest.permissions import Reservations, Robots, check_marks
 from wdw_core.sources.harvest.transport import Transport
 
-MOST_REDIRECTS = 5
 MOST_FAILURES_IN_A_ROW = 10
 _MOST_RULE_BYTES = 512 * 1024  # RFC 9309 asks that at least 500 KiB be read.
-_REDIRECTS = {301, 302, 303, 307, 308}
 _TRANSIENT = {408, 429, 500, 502, 503, 504}
 
 
@@ -90,7 +88,10 @@ class Client:
         robots = Robots(answer.body)
         host = self._host(origin)
         host.delay = max(host.delay, robots.delay)
-        return robots, Reservations(self._rule_file(f"{origin}/.well-known/tdmrep.json").body)
+        # TDMRep: a server that fails to give the file does not implement the protocol.
+        with suppress(UnusableError):
+            return robots, Reservations(self._rule_file(f"{origin}/.well-known/tdmrep.json").body)
+        return robots, Reservations(b"")
 
     def _rule_file(self, url: str) -> Response:
         try:
@@ -146,7 +147,7 @@ class Client:
 def _follow(url: str, ask: Callable[[str], Response]) -> Response:
     for _ in range(MOST_REDIRECTS + 1):
         response = ask(url)
-        if response.status not in _REDIRECTS or "location" not in response.headers:
+        if response.status not in REDIRECTS or "location" not in response.headers:
             return response
         url = resolve(url, response.headers["location"])
     raise UnusableError(Reason.TOO_MANY_REDIRECTS, f"more than {MOST_REDIRECTS} redirects")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -10,6 +11,7 @@ from lxml.etree import _Element as Element
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.files.suffixes import PHOTO_SUFFIXES
 from wdw_core.sources.harvest.addresses import resolve, site_of
+from wdw_core.sources.harvest.decoding import decode_feed
 from wdw_core.sources.harvest.figures import find_photos
 from wdw_core.sources.harvest.findings import Article, Photo, Response
 from wdw_core.sources.harvest.markup import day_of, parse_html, plain
@@ -17,19 +19,21 @@ from wdw_core.sources.harvest.markup import day_of, parse_html, plain
 _FEED_START = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
 _FIRST_TAG = re.compile(rb"<[A-Za-z]")
 _STRAY_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)", re.S)
+_AVATAR = re.compile(r"/avatars?\d*/|[/.]gravatar\.com/", re.I)
 _MEDIA = ("http://search.yahoo.com/mrss/", "http://search.yahoo.com/mrss")
 
 
 def is_feed(body: bytes) -> bool:
     """Servers give feeds all kinds of types, so the first tag decides."""
-    first = _FIRST_TAG.search(body, 0, 4096)
-    return bool(first and _FEED_START.match(body, first.start()))
+    start = decode_feed(Response(body[:4096])).encode()
+    first = _FIRST_TAG.search(start)
+    return bool(first and _FEED_START.match(start, first.start()))
 
 
 def read_feed(response: Response) -> list[Article]:
     # Feeds are often not well-formed. Entities could read files or swell without end, so they stay text.
-    body = _STRAY_AMPERSAND.sub(lambda found: found[1] or b"&amp;", response.body.lstrip())
-    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
+    body = _STRAY_AMPERSAND.sub(lambda found: found[1] or b"&amp;", decode_feed(response).lstrip().encode())
+    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
     root = etree.fromstring(body, parser, base_url=response.url or None)
     if root is None:
         raise UnusableError(Reason.UNREADABLE, "the feed is not XML")
@@ -74,21 +78,39 @@ def _attached(item: Element) -> Iterator[Photo]:
     groups = [_media(group, "content") for group in _media(item, "group")]
     renditions: dict[object, list[Element]] = {}
     for content in filter(_is_photo, _media(item, "content")):
-        sized = content.get("width") and (
-            _said(content, "description") or _address(content).partition("?")[0]
-        )
+        sized = content.get("width") and (_description(content) or _address(content).partition("?")[0])
         renditions.setdefault(sized or content, []).append(content)
     for group in (*groups, *renditions.values(), *([enclosure] for enclosure in enclosures)):
         if (largest := max(filter(_is_photo, group), key=_width, default=None)) is not None:
-            caption = _said(largest, "description") or _said(largest, "title") or plain(largest.get("title"))
+            caption = _description(largest) or _said(largest, "title") or plain(largest.get("title"))
             details = {"credit": _said(largest, "credit"), "rights": _said(largest, "copyright")}
             yield Photo(_address(largest), caption, details)
 
 
-def _said(content: Element, name: str) -> str | None:
-    """Media RSS lets a photo inherit a field from its group or its item."""
+def _description(content: Element) -> str | None:
+    return _said(content, "description", "text")
+
+
+def _said(content: Element, *names: str) -> str | None:
+    """Media RSS lets a photo inherit a field from its group or its item. The nearest field wins."""
     scopes = (content, *content.iterancestors("{*}group", "{*}item", "{*}entry"))
-    return next((plain("".join(said.itertext())) for scope in scopes for said in _media(scope, name)), None)
+    fields = (field for scope in scopes for name in names for field in _fields(scope, name, content))
+    return next(filter(None, (plain("".join(field.itertext())) for field in fields)), None)
+
+
+def _fields(scope: Element, name: str, content: Element) -> list[Element]:
+    """Some items list each photo and then its fields, side by side. Those are not for the other photos."""
+    fields = _media(scope, name)
+    if len(fields) > 1 and content.getparent() is scope and len(_media(scope, "content")) > 1:
+        following = takewhile(lambda sibling: sibling.tag != content.tag, content.itersiblings())
+        return [sibling for sibling in following if sibling.tag == fields[0].tag]
+    return fields
+
+
+def _is_avatar(content: Element) -> bool:
+    """Blogs attach their author's portrait to each item."""
+    roles = {(role.text or "").strip().lower() for role in _media(content, "category")}
+    return bool(roles & {"author", "avatar"} or _AVATAR.search(_address(content).partition("?")[0]))
 
 
 def _address(content: Element) -> str:
@@ -96,7 +118,7 @@ def _address(content: Element) -> str:
 
 
 def _is_photo(content: Element) -> bool:
-    if not (content.get("url") or content.get("href")):
+    if not (content.get("url") or content.get("href")) or _is_avatar(content):
         return False
     if kind := content.get("medium") or content.get("type"):
         return kind.startswith("image") and "svg" not in kind

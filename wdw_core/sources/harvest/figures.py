@@ -13,10 +13,11 @@ from wdw_core.sources.harvest.findings import Photo
 from wdw_core.sources.harvest.layout import Layout
 from wdw_core.sources.harvest.markup import labels_of, text_of
 from wdw_core.sources.harvest.picture_captions import CaptionFinder
-from wdw_core.sources.harvest.renditions import Rendition, largest_rendition, pixels
+from wdw_core.sources.harvest.renditions import Rendition, largest_rendition, pixels, renditions_of
 
 MOST_IMAGES = 1000
 _SMALLEST_WIDTH = 150
+_MOST_RENDITIONS = 100
 
 _UNREAD = ("script", "style", "svg", "button", "select", "label", "iframe", "video", "template", "noscript")
 _SPOKEN_ONLY = re.compile(r"(?<!not )\b(sr only|visually ?hidden|screen ?reader)\b")
@@ -51,7 +52,9 @@ def find_photos(root: HtmlElement, base: str) -> tuple[list[Photo], list[Skip]]:
         if image not in pictures or _is_teaser(image, layout):
             unused.append(Skip(url, Reason.LOGO_OR_TEASER, f"on {base}"))
         elif caption := finder.caption_of(image):
-            photos.append(Photo(url, caption.text, {"credit": caption.credit}))
+            others = [size.url for size in renditions_of(image)[1:] if not _is_emblem(image, size)]
+            smaller = tuple(resolve(base, other) for other in others[:_MOST_RENDITIONS])
+            photos.append(Photo(url, caption.text, {"credit": caption.credit}, smaller))
         else:
             unused.append(Skip(url, Reason.NO_CAPTION, f"on {base}"))
     return photos, unused

@@ -4,13 +4,12 @@ import gzip
 import json
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from io import BufferedIOBase
 from pathlib import Path
 
-from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
@@ -46,7 +45,7 @@ def is_address_list(path: Path) -> bool:
     """Whether the file is no saved page, feed or WARC. The manifest reader then checks its format."""
     if _suffix(path) in _SAVED_SUFFIXES:
         return False
-    with _opened(path) as file:
+    with opened(path) as file:
         return not file.read(1024).removeprefix(BOM_UTF8).lstrip().startswith(b"<")
 
 
@@ -59,7 +58,7 @@ def _suffix(path: Path) -> str:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BufferedIOBase]:
+def opened(path: Path) -> Iterator[BufferedIOBase]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield file
@@ -68,44 +67,8 @@ def _opened(path: Path) -> Iterator[BufferedIOBase]:
 
 
 def read_saved(path: Path, most_bytes: int) -> Response:
-    with _opened(path) as file:
+    with opened(path) as file:
         return Response(read_at_most(file, most_bytes))
-
-
-def read_warc(path: Path, wanted: Callable[[str, str], bool], most_bytes: int) -> Iterator[Response | Skip]:
-    """The successful responses for which `wanted(url, content_type)` holds."""
-    with _opened(path) as file:
-        for record in WARCIterator(_StrictReader(file)):
-            if record.rec_type != "response" or not record.http_headers:
-                continue
-            url = record.rec_headers.get_header("WARC-Target-URI", "")
-            headers: dict[str, str] = {}
-            for name, value in record.http_headers.headers:
-                headers[name.lower()] = ",".join(filter(None, (headers.get(name.lower()), value)))
-            if not wanted(url, headers.get("content-type", "")):
-                continue
-            try:
-                if (status := record.http_headers.get_statuscode()) != "200":
-                    raise UnusableError(Reason.HTTP_ERROR, f"HTTP {status} in {path.name}")
-                body = read_at_most(record.content_stream(), most_bytes)
-                if record.raw_stream.read(1024) == b"" and getattr(record.raw_stream, "limit", 0):
-                    raise UnusableError(Reason.UNREADABLE, f"cut short in {path.name}")
-                yield Response(body, url, headers=headers)
-            except UnusableError as error:
-                yield Skip.of(url, error)
-
-
-class _StrictReader:
-    """Raises `OSError` on a truncated file, since warcio takes gzip's `EOFError` for a regular end."""
-
-    def __init__(self, file: BufferedIOBase) -> None:
-        self._file = file
-
-    def read(self, size: int = -1) -> bytes:
-        try:
-            return self._file.read1(size)
-        except EOFError as error:
-            raise OSError("the archive is cut short") from error
 
 
 def read_addresses(path: Path) -> Iterator[Article | Skip]:

@@ -24,6 +24,8 @@ class Photo:
     caption: str | None
     details: Mapping[str, Any] = field(default_factory=dict)
     """Further columns of its row, such as `credit` and `rights`."""
+    renditions: tuple[str, ...] = ()
+    """The addresses of its other sizes, the largest first."""
 
 
 @dataclass(frozen=True)

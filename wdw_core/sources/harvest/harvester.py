@@ -5,7 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from wdw_core.errors import Reason, UnusableError, WdwError
@@ -21,6 +22,8 @@ from wdw_core.sources.harvest.options import HarvestOptions, HarvestProgress, Ha
 from wdw_core.sources.harvest.pages import read_page
 from wdw_core.sources.harvest.permissions import check_marks
 from wdw_core.sources.harvest.photos import checked_suffix
+from wdw_core.sources.harvest.warc_index import Place
+from wdw_core.sources.harvest.warcs import Record, open_warc
 
 _SECONDS_BETWEEN_MANIFESTS = 60
 
@@ -93,6 +96,7 @@ class _Harvester:
         # Photos come last, since any page may still forbid mining them.
         if self._options.download:
             self._ledger.enqueue_unfinished("photo")
+            self._take_archived_photos()
             self._fetch_queue("photos", self._options.most_photo_bytes, self._take_photo)
         self._ledger.commit()
 
@@ -169,9 +173,8 @@ class _Harvester:
 
     def _read_file(self, path: Path) -> None:
         status = path.stat()
-        takes_photos = files.is_warc(path) and self._options.download
         limits = (self._options.most_page_bytes, self._options.most_photo_bytes)
-        stamp = str((status.st_size, status.st_mtime_ns, takes_photos, limits))
+        stamp = str((status.st_size, status.st_mtime_ns, limits))
         if self._ledger.has_read(path, stamp):
             return
         self._ledger.unskip(str(path))
@@ -196,24 +199,49 @@ class _Harvester:
             raise UnusableError(Reason.UNREADABLE, str(error)) from error
 
     def _read_warc(self, path: Path) -> None:
-        """Reads the file twice, since an archive may hold a photo before the page that shows it."""
-        options = self._options
-        pages = files.read_warc(path, lambda _, kind: "html" in kind.lower(), options.most_page_bytes)
-        self._take_archived("page", pages, self._take_article)
-        if options.download:
-            photos = files.read_warc(
-                path, lambda url, _: self._ledger.is_open("photo", url), options.most_photo_bytes
-            )
-            self._take_archived("photo", photos, self._take_photo)
+        """Takes the pages and indexes the rest. A photo may come before its page, or in another file."""
+        self._ledger.archived.forget(path)
+        with open_warc(path) as records:
+            for record in records:
+                self._ledger.archived.add(record)
+                if record.is_page:
+                    self._take_archived_page(record)
 
-    def _take_archived(
-        self, kind: Kind, records: Iterator[Response | Skip], take: Callable[[str, Response], None]
-    ) -> None:
-        for record in records:
-            if isinstance(record, Skip):
-                self._ledger.skip(record)
-                continue
-            with self._attempt(kind, record.url):
+    def _take_archived_page(self, record: Record) -> None:
+        with self._attempt("page", record.url):
+            response = record.read(self._options.most_page_bytes)
+            check_marks(response.headers)
+            self._take_article(record.url, response)
+        self._ledger.commit()
+
+    def _take_archived_photos(self) -> None:
+        """Takes the queued photos that a WARC file holds, in one pass over each such file."""
+        wanted: dict[Path, dict[int, list[tuple[str, Place]]]] = {}
+        for url in self._ledger.queued():
+            sizes = (url, *self._ledger.renditions_of(url))
+            if place := next(filter(None, map(self._ledger.archived.find, sizes)), None):
+                wanted.setdefault(place.path, {}).setdefault(place.number, []).append((url, place))
+        for done, (path, photos) in enumerate(wanted.items(), 1):
+            # The photos of a file that has gone since it was indexed are downloaded.
+            with suppress(UnusableError), open_warc(path) as records:
+                for record in records:
+                    self._take_record(record, photos.pop(record.number, []))
+                    if not photos:
+                        break
+            self._advance("photos", done, len(wanted))
+        self._ledger.unqueue_finished()
+
+    def _take_record(self, record: Record, photos: list[tuple[str, Place]]) -> None:
+        read = cache(lambda: record.read(self._options.most_photo_bytes))
+        for url, place in photos:
+            if place.url != record.url:
+                continue  # The file has changed since it was indexed.
+            try:
+                check_marks(place.marks)
                 check_marks(record.headers)
-                take(record.url, record)
+                self._take_photo(url, read())
+            except UnusableError as error:
+                # After any other failure the site may still have a good copy.
+                if error.reason is Reason.MINING_FORBIDDEN:
+                    self._ledger.fail("photo", Skip.of(url, error))
             self._ledger.commit()

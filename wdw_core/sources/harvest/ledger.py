@@ -13,6 +13,7 @@ from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.entries import Skip
 from wdw_core.sources.harvest.addresses import split
 from wdw_core.sources.harvest.findings import Article
+from wdw_core.sources.harvest.warc_index import WarcIndex
 from wdw_core.text.safe import valid_utf8
 
 RETRY_DAYS = 30
@@ -34,6 +35,7 @@ CREATE TABLE IF NOT EXISTS pages (link TEXT PRIMARY KEY, url TEXT, outlet TEXT, 
 CREATE TABLE IF NOT EXISTS captions (
     url TEXT, link TEXT, source TEXT, caption TEXT, details TEXT, run REAL,
     PRIMARY KEY (url, link, source, caption));
+CREATE TABLE IF NOT EXISTS renditions (url TEXT, other TEXT, PRIMARY KEY (url, other));
 CREATE TABLE IF NOT EXISTS skipped (url TEXT, reason TEXT, detail TEXT, run REAL, PRIMARY KEY (url, reason));
 CREATE TEMP TABLE queue (kind TEXT, url TEXT, host TEXT, taken INTEGER DEFAULT 0, PRIMARY KEY (kind, url));
 CREATE INDEX temp.queue_by_host ON queue (taken, host);
@@ -59,6 +61,7 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path)
         self._db.executescript(_SCHEMA)
+        self.archived = WarcIndex(self._db)
         self._run = time.time()
 
     def commit(self) -> None:
@@ -108,6 +111,11 @@ class Ledger:
             )
             row = (*key, photo.caption or "", json.dumps(photo.details, default=str), self._run)
             self._do("REPLACE INTO captions VALUES (?, ?, ?, ?, ?, ?)", *row)
+            for other in photo.renditions:
+                self._do("INSERT OR IGNORE INTO renditions VALUES (?, ?)", photo.url, other)
+            if "\N{REPLACEMENT CHARACTER}" in (photo.caption or ""):
+                detail = f"some of its bytes are not in the encoding of {source}: {photo.caption}"
+                self.skip(Skip(f"{photo.url}#caption", Reason.UNREAD_VALUE, detail))
         for skip in article.unused:
             self.skip(skip)
 
@@ -122,8 +130,10 @@ class Ledger:
         self._do("UPDATE jobs SET failing_since = NULL WHERE (kind, url) = (?, ?)", kind, url)
         return True
 
-    def is_open(self, kind: Kind, url: str) -> bool:
-        return self._has("jobs WHERE (kind, url) = (?, ?) AND NOT done", kind, url)
+    def renditions_of(self, url: str) -> list[str]:
+        return [
+            other for (other,) in self._do("SELECT other FROM renditions WHERE url = ? ORDER BY rowid", url)
+        ]
 
     def finish(self, kind: Kind, url: str, file_name: str | None = None) -> None:
         self._do("UPDATE jobs SET done = 1, file_name = ? WHERE (kind, url) = (?, ?)", file_name, kind, url)
@@ -181,6 +191,12 @@ class Ledger:
             "ORDER BY rowid",
             *(kind, self._run - RETRY_DAYS * 86400),
         )
+
+    def queued(self) -> Iterator[str]:
+        return (url for (url,) in self._do("SELECT url FROM queue WHERE taken = 0"))
+
+    def unqueue_finished(self) -> None:
+        self._do("DELETE FROM queue WHERE (kind, url) IN (SELECT kind, url FROM jobs WHERE done)")
 
     def queued_by_host(self) -> dict[str, int]:
         return dict(self._do("SELECT host, count(*) FROM queue WHERE taken = 0 GROUP BY host"))

@@ -6,11 +6,11 @@ from dataclasses import replace
 from email.message import Message
 from urllib.parse import unquote
 
-from bs4 import UnicodeDammit
 from lxml.html import HtmlElement
 
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.harvest.addresses import resolve, site_of
+from wdw_core.sources.harvest.decoding import decode_page
 from wdw_core.sources.harvest.figures import find_photos
 from wdw_core.sources.harvest.findings import Article, Photo, Response
 from wdw_core.sources.harvest.linked_data import name_of, photos_in, story_nodes
@@ -25,8 +25,7 @@ def read_page(response: Response) -> Article:
     kind["content-type"] = response.headers.get("content-type", "text/html")
     if "html" not in kind.get_content_type():
         raise UnusableError(Reason.NOT_A_PAGE, f"its type is {kind.get_content_type()}")
-    encodings = [kind.get_content_charset("utf-8")]
-    root = parse_html(UnicodeDammit(response.body, encodings, is_html=True).unicode_markup or "")
+    root = parse_html(decode_page(response))
     tags = _meta_tags(root)
     check_marks({name: ",".join(values) for name, values in tags.items()})
 
@@ -59,7 +58,11 @@ def _meta_tags(root: HtmlElement) -> dict[str, list[str]]:
 def _merge(shown: list[Photo], described: Iterable[Photo]) -> tuple[Photo, ...]:
     """JSON-LD repeats the page's photos in other sizes. Then it adds only their credit and rights."""
     # A page may show one photo twice, for narrow screens and for wide ones.
-    photos = list({(_identity(photo), photo.caption): photo for photo in shown}.values())
+    unique: dict[tuple[str, str | None], Photo] = {}
+    for photo in shown:
+        key = _identity(photo), photo.caption
+        unique[key] = _with_renditions(photo, unique[key]) if key in unique else photo
+    photos = list(unique.values())
     places = {key: index for index, photo in enumerate(photos) for key in _duplicate_keys(photo)}
     for photo in described:
         index = next((places[key] for key in _duplicate_keys(photo) if key in places), None)
@@ -70,6 +73,10 @@ def _merge(shown: list[Photo], described: Iterable[Photo]) -> tuple[Photo, ...]:
             known = {name: value for name, value in photos[index].details.items() if value}
             photos[index] = replace(photos[index], details={**photo.details, **known})
     return tuple(photos)
+
+
+def _with_renditions(photo: Photo, twin: Photo) -> Photo:
+    return replace(photo, renditions=tuple(dict.fromkeys((*photo.renditions, twin.url, *twin.renditions))))
 
 
 def _duplicate_keys(photo: Photo) -> list[str]:

@@ -1,4 +1,4 @@
-"""The largest version of the picture that an image element shows."""
+"""The versions of the picture that an image element shows."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,11 @@ def pixels(element: HtmlElement, side: str) -> int | None:
 
 
 def largest_rendition(image: HtmlElement) -> Rendition | None:
+    return next(iter(renditions_of(image)), None)
+
+
+def renditions_of(image: HtmlElement) -> list[Rendition]:
+    """Returns the sizes that the page offers, the largest first."""
     # In AMP's responsive layout, width and height give only a ratio.
     width = (image.get("layout") != "responsive" and pixels(image, "width")) or _USUAL_WIDTH
     sources = [
@@ -39,20 +44,22 @@ def largest_rendition(image: HtmlElement) -> Rendition | None:
     listed = [
         rendition
         for element in (image, *sources)
-        for srcset in _srcsets(element)
+        for srcset in _lazy_srcsets(element) or [element.get("srcset", "")]
         for rendition in _parse_srcset(srcset, width)
     ]
     lazy = [value for name, value in image.items() if _LAZY.fullmatch(name) and re.search(r"[/.]\w", value)]
     microdata = image.xpath("preceding-sibling::*[1][self::meta][@itemprop='contentUrl']/@content")
     single = [Rendition(width, url.strip()) for url in (*lazy, image.get("src", ""), *microdata)]
     # Beside a srcset, `src` is the fallback for old browsers, and `width` says nothing of its size.
-    usable = [*filter(_is_address, listed)] or [*filter(_is_address, single)]
-    return max(usable, key=lambda rendition: rendition.width, default=None)
+    usable = sorted(filter(_is_address, listed), key=lambda rendition: -rendition.width)
+    usable += filter(_is_address, single)
+    is_lazy = lazy or _lazy_srcsets(image)
+    placeholder = image.get("src", "").strip() if is_lazy else None
+    return usable[:1] + [rendition for rendition in usable[1:] if rendition.url != placeholder]
 
 
-def _srcsets(element: HtmlElement) -> list[str]:
-    lazy = [value for name, value in element.items() if name.startswith("data-") and name.endswith("srcset")]
-    return lazy or [element.get("srcset", "")]
+def _lazy_srcsets(element: HtmlElement) -> list[str]:
+    return [value for name, value in element.items() if name.startswith("data-") and name.endswith("srcset")]
 
 
 def _parse_srcset(srcset: str, width: int) -> Iterator[Rendition]:

@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import string
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -9,6 +10,7 @@ from functools import cached_property
 from http.client import HTTPException, HTTPResponse
 from importlib.metadata import version
 from io import BufferedIOBase
+from urllib.parse import quote
 
 from urllib3 import BaseHTTPResponse
 from urllib3.connection import HTTPConnection
@@ -64,6 +66,8 @@ class Transport:
                 if answer.status == 200:
                     body = answer.read(most_bytes) if truncate else read_at_most(answer, most_bytes)
                 received = {name.lower(): value for name, value in answer.headers.itermerged()}
+                if "location" in received:
+                    received["location"] = _address_in(received["location"])
                 return Response(body, url, answer.status, received)
         except (OSError, HTTPException, HTTPError, ValueError) as error:
             raise UnusableError(Reason.NETWORK_ERROR, f"{parts.netloc}: {error}") from error
@@ -107,6 +111,15 @@ class Transport:
                 self._open.discard(handle)
                 if expired.is_set():
                     raise UnusableError(Reason.TIMED_OUT, f"no whole answer in {self._timeout:g} s")
+
+
+def _address_in(header: str) -> str:
+    """Python reads headers as Latin-1, but servers send addresses in raw UTF-8. Other bytes are escaped."""
+    raw = header.encode("latin-1")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return quote(raw, safe=string.punctuation)
 
 
 def _open_tunnel(line: socket.socket, target: str, headers: dict[str, str]) -> None:
