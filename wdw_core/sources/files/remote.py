@@ -5,19 +5,29 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.proxies import exempt_loopback
 from wdw_core.sources.files.locations import is_url, is_web_url
-from wdw_core.sources.files.streams import Stream, as_os_errors, window
+from wdw_core.sources.files.streams import LEAST_AHEAD, MOST_AHEAD, ReadAhead, Stream, as_os_errors, window
 
 # The keys under which fsspec's file systems report a file's version.
 _VERSIONS = {"etag", "last-modified", "lastmodified", "last_modified", "mtime", "modify", "updated"}
 _VERSIONS |= {"created", "generation", "md5hash", "content-md5", "digest", "blob_id", "sha"}
 _TIMEOUT_SECONDS = 60
+
+Stamped = tuple[str, str, int]
+"""A file's URL, stamp and size."""
+
+
+class Page(NamedTuple):
+    files: list[Stamped]
+    completes_tree: bool
+    """Whether this and the earlier pages hold every file below the folder."""
 
 
 def tidy_url(url: str) -> str:
@@ -41,7 +51,6 @@ def tidy_url(url: str) -> str:
 def is_folder(url: str) -> bool:
     with as_os_errors():
         system, path = _file_system(url)
-        system.invalidate_cache()
         info = _info(system, path)
         return info["type"] == "directory" or (is_web_url(url) and info.get("mimetype") == "text/html")
 
@@ -50,20 +59,27 @@ def is_folder(url: str) -> bool:
 def open_url(url: str, seekable: bool) -> Iterator[Stream]:
     with as_os_errors():
         system, path = _file_system(url)
-        size = _size(_info(system, path))
-        # Reading straight through needs no range requests, which simple web servers lack.
-        options = {"size": size, "block_size": None if seekable else 0} if is_web_url(url) else {}
-        file = system.open(path, "rb", **options)
-    with file, window(file, 0, size) as whole:
+        if is_web_url(url):
+            size = _size(_info(system, path))
+            # Reading straight through needs no range requests, which simple web servers lack.
+            file = reader = system.open(path, "rb", size=size, block_size=None if seekable else 0)
+        else:
+            # The file system's own cache would fetch a fixed block for each read: 50 MB on S3.
+            file = system.open(path, "rb", cache_type="none")
+            size = _size(getattr(file, "details", None) or _info(system, path))
+            reader = ReadAhead(file, LEAST_AHEAD if seekable else MOST_AHEAD)
+    with file, window(reader, 0, size) as whole:
         yield whole
 
 
 @as_os_errors()
-def list_folder(url: str) -> tuple[list[str], list[str]]:
-    """Returns the names of the subfolders and of the files."""
-    system, path = _file_system(url.removesuffix("/") + "/")
+def list_folder(url: str) -> tuple[list[str], list[str], list[Stamped]]:
+    """Returns the names of the subfolders and of the files, and the stamps that the listing gives."""
+    url = url.removesuffix("/") + "/"
+    system, path = _file_system(url)
     folders: set[str] = set()
     files: set[str] = set()
+    stamps = []
     for child in system.ls(path, detail=True):
         name = child["name"].strip("/").removeprefix(path.strip("/")).lstrip("/")
         # An index page also links to its parent, to other sites and to itself in other orders.
@@ -71,16 +87,49 @@ def list_folder(url: str) -> tuple[list[str], list[str]]:
             name = "" if set(name) & set("?#:") else unquote(name.removeprefix("./"))
         if name and "/" not in name:
             (folders if child["type"] == "directory" else files).add(name)
-    return list(folders), list(files)
+            if child["type"] == "file" and child.get("size") is not None and _versions(child):
+                stamps.append((url + name, _stamp(child, child["size"]), child["size"]))
+    return list(folders), list(files), stamps
+
+
+def scan(folder: str) -> Iterator[Page]:
+    """Lists a folder, whose URL ends in a slash. On S3 a page is one request, and subfolders are included."""
+    with as_os_errors():
+        system, path = _file_system(folder)
+        if "s3" not in system.protocol:
+            yield Page(list_folder(folder)[2], completes_tree=False)
+            return
+        # fsspec has no way to stop a listing after some pages.
+        bucket, prefix = path.partition("/")[0], folder.split("/", 3)[3]
+        query = {"Bucket": bucket, "Prefix": prefix, **system.req_kw}
+        while True:
+            answer = system.call_s3("list_objects_v2", **query)
+            files = [
+                (folder + file["Key"].removeprefix(prefix), _stamp(file, file["Size"]), file["Size"])
+                for file in answer.get("Contents", [])
+            ]
+            yield Page(files, completes_tree=not answer["IsTruncated"])
+            if not answer["IsTruncated"]:
+                return
+            query["ContinuationToken"] = answer["NextContinuationToken"]
 
 
 @as_os_errors()
 def stamp_and_size(url: str) -> tuple[str, int]:
-    """The stamp changes with the file's version, or on every call if the server tells no version."""
     info = _info(*_file_system(url))
-    size = _size(info)
-    versions = sorted((key, str(value)) for key, value in info.items() if key.lower() in _VERSIONS)
-    return key_of(size, versions or uuid.uuid4()), size
+    return _stamp(info, _size(info)), _size(info)
+
+
+def _stamp(info: dict[str, Any], size: int) -> str:
+    """The stamp changes with the file's version, or on every call if the server tells no version."""
+    return key_of(size, _versions(info) or uuid.uuid4())
+
+
+def _versions(info: dict[str, Any]) -> list[tuple[str, str]]:
+    if "ETag" in info and isinstance(info.get("LastModified"), datetime):
+        # Some S3 servers list fractions of a second, which their headers lack.
+        info = {**info, "LastModified": info["LastModified"].replace(microsecond=0)}
+    return sorted((key, str(value)) for key, value in info.items() if key.lower() in _VERSIONS)
 
 
 def _info(system: Any, path: str) -> dict[str, Any]:
@@ -102,7 +151,10 @@ def _file_system(url: str) -> tuple[Any, str]:
 
     exempt_loopback()
     if not is_web_url(url):
-        return fsspec.url_to_fs(url)
+        system, path = fsspec.url_to_fs(url)
+        # Its cached listings would go stale in a worker, and it searches them one entry at a time.
+        system.invalidate_cache()
+        return system, path
     return fsspec.filesystem("http", get_client=_web_client, encoded=True), url
 
 

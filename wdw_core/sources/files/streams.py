@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+LEAST_AHEAD, MOST_AHEAD = 16 << 10, 8 << 20
+_LONGEST_GAP = 256 << 10  # Fetching this much is quicker than another request.
+
 Stream = IO[bytes]
 OpenPart = Callable[[int, str], Stream]
 """Opens what lies at a position of an open container."""
@@ -28,6 +31,37 @@ def cause_of(error: Exception) -> str:
 def window(file: Any, start: int, size: int) -> Stream:
     """Returns a range of `file` as a file of its own. Closing it leaves `file` open."""
     return io.BufferedReader(_Window(file, start, size))
+
+
+class ReadAhead:
+    """Reads a remote file in requests that grow while the reading goes straight on, and shrink at a jump.
+
+    So a small member of a large archive costs few bytes, and a whole archive few requests.
+    """
+
+    def __init__(self, file: Any, least_ahead: int) -> None:
+        self._file, self._least_ahead = file, least_ahead
+        self._position = self._run_start = self._buffer_start = 0
+        self._buffer = b""
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, position: int) -> None:
+        self._position = position
+
+    def read(self, size: int) -> bytes:
+        """May return fewer bytes than were asked for, as a raw file may."""
+        offset = self._position - self._buffer_start
+        if not 0 <= offset < len(self._buffer):
+            if not 0 <= offset <= len(self._buffer) + _LONGEST_GAP:
+                self._run_start = self._position
+            ahead = min(max(self._least_ahead, self._position - self._run_start), MOST_AHEAD)
+            self._file.seek(self._position)
+            self._buffer, self._buffer_start, offset = self._file.read(size + ahead), self._position, 0
+        data = self._buffer[offset : offset + size]
+        self._position += len(data)
+        return data
 
 
 class _Window(io.RawIOBase):

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from wdw_core.errors import Reason, UnusableError
-from wdw_core.sources.files import remote
+from wdw_core.sources.files.catalog import Catalog
 from wdw_core.sources.files.locations import is_web_url
 from wdw_core.sources.files.opening import open_location
 from wdw_core.sources.files.streams import Stream, cause_of
@@ -77,14 +77,17 @@ class RemoteTree(Tree):
         host, _, root = rest.partition("/")
         self._host, self._is_web = f"{scheme}://{host}/", is_web_url(url)
         self._root = unquote(root) if self._is_web else root
+        self._catalog = Catalog()
 
     def listing(self, folder: str) -> tuple[list[str], list[str]]:
-        return remote.list_folder(self._url(folder))
+        return self._catalog.listing(self._url(folder))
 
     def file(self, path: str) -> File:
+        if valid_utf8(path) != path:
+            raise UnusableError(Reason.MISSING_PHOTO, f"the name {valid_utf8(path)} is not UTF-8")
         url = self._url(path)
         try:
-            return File(url, url, *remote.stamp_and_size(url))
+            return File(url, url, *self._catalog.stamp_and_size(url))
         except OSError as error:
             raise UnusableError(Reason.MISSING_PHOTO, f"{url}: {cause_of(error)}") from error
 
