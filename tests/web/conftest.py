@@ -60,7 +60,8 @@ def tab(browser, address):
         tab.on(
             "console", lambda message: "Content Security" in message.text and problems.append(message.text)
         )
-        tab.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
+        own = (f"{address}/", address.replace("//", f"//wdw:{SECRET}@") + "/wdw-login")
+        tab.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
         tab.goto(with_secret("/recognize", SECRET))
         assert tab.url == f"{address}/recognize"
         yield tab

@@ -10,7 +10,6 @@ from starlette.websockets import WebSocketDisconnect
 from wdw_core.access import SecretRequired, new_secret, with_secret
 
 SECRET = new_secret()
-AS_A_BROWSER = {"Accept": "text/html,*/*"}
 
 
 def basic(text):
@@ -54,15 +53,22 @@ def test_a_program_is_answered_at_once_and_the_app_never_sees_the_secret(visitor
     assert visitor.post("/").status_code == 200
 
 
-@pytest.mark.parametrize(
-    ("path", "location"),
-    [("/?", "/"), ("/a%3Fb?x=%26&", "/a%3Fb?x=%26"), ("//news.example/?", "/news.example/")],
-)
-def test_a_browser_gets_a_cookie_and_is_sent_on_without_the_secret(visitor, path, location):
-    response = visitor.get(f"http://127.0.0.1:8000{path}token={SECRET}", headers=AS_A_BROWSER)
-    assert (response.status_code, response.headers["location"]) == (303, location)
-    assert {"HttpOnly", "SameSite=lax"} <= set(response.headers["set-cookie"].split("; "))
-    assert visitor.get(location, headers=AS_A_BROWSER).status_code == 200
+@pytest.mark.parametrize("sign", [{"User-Agent": "Mozilla/5.0"}, {"Sec-Fetch-Dest": "document"}])
+@pytest.mark.parametrize("accepted", ["text/html,*/*", "image/*"])
+def test_a_browsers_cookie_only_gets_it_asked_for_its_password(visitor, sign, accepted):
+    response = visitor.get(with_secret("/", SECRET), headers=sign | {"Accept": accepted})
+    assert (response.status_code, "private" in response.text) == (200, accepted == "image/*")
+    assert SECRET not in response.text + str(response.headers.raw)
+    asked = visitor.get("/")
+    assert (asked.status_code, asked.headers["www-authenticate"].split()[0]) == (401, "Basic")
+    assert visitor.get("/", auth=("wdw", SECRET)).status_code == 200
+
+
+@pytest.mark.parametrize("site", ["same-site", "cross-site"])
+@pytest.mark.parametrize(("destination", "status"), [("document", 200), ("iframe", 403), ("image", 403)])
+def test_another_origin_may_link_to_a_page_but_not_embed_it(visitor, site, destination, status):
+    headers = {"Sec-Fetch-Site": site, "Sec-Fetch-Dest": destination}
+    assert visitor.get("/", headers=headers, auth=("wdw", SECRET)).status_code == status
 
 
 def test_servers_on_two_ports_keep_their_own_cookies(visitor):
