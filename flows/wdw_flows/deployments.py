@@ -1,6 +1,7 @@
 """The deployments of prefect.yaml, served from one process."""
 
 import os
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, cast
 from uuid import UUID
@@ -39,16 +40,17 @@ def deployments(
         raise WdwError(f"The schedule '{cron}' in {timezone} cannot be used: {error}") from error
 
 
-def serve(deployments: list[RunnerDeployment]) -> None:
-    """Starts the deployments' runs, one at a time, until Ctrl-C or SIGTERM."""
-    workspace = deployments[0].parameters["workspace"]
-    # A second schedule would overwrite the deployments of the first, and pause them when it stops.
+def only_schedule(workspace: Path) -> AbstractContextManager[object]:
+    """Refuses a second schedule. It would overwrite the first's deployments, and pause them when it stops."""
     try:
-        only_schedule = FileLock(Path(workspace, ".schedule")).acquire(timeout=0)
+        return FileLock(workspace / ".schedule").acquire(timeout=0)
     except Timeout:
         raise WdwError(f"{workspace} already has a schedule. Stop the other `wdw schedule` first.") from None
-    with only_schedule:
-        ids = [cast(UUID, deployment.apply()) for deployment in deployments]
-        close_killed_runs(FlowRunFilterDeploymentId(any_=ids))
-        os.environ[RUNNER_PID] = str(os.getpid())
-        prefect.serve(*deployments, limit=1, print_starting_message=False)
+
+
+def serve(deployments: list[RunnerDeployment]) -> None:
+    """Starts the deployments' runs, one at a time, until Ctrl-C or SIGTERM. Call it in `only_schedule`."""
+    ids = [cast(UUID, deployment.apply()) for deployment in deployments]
+    close_killed_runs(FlowRunFilterDeploymentId(any_=ids))
+    os.environ[RUNNER_PID] = str(os.getpid())
+    prefect.serve(*deployments, limit=1, print_starting_message=False)

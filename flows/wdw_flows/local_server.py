@@ -1,8 +1,10 @@
 """A Prefect server on loopback, whose database lies in a folder of our choice."""
 
+import logging
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -28,6 +30,7 @@ class LocalServer:
     is_first: bool
     """Whether it had to make its database from nothing."""
     starting: BaseFileLock
+    process: subprocess.Popen[bytes]
 
     @property
     def api_url(self) -> str:
@@ -48,6 +51,41 @@ class LocalServer:
         if self.is_first:
             keep_blank_database(self.home)
         self.starting.release()
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Ends this process with status 1 if the server dies during the block.
+
+        An orderly stop needs the server, and Prefect would retry for minutes. The workspace survives a kill.
+        """
+        ended = threading.Event()
+
+        def exit_with_server() -> None:
+            status = self.process.wait()
+            if not ended.is_set():
+                cause = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+                message = f"Error: The local Prefect server {cause}; see {self.home}/server.log."
+                try:
+                    print(message, file=sys.stderr, flush=True)
+                finally:
+                    os._exit(1)
+
+        def after_the_watcher(record: logging.LogRecord) -> bool:
+            """Holds a traceback back for a moment. Prefect sees its connections drop before the exit."""
+            if record.exc_info:
+                watcher.join(0.5)
+            return True
+
+        watcher, handlers = threading.Thread(target=exit_with_server, daemon=True), logging.root.handlers[:]
+        watcher.start()
+        for handler in handlers:
+            handler.addFilter(after_the_watcher)
+        try:
+            yield
+        finally:
+            ended.set()
+            for handler in handlers:
+                handler.removeFilter(after_the_watcher)
 
 
 @contextmanager
@@ -75,7 +113,7 @@ def local_server(
                 start_new_session=True,  # Ctrl-C must leave it alive to record the interruption.
             )
         with trimming(home), process:
-            yield LocalServer(home, port, secret, is_first, starting)
+            yield LocalServer(home, port, secret, is_first, starting, process)
 
 
 def _environment(home: Path, secret: str, password: str | None, with_ui: bool) -> dict[str, str]:

@@ -36,7 +36,8 @@ def using_server(local: LocalServer | None) -> Iterator[None]:
         yield
         return
     local.wait()
-    with temporary_settings({PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.secret}):
+    connection = {PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.secret}
+    with local.watched(), temporary_settings(connection):
         # The caller holds the workspace, so no other command's run can be going on.
         close_killed_runs(FlowRunFilterDeploymentId(is_null_=True))
         try:
@@ -60,7 +61,8 @@ def server_with_ui(home: Path, port: int) -> Iterator[str]:
         temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: server.secret}),
     ):
         server.wait()
-        yield with_secret(server.api_url.removesuffix("api"), server.secret)
+        with server.watched():
+            yield with_secret(server.api_url.removesuffix("api"), server.secret)
 
 
 def _check_users_server() -> None:

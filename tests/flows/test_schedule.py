@@ -18,6 +18,12 @@ QUICK = {"PREFECT_RUNNER_POLL_FREQUENCY": 1}
 WAITING = "SELECT id FROM log WHERE message LIKE 'Waiting for another run%'"
 UNFINISHED = "SELECT id FROM flow_run WHERE state_type IN ('PENDING', 'RUNNING', 'CANCELLING')"
 
+PROFILE = """active = "mine"
+[profiles.mine]
+PREFECT_API_URL = "{api}"
+PREFECT_API_AUTH_STRING = "{secret}"
+"""
+
 FEED = """<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel><title>Wire</title><item>
 <media:content url="{site}/obama.jpg" medium="image">
 <media:description>President Barack Obama smiles in the Oval Office.</media:description>
@@ -96,6 +102,21 @@ def stop(process, survivors, log, everything=False):
     wait_for(lambda: not survivors(), seconds=60)
 
 
+def check_that_it_ends_with_its_server(process, survivors, log):
+    [server] = [each for each in survivors() if "wdw_flows.server_process" in each.cmdline()]
+    server.kill()
+    assert process.wait(60) == 1
+    wait_for(lambda: not survivors(), seconds=60)
+    assert "Prefect server was killed" in log.read_text().splitlines()[-1]
+    assert "Traceback" not in log.read_text()
+
+
+def test_the_ui_ends_with_its_server(demo_workspace, tmp_path):
+    command = ("ui", "--workspace", demo_workspace, "--port", free_port())
+    with serving(log := tmp_path / "log", *command) as (process, survivors, _):
+        check_that_it_ends_with_its_server(process, survivors, log)
+
+
 def test_the_ui_opens_from_the_printed_address_and_from_no_other(demo_workspace, tmp_path):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not installed")
@@ -139,7 +160,10 @@ def test_a_scheduled_run_harvests_and_annotates_and_the_server_takes_other_runs(
 
         # For another workspace, this is a server of the user's.
         learn = ("learn", "--workspace", demo_workspace, "--method", "paper", "--workers", 1)
-        wdw(*learn, PREFECT_API_URL=api, PREFECT_API_AUTH_STRING=secret)
+        (profiles := tmp_path / "profiles.toml").write_text(PROFILE.format(api=api, secret=secret))
+        (demo_workspace / "prefect" / "server.log").unlink()
+        wdw(*learn, PREFECT_PROFILES_PATH=profiles)
+        assert not (demo_workspace / "prefect" / "server.log").exists()
         assert "wdw-learn" in {flow["name"] for flow in ask(client, "flows")}
         assert not sheets(workspace)
         wdw(*learn, PREFECT_API_URL=api, PREFECT_API_AUTH_STRING=secret, WDW_SEND_SHEETS=1)
@@ -205,12 +229,15 @@ def test_runs_go_on_after_a_schedule_is_killed_or_stopped_in_a_run(demo, demo_wo
         wait_for(lambda: states(demo_workspace, due) == ["Completed"])
 
 
-def test_a_second_schedule_does_not_replace_the_first(demo, tmp_path):
+def test_a_schedule_is_not_replaced_by_a_second_and_ends_with_its_server(demo, tmp_path):
     command = ("schedule", demo[0] / "crawl", "--workspace", tmp_path / "workspace", "--port")
-    with serving(tmp_path / "log", *command, free_port(), "--cron", "0 2 29 2 *") as (_, _, address):
+    with serving(log := tmp_path / "log", *command, free_port(), "--cron", "0 2 29 2 *") as served:
+        process, survivors, address = served
         wait_for(lambda: len(ask(client_of(address), "deployments")) == 2)
-        assert "already has a schedule" in wdw(*command, free_port(), succeeds=False).stderr
+        refused = wdw(*command, httpx.URL(address).port, succeeds=False)
+        assert ("already has a schedule" in refused.stderr, refused.stdout) == (True, "")
         deployments = ask(client_of(address), "deployments")
+        check_that_it_ends_with_its_server(process, survivors, log)
     assert not any(row["paused"] for row in deployments)
     assert [each["schedule"]["cron"] for row in deployments for each in row["schedules"]] == ["0 2 29 2 *"]
 

@@ -99,12 +99,11 @@ def orchestrated(workspace: Workspace, workers: int | None, scheduler: str | Non
     # The terminal has progress bars and plain errors; Prefect's UI has the logs.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     from wdw_flows.local_server import local_server
+    from wdw_flows.profile import has_own_server
 
     with ExitStack() as stack:
-        local = None
-        if not os.environ.get("PREFECT_API_URL"):
-            local = stack.enter_context(local_server(workspace.prefect_home))
         with _without_collecting():
+            local = None if has_own_server() else stack.enter_context(local_server(workspace.prefect_home))
             from wdw_flows.cluster import dask_cluster
 
             stack.enter_context(dask_cluster(workers, scheduler))

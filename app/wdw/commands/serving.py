@@ -80,7 +80,8 @@ def schedule(
     parameters = settings | {"workspace": str(workspace.resolve()), "sources": [*map(locate, sources)]}
     parameters["options"] = {"recognition": recognition}
     served = deployments.deployments(parameters, inputs, str(crawl.resolve()), cron, timezone)
-    with server_with_ui(open_or_create(workspace).prefect_home, port) as address:
+    storage = open_or_create(workspace)
+    with deployments.only_schedule(storage.root), server_with_ui(storage.prefect_home, port) as address:
         click.echo(f"Runs at '{cron}' ({timezone}). Watch or start them at {address}\nCtrl-C stops.")
         deployments.serve(served)
 
