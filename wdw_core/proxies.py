@@ -2,9 +2,13 @@
 
 import os
 import re
+from urllib.parse import urlsplit
 from urllib.request import getproxies, getproxies_environment, proxy_bypass
 
+from wdw_core.errors import WdwError
+
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_SCHEMES_OF_HTTPX = ("http", "https", "socks5", "socks5h")
 _IPV6_RANGE_OR_PORT = re.compile(r"[\da-f:]*:[\da-f]*/\d+|\[.*\]:\d+", re.IGNORECASE)
 
 
@@ -21,6 +25,24 @@ def exempt_loopback() -> None:
             os.environ[f"{scheme}_proxy"] = url.replace("socks://", "socks5://", 1)
     if exempt != ["*"]:
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(dict.fromkeys([*exempt, *_LOOPBACK]))
+
+
+def fit_proxies_to_httpx() -> None:
+    """HTTPX makes no client, even for loopback, while any proxy has a scheme that it does not know.
+
+    Such a proxy is asked by SOCKS5, which most SOCKS4 servers speak too. Unsetting it would bypass it.
+    """
+    for scheme, url in getproxies().items():
+        if scheme not in ("http", "https", "all"):
+            continue
+        try:
+            parts = urlsplit(url if "://" in url else f"http://{url}")
+            _ = parts.port  # Reading it checks it.
+        except ValueError:
+            # The message leaves out the URL, which may hold a password.
+            raise WdwError(f"{scheme}_proxy is not of the form SCHEME://HOST:PORT.") from None
+        if parts.scheme not in _SCHEMES_OF_HTTPX:
+            os.environ[f"{scheme}_proxy"] = f"socks5://{url.partition('://')[2]}"
 
 
 def proxy_for(scheme: str, host: str, port: int) -> str | None:

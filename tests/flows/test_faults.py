@@ -107,7 +107,7 @@ def test_a_disk_that_fills_during_a_run_gives_a_clear_error_and_damages_nothing(
 def test_a_run_sends_nothing_to_the_users_proxy(demo_workspace):
     with mock_proxy() as proxy:
         settings = dict.fromkeys(["http_proxy", "HTTP_PROXY", "https_proxy"], proxy.url)
-        settings |= {"ALL_PROXY": proxy.url.replace("http", "socks"), "no_proxy": "intranet.example"}
+        settings |= {"ALL_PROXY": proxy.url.replace("http", "socks4"), "no_proxy": "intranet.example"}
         wdw("learn", "--workers", 1, "--workspace", demo_workspace, **settings)
     assert proxy.requests == []
     # Task runs reach the server by websocket.
