@@ -36,8 +36,10 @@ def using_server(local: LocalServer | None) -> Iterator[None]:
         yield
         return
     local.wait()
-    connection = {PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.secret}
-    with local.watched(), temporary_settings(connection):
+    with (
+        local.watched(),
+        temporary_settings({PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.secret}),
+    ):
         # The caller holds the workspace, so no other command's run can be going on.
         close_killed_runs(FlowRunFilterDeploymentId(is_null_=True))
         try:
@@ -53,7 +55,11 @@ def server_with_ui(home: Path, port: int) -> Iterator[str]:
     settings = get_current_settings()
     if settings.api.url:
         _check_users_server()
-        yield settings.ui_url or settings.api.url
+        try:
+            yield settings.ui_url or settings.api.url
+        except Exception:
+            _check_users_server()  # If Prefect gave up on the server, this says so in one line.
+            raise
         return
     password = settings.api.auth_string.get_secret_value() if settings.api.auth_string else None
     with (
