@@ -9,7 +9,7 @@ from wdw_core.model.arrays import Floats, totals_by
 from wdw_core.model.assignments import assign
 from wdw_core.model.faces import FaceEvidence
 from wdw_core.model.method import Arrays, Cue, Method, Posterior
-from wdw_core.model.prior import FIRST_WEIGHTS, link_features, newton_step, prior_statistics
+from wdw_core.model.prior import FIRST_WEIGHTS, completed, link_features, newton_step, prior_statistics
 from wdw_core.model.shard import Shard
 
 _DOUBT = 0.65
@@ -41,7 +41,7 @@ class Default(Method):
         rival = scores.get("rival", 0)
         face = np.maximum(face, scores.get("variant", -np.inf)) - rival
         features = link_features(shard)
-        expected = features @ prior
+        expected = features @ completed(prior)
         total = expected + face + scores.get("pose", 0)
         before, after = assign(shard, expected, with_best=False), assign(shard, total)
         # Only faces teach the prior: the evidence of poses is too rough a likelihood.

@@ -11,6 +11,7 @@ from wdw_core.model.method import Arrays
 from wdw_core.model.shard import CENTRE, NO_VERB, Shard, is_one_word, last_word
 
 # Each feature's first weight, in log-odds, and how far a crawl may be expected to move it.
+# A new feature goes last, because stored models list their weights in this order.
 FEATURES = {
     "link": (3.0, 1.0),
     # The pair.
@@ -36,11 +37,20 @@ FEATURES = {
     "first_off_centre": (-2.0, 1.0),
     "reading_order": (0.5, 1.0),
     "misplaced": (-6.0, 0.5),
+    # The person, whatever the other faces are like. Even the best may be a spectator, a ball or a hand.
+    "small_and_blurred": (-8.0, 1.0),
+    "doubtful_without_body": (-6.0, 1.0),
 }
 FIRST_WEIGHTS, _SPREAD = np.array(list(FEATURES.values())).T
 _DAMPING = 0.1
 """The share of the prior's own curvature that is added, lest a step overshoot where few names recur."""
 _SURNAME_BINS = 1024
+_IN_FOCUS = -1.5
+"""The sharpness that nine in ten subjects reach, and few spectators."""
+_LARGE_SHARE = 0.2
+"""A blurred face of this share of the photo's side is a soft portrait, and no spectator."""
+_THUMBNAIL_SIDE = 400
+"""In a photo of fewer pixels a side, the subject's face is soft too."""
 
 
 def link_features(shard: Shard) -> Floats:
@@ -55,12 +65,19 @@ def link_features(shard: Shard) -> Floats:
         "first_on_larger": columns["first_name"] * columns["relative_size"],
         "later_on_larger": columns["later_in_caption"] * columns["relative_size"],
         "first_off_centre": columns["first_name"] * columns["off_centre"],
+        # In a group photo every face is small, and the caption gives their places.
+        "small_and_blurred": columns["small_and_blurred"] * ~columns["has_position"],
         "reading_order": columns["order"] * np.tanh(columns["to_the_left"] - columns["to_the_right"]),
         "misplaced": _misplacement(
             position, columns["to_the_left"], columns["to_the_right"], columns["across"]
         ),
     }
     return np.array([columns[name] for name in FEATURES], np.float32).T
+
+
+def completed(weights: Floats) -> Floats:
+    """Adds the first weights of the features that a model of an earlier release lacks."""
+    return np.append(weights, FIRST_WEIGHTS[len(weights) :])
 
 
 def prior_statistics(shard: Shard, features: Floats, prior: Floats, posterior: Floats) -> Arrays:
@@ -132,9 +149,16 @@ def _person_features(shard: Shard) -> Arrays:
     passed = np.cumsum(matters) - matters
     to_the_left = passed - passed[starts_of(counts)[document]]
     everyone = totals_by(document, matters)
+    side = np.sqrt(width * height.astype(float))
+    share = persons.size / side
+    smallness = np.log(_LARGE_SHARE / share)
+    softness = _IN_FOCUS - np.log(_THUMBNAIL_SIDE / side).clip(0) - persons.sharpness
+    doubt = 5 * (persons.clear_score - persons.score)
     return {
         "relative_size": relative_size,
-        "size_in_photo": np.log(persons.size / np.sqrt(width * height.astype(float)) / 0.25),
+        "size_in_photo": np.log(share / 0.25),
+        "small_and_blurred": smallness.clip(0, 1) * softness.clip(0, 1),
+        "doubtful_without_body": doubt.clip(0, 1) * ~persons.has_skeleton,
         "off_centre": across**2,
         "blur": blur,
         "turned_away": np.abs(persons.yaw),
