@@ -1,5 +1,6 @@
 import io
 import struct
+import zlib
 from datetime import date
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageOps
 
 from sources.crawl_files import photo
+from support.heic import HEIC
 from wdw_core.sources.embedded import Embedded, read_embedded
 from wdw_core.sources.xmp.regions import upright_area
 
@@ -30,8 +32,12 @@ def exif(description):
     return tags
 
 
+def iim(fields):
+    return b"".join(struct.pack(">BBBH", 0x1C, 2, tag, len(value)) + value for tag, value in fields.items())
+
+
 def with_iptc(jpeg, fields):
-    data = b"".join(struct.pack(">BBBH", 0x1C, 2, tag, len(value)) + value for tag, value in fields.items())
+    data = iim(fields)
     block = b"Photoshop 3.0\x008BIM\x04\x04\x00\x00" + struct.pack(">I", len(data)) + data
     return jpeg[:2] + b"\xff\xed" + struct.pack(">H", len(block) + 2) + block + jpeg[2:]
 
@@ -126,3 +132,118 @@ def test_a_tag_is_a_name_that_a_reviewer_can_correct():
     regions = [("Ada&#10;  King", "Face", 0.25), ("x" * 201, "Face", 0.5), ("Ben&#155;2J", "Face", 0.7)]
     tags = read_embedded(photo(xmp=with_regions(*regions))).tags
     assert [tag.name for tag in tags] == ["Ada King", "Left", "Right"]
+
+
+WESTERN = "José Muñoz, left, speaks as Jürgen Köhler listens."
+CENTRAL = "Lech Wałęsa, left, speaks as Jiří Dvořák listens."
+
+
+@pytest.mark.parametrize(
+    ("written", "caption"),
+    [
+        (WESTERN.encode("mac-roman"), WESTERN),
+        (WESTERN.encode("cp1252"), WESTERN),
+        (CENTRAL.encode("cp1250"), CENTRAL),
+        (f"{CENTRAL} ř".encode()[:-1], CENTRAL),
+        ("He said “".encode()[:-1], "He said"),
+        ("A song by Beyoncé".encode("cp1252"), "A song by Beyoncé"),
+        (WESTERN.encode().decode("cp1252").encode(), WESTERN),
+        (CENTRAL.encode().decode("latin-1").encode(), CENTRAL),
+        (WESTERN.encode().decode("mac-roman").encode(), WESTERN),
+    ],
+)
+def test_names_survive_the_encodings_of_iptc(written, caption):
+    assert read_embedded(with_iptc(photo(), {120: written})).caption == caption
+
+
+def test_an_ambiguous_name_is_reported_until_the_encoding_is_given():
+    data = with_iptc(photo(), {120: "Janez Janša, left, speaks as Martin Hale listens.".encode("cp1250")})
+    assert "Janša" in read_embedded(data).doubt and "--encoding" in read_embedded(data).doubt
+    settled = read_embedded(data, encoding="cp1250")
+    assert settled.caption.startswith("Janez Janša") and settled.doubt is None
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *["KODAK Digital Still Camera", "SAMSUNG CSC", "<Digimax S500 / Kenox S500>", "Exif_JPEG_420", "cof"],
+        *["DCIM\\100GOPRO\\GOPR0001.JPG", "ACME DIGITAL CAMERA  ", "IMG_1234", "Processed with VSCO with c1"],
+    ],
+)
+def test_a_label_hides_no_caption(label):
+    description = xmp(f"<dc:description>{label.replace('<', '&lt;')}</dc:description>")
+    assert read_embedded(photo(xmp=description)).caption is None
+    assert read_embedded(photo(xmp=description, exif=exif("in EXIF"))).caption == "in EXIF"
+
+
+@pytest.mark.parametrize(
+    "caption",
+    ["Ada holds a digital camera.", "ADA KING AND A SONY DSC", "Camera pictures of Ada", "Ada", "安倍"],
+)
+def test_a_caption_about_a_camera_stays(caption):
+    for written in (caption, f"OLYMPUS DIGITAL CAMERA         {caption}"):
+        assert read_embedded(photo(exif=exif(written.encode()))).caption == caption
+
+
+@pytest.mark.parametrize("box", ["XPComment", "XPTitle", "XPSubject"])
+@pytest.mark.parametrize("description", ["SONY DSC", "Holiday"])
+def test_windows_comment_and_title_are_captions(box, description):
+    tags = exif(description)
+    tags[ExifTags.Base.XPTitle] = f"{description}\0".encode("utf-16-le")
+    tags[ExifTags.Base[box]] = f"{CENTRAL}\0".encode("utf-16-le")
+    expected = "Holiday" if (box, description) == ("XPTitle", "Holiday") else CENTRAL
+    assert read_embedded(photo(exif=tags)).caption == expected
+
+
+@pytest.mark.parametrize(
+    ("comment", "caption"),
+    [
+        (b"UNICODE\0" + CENTRAL.encode("utf-16-be"), CENTRAL),
+        (b"UNICODE\0" + CENTRAL.encode("utf-16-le"), CENTRAL),
+        (b"ASCII\0\0\0" + CENTRAL.encode(), CENTRAL),
+        (b"ASCII\0\0\0filter: 0; module: photo; hw-remosaic: false", None),
+    ],
+)
+def test_a_user_comment_is_a_caption_if_it_is_a_sentence(comment, caption):
+    (tags := Image.Exif())[ExifTags.IFD.Exif] = {ExifTags.Base.UserComment: comment}
+    assert read_embedded(photo(exif=tags)).caption == caption
+
+
+def profile(name, block):
+    return f"Raw profile type {name}\0".encode(), f"\n{name}\n{len(block):8}\n{block.hex()}\n".encode()
+
+
+IN_XMP = xmp(f"<dc:description>{WESTERN}</dc:description>")
+IN_IPTC = iim({120: WESTERN.encode()})
+
+
+@pytest.mark.parametrize("place", [33, -12], ids=["before the pixels", "after them"])
+@pytest.mark.parametrize(
+    ("kind", "keyword", "text"),
+    [
+        (b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0", IN_XMP),
+        (b"zTXt", b"XML:com.adobe.xmp\0", IN_XMP),
+        (b"zTXt", *profile("xmp", IN_XMP)),
+        (b"tEXt", *profile("iptc", IN_IPTC + b"junk")),
+        (b"zTXt", *profile("8bim", b"8BIM\4\4\0\0" + struct.pack(">I", len(IN_IPTC)) + IN_IPTC)),
+        (b"tEXt", *profile("APP1", exif(WESTERN.encode()).tobytes())),
+        (b"eXIf", b"", exif(WESTERN.encode()).tobytes()[6:]),
+        (b"tEXt", b"Description\0", WESTERN.encode("latin-1")),
+    ],
+    ids=range(8),
+)
+def test_a_png_may_have_its_caption_anywhere(kind, keyword, text, place):
+    Image.new("L", (8, 8)).save(file := io.BytesIO(), "PNG")
+    body = keyword + (b"\0" + zlib.compress(text) if kind == b"zTXt" else text)
+    chunk = struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+    assert read_embedded(file.getvalue()[:place] + chunk + file.getvalue()[place:]).caption == WESTERN
+
+
+def test_a_heic_has_a_caption():
+    assert read_embedded(HEIC).caption == "in HEIC"
+
+
+def test_a_gif_has_a_caption():
+    Image.new("L", (8, 8)).save(file := io.BytesIO(), "GIF")
+    block = b"!\xff\x0bXMP DataXMP" + IN_XMP + b"\x01" + bytes(range(255, -1, -1)) + b"\0"
+    assert read_embedded(file.getvalue()[:-1] + block + b";").caption == WESTERN

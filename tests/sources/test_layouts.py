@@ -3,7 +3,8 @@ import zipfile
 
 import pytest
 
-from sources.crawl_files import contents, lines, parquet, photo, read, reasons, tar, write, zipped
+from sources.crawl_files import contents, lines, parquet, photo, read, reasons, tar, workbook, write, zipped
+from support.heic import HEIC
 from wdw_core.errors import WdwError
 from wdw_core.sources.crawls import check_usable, locate
 
@@ -66,6 +67,14 @@ LAYOUTS = IMG2DATASET | {
     "json lines called json": PHOTOS | {"all.json": lines(ROWS)},
     "windows tsv": {"é #/a.jpg": A, "b.jpg": B}
     | {"all.tsv": "Image Path\tDescription\r\né #\\a.jpg\tfirst\r\n.\\b.jpg\tsecond\r\n"},
+    "photos in an archive beside their manifest": {
+        "metadata.jsonl": lines(ROWS),
+        "photos.zip": zipped(PHOTOS),
+    },
+    "names in another case and form": {"Fotos/Mun\u0303oz.JPG": A, "B.jpg": B}
+    | {"metadata.csv": "file_name,text\nfotos/Mu\u00f1oz.jpg,first\nb.JPG,second"},
+    "photos under other names": {"a": A, "a.txt": "first", "b.php": B, "b.json": {"caption": "second"}},
+    "spreadsheet": PHOTOS | {"all.xlsx": workbook(Photos=[["file_name", "text"], *map(dict.values, ROWS)])},
     "shards": {"1.zip": zipped({"a.jpg": A, "a.txt": "first"})}
     | {"2.tgz": tar({"./a.jpg": B, "./a.txt": "second"}, "gz")},
 }
@@ -128,11 +137,11 @@ def test_shrunk_photos_are_used_and_pointed_out_once(tmp_path):
 
 
 def test_files_that_are_not_used_are_reported(tmp_path):
-    unused = {"b.heic": b"?", "c.txt": "alone", "labels.csv": "file_name,label\na.jpg,1", "bad.parquet": b"?"}
+    unused = {"b.nef": b"?", "c.txt": "alone", "labels.csv": "file_name,label\na.jpg,1", "bad.parquet": b"?"}
     entries, skips = read(write(tmp_path, {"a.jpg": A, ".DS_Store": b"?", "__MACOSX/a.jpg": b"?"} | unused))
     assert [entry.file_name for entry in entries] == ["a.jpg"]
     assert reasons(skips) == {
-        "b.heic": "unsupported_photo",
+        "b.nef": "camera_raw",
         "c.txt": "unused_file",
         "labels.csv": "unused_file",
         "bad.parquet": "unreadable_file",
@@ -205,3 +214,62 @@ def test_a_table_of_answers_beside_a_manifest_adds_no_documents(tmp_path, manife
     after, skips = read(write(tmp_path, {"photos.truth.jsonl": answers}))
     assert (len(after), after) == (2, before)
     assert reasons(skips) == {"photos.truth.jsonl": "unused_file"}
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        {"title": "Holiday", "description": "", "access": "protected", "date": {"timestamp": "1"}},
+        {"description": "Our album", "url": "https://photos.example/album", "cover": "a.jpg"},
+        {"name": "set", "resources": [{"path": "labels.csv", "description": "Labels"}]},
+        {f"key {number}": number for number in range(200)},
+        ["cat", "dog"],
+    ],
+)
+def test_a_metadata_json_that_is_no_manifest_hides_no_photo(tmp_path, about):
+    files = PHOTOS | {"metadata.json": about, "all.jsonl": lines(ROWS[:1])}
+    entries, skips = read(write(tmp_path, files))
+    assert [(entry.file_name, entry.caption) for entry in entries] == [("a.jpg", "first"), ("b.jpg", None)]
+    assert reasons(skips) == {"metadata.json": "unused_file"}
+
+
+def test_thumbnails_and_bins_are_no_photos_of_the_crawl(tmp_path):
+    caches = ["@eaDir/a.jpg", "#recycle", "@Recycle", ".@__thumb", "My Previews.lrdata/0", "thumbs"]
+    caches += ["My.photoslibrary/resources/derivatives", "CaptureOne/Cache", "x/cache/thumbnails"]
+    kept = ["My.photoslibrary/originals/a.jpg", "a.jpg", "thumbnails/other.jpg"]
+    entries, skips = read(write(tmp_path, dict.fromkeys([*kept, *(f"{cache}/a.jpg" for cache in caches)], A)))
+    assert (sorted(entry.file_name for entry in entries), reasons(skips)) == (kept, {"thumbs": "unused_file"})
+
+
+@pytest.mark.parametrize("packing", [None, "crawl.tar.gz"])
+def test_the_content_says_whether_a_file_is_a_photo(tmp_path, packing):
+    files = {"a": A, "b.cr2": B, "c.dat": HEIC, "a.jpg_original": A, "BMW.log": "BMW and others, at length"}
+    files |= {"d.bin": b"FUJIFILMCCD-RAW 0201", "e.psd": b"8BPS\0\1", "f.m4v": b"\0\0\0\x18ftypmp42"}
+    write(tmp_path, {packing: PACKINGS[packing](files)} if packing else files)
+    entries, skips = read(tmp_path / (packing or ""))
+    assert sorted(entry.file_name for entry in entries) == ["a", "b.cr2", "c.dat"]
+    unused = dict.fromkeys(["a.jpg_original", "BMW.log", "f.m4v"], "unused_file")
+    assert reasons(skips) == unused | {"d.bin": "camera_raw", "e.psd": "unsupported_photo"}
+
+
+@pytest.mark.parametrize("listed", ["top/a.jpg", "x.zip/top/a.jpg", "x/top/a.jpg", "a.jpg", "Top/A.JPG"])
+@pytest.mark.parametrize("source", ["", "all.csv"])
+def test_a_photo_in_an_archive_is_listed_by_any_path_that_unpacking_gives(tmp_path, listed, source):
+    write(tmp_path, {"x.zip": zipped({"top/a.jpg": A}), "all.csv": f"file_name,text\n{listed},first"})
+    entries, skips = read(tmp_path / source)
+    assert (contents(entries), entries[0].file_name, skips) == (EXPECTED[:1], listed, [])
+
+
+def test_coco_needs_no_unpacking(tmp_path):
+    photos = zipped({f"val2017/{name}": data for name, data in PHOTOS.items()})
+    write(tmp_path, {"annotations/captions_val2017.json": COCO, "val2017.zip": photos})
+    for source in ("", "annotations/captions_val2017.json"):
+        assert contents(read(tmp_path / source)[0]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "files", [{"A.jpg": A, "a.JPG": B}, {"1.zip": zipped({"a.jpg": A}), "2.tar": tar({"a.jpg": B})}]
+)
+def test_a_name_that_fits_two_photos_gets_neither(tmp_path, files):
+    [], [skip] = read(write(tmp_path, files | {"all.jsonl": lines(ROWS[:1])}) / "all.jsonl")
+    assert skip.reason == "missing_photo" and all(name in skip.detail for name in files)

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 from datetime import date, datetime
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sources.crawl_files import lines, parquet, photo, read, write
+from sources.crawl_files import lines, parquet, photo, read, workbook, write
 from wdw_core.captions.pairs import Pair
 from wdw_core.errors import WdwError
 from wdw_core.sources.manifests import json_items
@@ -104,7 +105,7 @@ def test_a_spreadsheets_table_is_read_and_a_split_caption_is_not(manifest):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("all.csv", "file_name,caption\n".encode("utf-16"), "save it as UTF-8"),
+        ("all.csv", "file_name,caption\n".encode("utf-16-le"), "save it as UTF-8"),
         ("all.csv", "file_name,caption,caption\n", "two columns"),
         ("all.csv", "a.jpg,first\n", "no header"),
         ("all.json", '[{"file_name": "a.jpg"},\n{"file_name"', "line 2: not JSON"),
@@ -152,3 +153,49 @@ def test_pairs_are_read_as_people_type_them_and_a_bad_cue_costs_only_itself(mani
     [entry], [notice] = manifest("all.jsonl", [{"file_name": "a.jpg", "pairs": pairs}])
     assert entry.pairs == (Pair("Left", "wave", 2, pictured=False), Pair("Right"))
     assert notice.reason == "unread_value" and "behind" in notice.detail
+
+
+def test_a_tsv_needs_no_quoting(manifest):
+    captions = ['"Ready," he says.', '"Not today', "plain", 'He is 6 ft 2"', '"Yes," then "no"', '"The last']
+    entries, skips = manifest("all.tsv", "file_name\tcaption\n" + "".join(f"a.jpg\t{c}\n" for c in captions))
+    assert ([entry.caption for entry in entries], skips) == (captions, [])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tsv_may_be_quoted_as_spreadsheets_do(manifest, order):
+    captions = ['"Ready," he says.', "two\nlines", "a\ttab", "a gap\n\nin it"]
+    rows = [("file_name", "caption"), *(("a.jpg", caption) for caption in captions)]
+    csv.writer(text := io.StringIO(), "excel-tab").writerows(row[::order] for row in rows)
+    entries, skips = manifest("all.tsv", text.getvalue())
+    assert ([entry.caption for entry in entries], skips) == (captions, [])
+
+
+def test_a_workbook_gives_the_rows_of_its_tables(manifest):
+    header, notes = (
+        ["File name", "Caption", "Date", "Roll"],
+        [["caption", "what the photo shows"], ["x", "y"]],
+    )
+    first = [["Photo"], [], header, ["a.jpg", "one_x000D_\ntwo", datetime(2024, 3, 1), 7.0], [], ["b.jpg"]]
+    book = workbook(Notes=notes, March=first, April=[header, ["a.jpg", 1984]])
+    [one, other], [missing] = manifest("all.xlsx", book)
+    assert (one.caption, one.published, one.extra) == ("one\r\ntwo", date(2024, 3, 1), '{"Roll": "7"}')
+    assert other.caption == "1984" and "all.xlsx, row 6" in missing.detail
+    with pytest.raises(WdwError, match=r"all\.xlsx: .*save it as \.xlsx"):
+        manifest("all.xlsx", book[:200])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("all.csv", "file_name;caption\na.jpg;Jiří Dvořák"),
+        ("all.json", '[{"file_name": "a.jpg", "caption": "Jiří Dvořák"}]'),
+    ],
+)
+def test_another_encoding_is_read_if_it_is_marked_or_given(manifest, name, text):
+    for encoding in ("utf-8", "utf-16", "cp1250"):
+        [entry], _ = manifest(name, text.encode(encoding), encoding="cp1250")
+        assert entry.caption == "Jiří Dvořák"
+    [], [skip] = manifest(name, text.encode("cp1250"))
+    assert "--encoding" in skip.detail
+    with pytest.raises(WdwError, match="--encoding klingon"):
+        manifest(name, text, encoding="klingon")

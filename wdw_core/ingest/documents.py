@@ -21,7 +21,7 @@ _ROW_GROUP = 4096
 _LISTED = """
 CREATE TEMP TABLE listed AS
 WITH identified AS (
-    SELECT e.* EXCLUDE (file_id) REPLACE (
+    SELECT e.* EXCLUDE (file_id, sidecars, encoding) REPLACE (
                coalesce(nullif(e.caption, ''), f.caption, e.caption) AS caption,
                coalesce(e.credit, f.credit) AS credit,
                nullif(concat_ws('; ', e.rights, nullif(f.rights, e.rights)), '') AS rights,
@@ -30,7 +30,8 @@ WITH identified AS (
                    THEN [{'name': name, 'verb': NULL, 'position': NULL, 'pictured': true, 'background': false}
                          FOR name IN f.people[:200]]
                    ELSE e.pairs END AS pairs),
-           f.photo_id, f.taken AS embedded_taken, f.tags
+           f.photo_id, f.taken AS embedded_taken, f.tags,
+           CASE WHEN coalesce(e.caption, '') = '' OR e.credit IS NULL THEN f.doubt END AS doubt
     FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files) f USING (file_id)
 )
 SELECT *,
@@ -85,6 +86,7 @@ SELECT * FROM (
         FROM entries JOIN (SELECT DISTINCT * FROM failures) ON key = file_id
     UNION ALL SELECT file_name, '{Reason.DUPLICATE_ROW}', 'the same photo and caption as another row', source
         FROM listed WHERE repeat > 1
+    UNION ALL SELECT DISTINCT file_name, '{Reason.UNREAD_VALUE}', doubt, source FROM listed WHERE doubt <> ''
     UNION ALL SELECT file_name, '{Reason.MINING_FORBIDDEN}', rights, source FROM (
         SELECT file_name, rights, source FROM listed WHERE is_left_out(mining_forbidden)
         UNION SELECT file_name, rights, source FROM documents WHERE is_left_out(mining_forbidden))
@@ -107,9 +109,10 @@ def _skips(workspace: Workspace) -> Parts:
 
 def list_source(workspace: Workspace, source: str, columns: dict[str, str] | None = None) -> None:
     """Stores the entries that the source lists now, without opening its photos."""
-    crawl = read_crawl(source, columns)
+    crawl, encoding = read_crawl(source, columns), (columns or {}).get("encoding")
     while items := list(islice(crawl, _ENTRIES_A_PART)):
-        entries(workspace).append([entry_row(item, source) for item in items if isinstance(item, Entry)])
+        rows = [entry_row(item, source, encoding) for item in items if isinstance(item, Entry)]
+        entries(workspace).append(rows)
         _skips(workspace).append(
             [vars(item) | {"source": source} for item in items if isinstance(item, Skip)]
         )

@@ -15,10 +15,10 @@ import pyarrow as pa
 
 from wdw_core.errors import UnusableError
 from wdw_core.ingest.documents import entries
-from wdw_core.ingest.photos import read_known_photo
+from wdw_core.ingest.photos import photo_id_of, read_known_photo
 from wdw_core.ingest.watchdog import watched
-from wdw_core.keys import key_of_bytes
 from wdw_core.sources.files.photos import read_photo
+from wdw_core.vision.turns import TurnedPhoto
 from wdw_core.workspace.layout import Settings, Workspace
 from wdw_core.workspace.rows import Row, photo_row, reading_row
 from wdw_core.workspace.tables import Parts
@@ -103,7 +103,8 @@ class Identify(PhotoStage):
     title = "Reading files"
     smallest_batch, largest_batch = 16, 1000
     wanted = """
-        SELECT DISTINCT file_id AS key, location FROM entries ANTI JOIN done USING (file_id) ORDER BY location
+        SELECT DISTINCT file_id AS key, location, sidecars, encoding
+        FROM entries ANTI JOIN done USING (file_id) ORDER BY location
     """
 
     @property
@@ -114,7 +115,8 @@ class Identify(PhotoStage):
         from wdw_core.sources.embedded import read_embedded
 
         data = read_photo(item["location"])
-        return vars(read_embedded(data)) | {"photo_id": key_of_bytes(data)}
+        found = read_embedded(data, item["sidecars"], item["encoding"])
+        return vars(found) | {"photo_id": photo_id_of(TurnedPhoto(data, found.turn)), "people": found.people}
 
 
 @dataclass(frozen=True)

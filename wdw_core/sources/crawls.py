@@ -13,13 +13,17 @@ from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.locations import is_url, is_web_url
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.sources.files.remote import is_folder, tidy_url
+from wdw_core.sources.files.sniffing import check_is_photo
+from wdw_core.sources.files.spellings import listing_or_none
 from wdw_core.sources.files.streams import cause_of
-from wdw_core.sources.files.suffixes import MANIFEST_SUFFIXES, is_archive, is_manifest, is_photo
+from wdw_core.sources.files.suffixes import MANIFEST_SUFFIXES, is_archive, is_manifest, is_photo, suffix_of
 from wdw_core.sources.files.trees import LocalTree, RemoteTree, Tree
+from wdw_core.sources.finder import photo_finder
 from wdw_core.sources.layouts import read_archive, read_tree
 from wdw_core.sources.listed import read_manifest
-from wdw_core.sources.loose import read_loose, sidecar_names
+from wdw_core.sources.loose import read_loose
 from wdw_core.sources.manifests.columns import ColumnMap
+from wdw_core.sources.sidecars.names import SidecarIndex, possible_names
 from wdw_core.text.safe import valid_utf8
 
 
@@ -39,7 +43,7 @@ def locate(source: str) -> str:
 
 
 def read_crawl(source: str, columns: Mapping[str, str] | None = None) -> Iterator[Entry | Skip]:
-    """`columns` maps our names to the manifests' own, and `dates` to day-first or month-first."""
+    """`columns` maps our names to the manifests' own. It may also give `dates` and `encoding`."""
     source, told_of_size = locate(source), False
     try:
         for item in _read(*_tree_of(source), ColumnMap.of(columns)):
@@ -97,17 +101,27 @@ def _read(tree: Tree, path: str, columns: ColumnMap) -> Iterator[Entry | Skip]:
         return read_tree(tree, columns)
     if is_archive(path):
         return read_archive(tree, path, columns)
-    if is_manifest(path):
-        return read_manifest(tree, path, columns)
-    if not is_photo(path):
-        formats = ", ".join(MANIFEST_SUFFIXES)
-        raise WdwError(
-            f"{tree.file(path).name} is not a folder, a photo, a tar, a zip or a manifest ({formats})"
-        )
-    sidecars: dict[str, str] = {}
-    for stem, suffix in sidecar_names(path):
-        for name in (stem + suffix, stem + suffix.upper()):
-            with suppress(UnusableError):
-                tree.file(name)
-                sidecars.setdefault(suffix, name)
-    return read_loose(tree, path, sidecars, columns)
+    return _read_manifest(tree, path, columns) if is_manifest(path) else _read_photo(tree, path, columns)
+
+
+def _read_manifest(tree: Tree, path: str, columns: ColumnMap) -> Iterator[Entry | Skip]:
+    with photo_finder(tree) as finder:
+        yield from read_manifest(finder, path, columns)
+
+
+def _read_photo(tree: Tree, path: str, columns: ColumnMap) -> Iterator[Entry | Skip]:
+    try:
+        if not is_photo(path):
+            check_is_photo(tree, path)
+    except UnusableError as error:
+        kinds = f"a folder, a photo, a tar, a zip or a manifest ({', '.join(MANIFEST_SUFFIXES)})"
+        cause = f" is not {kinds}" if error.reason == Reason.UNUSED_FILE else f": {error}"
+        raise WdwError(tree.file(path).name + cause) from error
+    names = []
+    for name in possible_names(path):
+        with suppress(UnusableError):
+            tree.file(name)
+            names.append(name)
+    if any(suffix_of(name) == ".xmp" for name in names):  # Another picture may have a claim on it.
+        names += listing_or_none(tree, "")[1]
+    return read_loose(tree, path, SidecarIndex("", sorted(set(names))).of(path), columns)

@@ -1,35 +1,27 @@
-"""Reads a photo's embedded metadata: XMP, IPTC and EXIF."""
+"""Reads a photo's embedded metadata, and lays that of its sidecars over it."""
 
-import io
 import re
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
-from xml.etree.ElementTree import Element
 
-from bs4 import UnicodeDammit
-from defusedxml import ElementTree
-from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
+from PIL import Image
 
 from wdw_core.sources.entries import forbids_mining
+from wdw_core.sources.files.limits import MOST_PAIRS
+from wdw_core.sources.metadata.camera_labels import without_labels
+from wdw_core.sources.metadata.encodings import TextReader
+from wdw_core.sources.metadata.exif import camera_fields, exif_fields, windows_fields
+from wdw_core.sources.metadata.fields import Fields, from_json
+from wdw_core.sources.metadata.iptc import iptc_fields
+from wdw_core.sources.metadata.xmp import xmp_fields
 from wdw_core.sources.xmp import rdf
-from wdw_core.sources.xmp.tags import Tag, read_tags
-from wdw_core.vision.formats import orientation_of
-
-_DC = "{http://purl.org/dc/elements/1.1/}"
-_PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
-_USAGE_TERMS = "{http://ns.adobe.com/xap/1.0/rights/}UsageTerms"
-_DATA_MINING = "{http://ns.useplus.org/ldf/xmp/1.0/}DataMining"
-_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
-_ITEM = f"{_RDF}li"
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-
-# What cameras write where a caption belongs.
-_CAMERA_NOISE = re.compile(
-    r".{0,30}(digital camera|camera pictures?|\bdsc\b).{0,15}|default|dcim.*|\W*", re.I
-)
+from wdw_core.sources.xmp.regions import as_upright, is_same_place
+from wdw_core.sources.xmp.tags import Tag
+from wdw_core.text.spellings import fold
+from wdw_core.vision.formats import open_photo, orientation_of
+from wdw_core.vision.turns import NO_TURN, turn_between
 
 
 @dataclass(frozen=True)
@@ -39,96 +31,89 @@ class Embedded:
     credit: str | None = None
     rights: str | None = None
     mining_forbidden: bool = False
-    people: tuple[str, ...] = ()
-    """Who is pictured, in no order. Given only where the photo has no caption."""
     tags: tuple[Tag, ...] = ()
-    """Who is pictured, and where. They add to the names of any caption."""
+    """Who is pictured, and where on the photo before any turn. They add to the names of any caption."""
+    turn: int = NO_TURN
+    """What a sidecar's orientation adds to the file's own."""
+    doubt: str | None = field(default=None, compare=False)
+    """Why the caption or the credit may have been misread."""
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        """The names that stand in for a caption, where the photo has none."""
+        return () if self.caption else tuple(tag.name for tag in self.tags)
 
 
-def read_embedded(data: bytes) -> Embedded:
-    """Each field comes from the first standard that has it. A broken block does not hide the others."""
-    blocks = []
-    tags: tuple[Tag, ...] = ()
+def read_embedded(data: bytes, sidecars: str | None = None, encoding: str | None = None) -> Embedded:
+    """Each field comes from the first block that has it. A broken block does not hide the others.
+
+    `sidecars` is an entry's. `encoding` is that of texts that are not UTF-8; without it, it is detected.
+    """
+    blocks, orientation, windows = from_json(sidecars), NO_TURN, Fields()
     # Pillow raises all kinds of errors on broken files. Decoding reports those that matter.
-    with warnings.catch_warnings(action="ignore"), suppress(Exception), Image.open(io.BytesIO(data)) as image:
-        for read in (_xmp, _iptc, _exif):
+    with warnings.catch_warnings(action="ignore"), suppress(Exception), open_photo(data) as image:
+        for read in (_xmp_fields, iptc_fields, exif_fields, _png_fields, camera_fields):
             with suppress(Exception):
                 blocks.append(read(image))
-        tags = tuple(read_tags(rdf.parse(image.info["xmp"].rstrip(b"\x00 ")), orientation_of(image)))
-    caption = next((b.caption for b in blocks if b.caption and not _CAMERA_NOISE.fullmatch(b.caption)), None)
-    notice = next((b.rights for b in blocks if b.rights), None)
-    rights = "; ".join(filter(None, dict.fromkeys([notice, *(b.terms for b in blocks)]))) or None
+        orientation = orientation_of(image)
+        blocks.append(windows := windows_fields(image))
+    reader = TextReader((value for block in blocks for value in block), encoding)
+
+    captions = [*(block.caption for block in blocks), *(block.title for block in blocks)]
+    caption = next((text for text in captions if without_labels(reader.read(text))), None)
+    if (
+        windows.title and reader.read(caption) == windows.title
+    ):  # Windows copies its title to the other blocks.
+        caption = windows.caption
+    credit = next((block.credit for block in blocks if reader.read(block.credit)), None)
+    rights = _rights(blocks, reader)
+    stated = next((block.orientation for block in blocks if block.orientation), orientation)
     return Embedded(
-        caption=caption,
-        taken=next((b.taken for b in blocks if b.taken), None),
-        credit=next((b.credit for b in blocks if b.credit), None),
+        caption=without_labels(reader.read(caption)) or None,
+        taken=next(filter(None, (_day(reader.read(block.taken)) for block in blocks)), None),
+        credit=reader.read(credit) or None,
         rights=rights,
         mining_forbidden=forbids_mining(rights),
-        people=() if caption else tuple(tag.name for tag in tags),
-        tags=tags,
+        tags=_tags(blocks, orientation),
+        turn=turn_between(orientation, stated),
+        doubt=reader.doubt(caption) or reader.doubt(credit),
     )
 
 
-class _Block(NamedTuple):
-    caption: str | None
-    taken: date | None
-    credit: str | None
-    rights: str | None
-    terms: str | None = None
+def _xmp_fields(image: Image.Image) -> Fields:
+    return xmp_fields(rdf.parse_xml(image.info["xmp"].rstrip(b"\x00 ")))
 
 
-def _xmp(image: Image.Image) -> _Block:
-    root = ElementTree.fromstring(image.info["xmp"].rstrip(b"\x00 "))
-    mining = (_property(root, _DATA_MINING) or "").rpartition("/")[2]
-    terms = _property(root, _USAGE_TERMS), mining if forbids_mining(mining) else None
-    return _Block(
-        _property(root, f"{_DC}description"),
-        _day(_property(root, f"{_PHOTOSHOP}DateCreated")),
-        _property(root, f"{_PHOTOSHOP}Credit"),
-        _property(root, f"{_DC}rights"),
-        "; ".join(filter(None, terms)),
+def _png_fields(image: Image.Image) -> Fields:
+    """PNG's own keywords. Pillow reads them as Latin-1 unless the chunk says that they are UTF-8."""
+    caption, credit, rights, title = (
+        text.encode("latin-1") if type(text) is str else text
+        for text in map(image.info.get, ("Description", "Author", "Copyright", "Title"))
     )
+    return Fields(caption, None, credit, rights, title=title)
 
 
-def _property(root: Element, tag: str) -> str | None:
-    """XMP writes a property as an attribute, an element, a link or a list of translations."""
-    for element in root.iter():
-        if tag in element.attrib:
-            return element.attrib[tag].strip()
-        if element.tag == tag:
-            items = [*element.iter(_ITEM)] or [element]
-            english = [item for item in items if item.get(_LANGUAGE, "").startswith("en")]
-            return ((english or items)[0].text or element.get(f"{_RDF}resource", "")).strip()
-    return None
+def _rights(blocks: list[Fields], reader: TextReader) -> str | None:
+    """The first notice of copyright and all terms. No block hides another's prohibition of mining."""
+    notices = [notice for block in blocks if (notice := reader.read(block.rights))]
+    parts = [*notices[:1], *filter(forbids_mining, notices), *(reader.read(block.terms) for block in blocks)]
+    return "; ".join(filter(None, dict.fromkeys(parts))) or None
 
 
-def _iptc(image: ImageFile.ImageFile) -> _Block:
-    fields = IptcImagePlugin.getiptcinfo(image) or {}
-    caption, taken, credit, rights = (_text(fields.get((2, number))) for number in (120, 55, 110, 116))
-    return _Block(caption, _day(taken), credit, rights)
+def _tags(blocks: list[Fields], orientation: int) -> tuple[Tag, ...]:
+    """Where two blocks name one face, the earlier wins."""
+    tags: dict[str, Tag] = {}
+    for block in blocks:
+        taken = [tag.area for tag in tags.values()]
+        for name, stored in block.tags:
+            area, known = stored and as_upright(stored, orientation), tags.get(fold(name))
+            if not any(is_same_place(area, other) for other in taken) and not (known and known.area):
+                tags[fold(name)] = Tag(known.name if known else name, area)
+    return tuple(tags.values())[:MOST_PAIRS]
 
 
-def _exif(image: Image.Image) -> _Block:
-    # PNG's own `getexif` would decode the whole picture first.
-    exif, tags = Image.Image.getexif(image), ExifTags.Base
-    taken = exif.get_ifd(ExifTags.IFD.Exif).get(tags.DateTimeOriginal)
-    caption, credit, rights = (
-        _text(exif.get(tag, "").encode("latin-1"))
-        for tag in (tags.ImageDescription, tags.Artist, tags.Copyright)
-    )
-    return _Block(caption, _day(taken), credit, rights)
-
-
-def _text(value: bytes | list[bytes] | None) -> str | None:
-    """Agencies write UTF-8 or Windows-1252 into these fields, mostly without saying which."""
-    if not value:
-        return None
-    raw = b" ".join(value) if isinstance(value, list) else value
-    return (UnicodeDammit(raw, ["utf-8", "cp1252", "latin-1"]).unicode_markup or "").strip("\x00 \r\n")
-
-
-def _day(text: str | None) -> date | None:
+def _day(text: str) -> date | None:
     try:
-        return date.fromisoformat(re.sub("[-:]", "", text or "")[:8])
+        return date.fromisoformat(re.sub("[-:]", "", text)[:8])
     except ValueError:
         return None

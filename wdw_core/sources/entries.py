@@ -28,6 +28,8 @@ class Entry:
     extra: str | None = None
     """The manifest's other columns, as a JSON object."""
     mining_forbidden: bool = False
+    sidecars: str | None = None
+    """What XMP and Takeout sidecars say, for `read_embedded`."""
 
 
 @dataclass(frozen=True)

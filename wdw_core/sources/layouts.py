@@ -3,6 +3,7 @@
 import posixpath
 import sqlite3
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import islice
 
@@ -10,37 +11,58 @@ from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.archives import open_archive
 from wdw_core.sources.files.scratch import scratch_database
-from wdw_core.sources.files.suffixes import suffix_of
+from wdw_core.sources.files.sniffing import check_is_photo
+from wdw_core.sources.files.suffixes import is_archive, is_manifest, is_photo, suffix_of
 from wdw_core.sources.files.trees import Tree
+from wdw_core.sources.finder import PhotoFinder, photo_finder
 from wdw_core.sources.folders import Folder, walk
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose
 from wdw_core.sources.manifests.columns import ColumnMap, MissingColumnError
-from wdw_core.sources.manifests.rows import read_rows
+from wdw_core.sources.manifests.json_records import NoRowsError
+from wdw_core.sources.manifests.rows import ManifestRow, read_rows
+from wdw_core.sources.sidecars.names import SIDECAR_SUFFIXES, Sidecars
 from wdw_core.text.safe import valid_utf8
 
 _ROWS_TO_TELL_A_MANIFEST = 100
-_OTHER_PHOTO_SUFFIXES = {".heic", ".heif", ".jxl", ".jp2", ".psd", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+_NO_MANIFEST = "it has no columns of photos and captions; name yours with --column"
 
 
 def read_tree(tree: Tree, columns: ColumnMap) -> Iterator[Entry | Skip]:
-    with scratch_database("CREATE TABLE listed (location PRIMARY KEY) WITHOUT ROWID") as listed:
-        layout = _Layout(tree, columns, listed)
+    with _listed_locations() as listed:
+        yield from _read_tree(tree, columns, listed)
+
+
+def read_archive(tree: Tree, path: str, columns: ColumnMap) -> Iterator[Entry | Skip]:
+    with _listed_locations() as listed:
+        yield from _read_archive(tree, path, columns, listed, prefix="")
+
+
+def _listed_locations() -> AbstractContextManager[sqlite3.Connection]:
+    """Holds the locations of the photos that manifests have listed, also inside the tree's archives."""
+    return scratch_database("CREATE TABLE listed (location PRIMARY KEY) WITHOUT ROWID")
+
+
+def _read_tree(tree: Tree, columns: ColumnMap, listed: sqlite3.Connection) -> Iterator[Entry | Skip]:
+    with photo_finder(tree) as finder:
+        layout = _Layout(finder, columns, listed)
         yield from layout.from_manifests()
         yield from layout.from_the_rest()
 
 
-def read_archive(tree: Tree, path: str, columns: ColumnMap, prefix: str = "") -> Iterator[Entry | Skip]:
+def _read_archive(
+    tree: Tree, path: str, columns: ColumnMap, listed: sqlite3.Connection, prefix: str
+) -> Iterator[Entry | Skip]:
     with open_archive(tree.file(path), tree) as archive:
         if archive.problem:
             yield Skip(path, Reason.UNREADABLE_FILE, archive.problem)
-        for items in (archive.refused(), read_tree(archive, columns)):
+        for items in (archive.refused(), _read_tree(archive, columns, listed)):
             yield from (replace(item, file_name=prefix + item.file_name) for item in items)
 
 
 class _Layout:
-    def __init__(self, tree: Tree, columns: ColumnMap, listed: sqlite3.Connection) -> None:
-        self._tree, self._columns, self._listed = tree, columns, listed
+    def __init__(self, finder: PhotoFinder, columns: ColumnMap, listed: sqlite3.Connection) -> None:
+        self._finder, self._tree, self._columns, self._listed = finder, finder.tree, columns, listed
         self._has_manifest = False
         self._lacking_column: MissingColumnError | None = None
         self._with_metadata: set[str] = set()
@@ -48,6 +70,9 @@ class _Layout:
     def from_manifests(self) -> Iterator[Entry | Skip]:
         for folder in walk(self._tree):
             if isinstance(folder, Folder):
+                for path in [path for path in folder.metadata if self._is_about_something_else(path)]:
+                    folder.metadata.remove(path)
+                    yield Skip(valid_utf8(path), Reason.UNUSED_FILE, _NO_MANIFEST)
                 if folder.metadata:
                     self._with_metadata.add(folder.path)
                 for path in (*folder.metadata, *folder.tables):
@@ -61,22 +86,35 @@ class _Layout:
                 yield folder
                 continue
             for path, sidecars in folder.photos.items():
-                if self._is_listed(path):
-                    continue
-                if not sidecars and self._is_under_metadata(folder.path):
-                    yield Skip(
-                        valid_utf8(path), Reason.UNUSED_FILE, "the metadata file has no usable row for it"
-                    )
-                else:
-                    yield from read_loose(self._tree, path, sidecars, self._columns)
+                if not self._is_listed(path):
+                    yield from self._from_photo(path, sidecars)
             for path in folder.archives:
                 try:
-                    yield from read_archive(self._tree, path, self._columns, prefix=f"{path}/")
+                    yield from _read_archive(self._tree, path, self._columns, self._listed, f"{path}/")
                 except UnusableError as error:
                     yield Skip(valid_utf8(path), Reason.UNREADABLE_FILE, error.detail)
             for path in folder.side_tables:
                 yield from self._from_table(path, folder)
-            yield from (_unused(path) for path in folder.others if not self._is_listed(path))
+            for path in folder.others:
+                if not self._is_listed(path):
+                    yield from self._from_other(path)
+
+    def _from_photo(self, path: str, sidecars: Sidecars) -> Iterator[Entry | Skip]:
+        if not (sidecars.text or sidecars.json) and self._is_under_metadata(posixpath.dirname(path)):
+            yield Skip(valid_utf8(path), Reason.UNUSED_FILE, "the metadata file has no usable row for it")
+        else:
+            yield from read_loose(self._tree, path, sidecars, self._columns)
+
+    def _from_other(self, path: str) -> Iterator[Entry | Skip]:
+        if suffix_of(path) in SIDECAR_SUFFIXES:
+            yield Skip(valid_utf8(path), Reason.UNUSED_FILE, "no photo that is read has its name")
+            return
+        try:
+            check_is_photo(self._tree, path)
+        except UnusableError as error:
+            yield Skip.of(valid_utf8(path), error)
+        else:
+            yield from self._from_photo(path, Sidecars())
 
     def _from_table(self, path: str, folder: Folder) -> Iterator[Entry | Skip]:
         is_side_table, is_certain = path in folder.side_tables, path not in folder.tables
@@ -86,7 +124,7 @@ class _Layout:
                 return
             self._has_manifest = True
             for item in read_manifest(
-                self._tree, path, self._columns, among_others=True, is_side_table=is_side_table
+                self._finder, path, self._columns, among_others=True, is_side_table=is_side_table
             ):
                 if isinstance(item, Entry):
                     self._listed.execute("INSERT OR IGNORE INTO listed VALUES (?)", [item.location])
@@ -106,10 +144,20 @@ class _Layout:
             has_words = self._columns.match(row.record).keys() & {"caption", "pairs"}
             if row.cell or ((row.file_name or row.url) and has_words):
                 return None
-        return "it has no columns of photos and captions; name yours with --column"
+        return _NO_MANIFEST
+
+    def _is_about_something_else(self, path: str) -> bool:
+        """Albums, data sets and downloaders also describe themselves in a `metadata.json`."""
+        if suffix_of(path) != ".json":
+            return False
+        try:
+            rows = read_rows(self._tree.file(path), self._columns, check_chosen=False)
+            return not _lists_photos(list(islice(rows, _ROWS_TO_TELL_A_MANIFEST)))
+        except (WdwError, UnusableError) as error:  # A damaged file may be a manifest. It is reported as one.
+            return isinstance(error.__cause__, NoRowsError)
 
     def _is_listed(self, path: str) -> bool:
-        if not self._has_manifest:
+        if not self._listed.execute("SELECT 1 FROM listed LIMIT 1").fetchone():
             return False
         try:
             location = self._tree.file(path).location
@@ -123,12 +171,13 @@ class _Layout:
         )
 
 
-def _unused(path: str) -> Skip:
-    suffix = valid_utf8(suffix_of(path))
-    if suffix in _OTHER_PHOTO_SUFFIXES:
-        detail = f"{suffix} photos are not read; convert it to JPEG"
-        return Skip(valid_utf8(path), Reason.UNSUPPORTED_PHOTO, detail)
-    detail = (
-        "no photo has its name" if suffix == ".txt" else "not a photo, a manifest or an archive that is read"
-    )
-    return Skip(valid_utf8(path), Reason.UNUSED_FILE, detail)
+def _lists_photos(rows: list[ManifestRow]) -> bool:
+    """A data set's description may list its tables by `path`, and an album has a `url` and a cover."""
+    for row in rows:
+        name = row.file_name or ""
+        if name and (row.caption or row.pairs) and not (is_manifest(name) or is_archive(name)):
+            return True
+        texts = [name, row.url, *(row.record.values() if len(rows) > 1 else ())]
+        if any(isinstance(text, str) and is_photo(text.partition("?")[0]) for text in texts):
+            return True
+    return False

@@ -2,26 +2,33 @@
 
 import posixpath
 from collections.abc import Iterator
-from contextlib import suppress
 
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources import img2dataset
 from wdw_core.sources.entries import Entry, Skip, forbids_mining
 from wdw_core.sources.files.locations import is_url
 from wdw_core.sources.files.photos import checked_photo
-from wdw_core.sources.files.trees import File, Tree
+from wdw_core.sources.files.trees import File
+from wdw_core.sources.finder import PhotoFinder
 from wdw_core.sources.manifests.columns import ColumnMap
 from wdw_core.sources.manifests.json_records import CocoRecord, coco_folders
 from wdw_core.sources.manifests.records import place_in
 from wdw_core.sources.manifests.rows import ManifestRow, read_rows
+from wdw_core.sources.metadata.fields import as_json
+from wdw_core.sources.sidecars.xmp import FoundPhoto
 from wdw_core.text.safe import valid_utf8
 
 
 def read_manifest(
-    tree: Tree, path: str, columns: ColumnMap, *, among_others: bool = False, is_side_table: bool = False
+    finder: PhotoFinder,
+    path: str,
+    columns: ColumnMap,
+    *,
+    among_others: bool = False,
+    is_side_table: bool = False,
 ) -> Iterator[Entry | Skip]:
     """File names start at the tree's root. With `among_others`, photos in cells start with `path`."""
-    manifest, folder = tree.file(path), posixpath.dirname(path)
+    manifest, folder = finder.tree.file(path), posixpath.dirname(path)
     for row in read_rows(manifest, columns):
         place, failure = place_in(manifest, row.number), img2dataset.failure_of(row.record)
         if is_side_table and img2dataset.is_sample(row.record) and not failure and not row.cell:
@@ -37,22 +44,23 @@ def read_manifest(
         try:
             if failure:
                 raise UnusableError(Reason.FAILED_DOWNLOAD, valid_utf8(failure))
-            photo = _photo_of(row, tree, folder, manifest)
+            photo = _photo_of(row, finder, folder, manifest)
         except UnusableError as error:
             yield Skip(name, error.reason, f"{place}: {error.detail}")
         else:
             yield from entry_of(name, photo, row, place)
 
 
-def entry_of(file_name: str, photo: File, row: ManifestRow, place: str) -> Iterator[Entry | Skip]:
+def entry_of(file_name: str, photo: FoundPhoto, row: ManifestRow, place: str) -> Iterator[Entry | Skip]:
     """Yields any notices about a row, then its entry."""
     if notice := img2dataset.size_notice(row.record):
         yield notice
     for unread in row.unread:
         yield Skip(file_name, Reason.UNREAD_VALUE, f"{place}: {unread}")
+    yield from (Skip(file_name, Reason.UNREAD_VALUE, problem) for problem in photo.unread)
     forbidden = forbids_mining(row.details.get("rights"))
-    details = {"mining_forbidden": forbidden, **row.details}
-    yield Entry(file_name, photo.location, photo.stamp, row.caption, row.pairs, **details)
+    details = {"mining_forbidden": forbidden, "sidecars": as_json(photo.sidecars), **row.details}
+    yield Entry(file_name, photo.file.location, photo.file.stamp, row.caption, row.pairs, **details)
 
 
 def _name_in_table(row: ManifestRow) -> str:
@@ -62,11 +70,11 @@ def _name_in_table(row: ManifestRow) -> str:
     return valid_utf8(str(given or f"row-{row.number}"))
 
 
-def _photo_of(row: ManifestRow, tree: Tree, folder: str, manifest: File) -> File:
+def _photo_of(row: ManifestRow, finder: PhotoFinder, folder: str, manifest: File) -> FoundPhoto:
     if row.problem:
         raise UnusableError(Reason.BAD_ROW, row.problem)
     if row.cell:
-        return File(manifest.name, row.cell.location, manifest.stamp, 0)
+        return FoundPhoto(File(manifest.name, row.cell.location, manifest.stamp, 0))
     if not row.file_name:
         if row.url:
             raise UnusableError(
@@ -78,8 +86,7 @@ def _photo_of(row: ManifestRow, tree: Tree, folder: str, manifest: File) -> File
     # Windows takes two leading slashes for another machine.
     if is_url(path) or path.startswith("//"):
         raise UnusableError(Reason.UNSAFE_PATH, "a manifest names photos by path, and cannot point at a host")
-    if isinstance(row.record, CocoRecord):
-        for photos in coco_folders(manifest.name):
-            with suppress(UnusableError):
-                return checked_photo(tree.file(posixpath.join(folder, photos, path)))
-    return checked_photo(tree.file(posixpath.join(folder, path)))
+    folders = coco_folders(manifest.name) if isinstance(row.record, CocoRecord) else [""]
+    photo = finder.find([posixpath.join(folder, photos, path) for photos in folders], beside=folder)
+    checked_photo(photo.file)
+    return photo

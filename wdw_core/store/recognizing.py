@@ -12,9 +12,11 @@ from wdw_core.capacity import default_threads
 from wdw_core.errors import DETAILS, NOTICES, Reason, UnusableError
 from wdw_core.keys import key_of
 from wdw_core.sources.crawls import locate, read_crawl
+from wdw_core.sources.embedded import read_embedded
 from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.store.recognizer import Recognizer
+from wdw_core.vision.turns import NO_TURN, TurnedPhoto
 from wdw_core.workspace import schemas
 from wdw_core.workspace.outputs import Output
 from wdw_core.workspace.rows import Row
@@ -73,20 +75,25 @@ def annotations_file(output: Output | None) -> Iterator[Callable[[list[Row]], No
         write([], least=0)
 
 
-def rows_or_skip(recognizer: Recognizer, file_name: str, photo: str | bytes) -> list[Row] | Skip:
-    """Recognises one photo, given as its location or its bytes."""
+def rows_or_skip(recognizer: Recognizer, file_name: str, photo: Entry | bytes) -> list[Row] | Skip:
+    """Recognises one photo, given as its entry or its bytes."""
     try:
-        rows = recognizer.recognize(read_photo(photo) if isinstance(photo, str) else photo)
+        rows = recognizer.recognize(_photo_of(photo) if isinstance(photo, Entry) else photo)
     except UnusableError as error:
         return Skip.of(file_name, error)
     named = [row | {"file_name": file_name} for row in rows]
     return named or Skip(file_name, Reason.NO_FACE, DETAILS[Reason.NO_FACE])
 
 
+def _photo_of(entry: Entry) -> TurnedPhoto:
+    data = read_photo(entry.location)
+    return TurnedPhoto(data, read_embedded(data, entry.sidecars).turn if entry.sidecars else NO_TURN)
+
+
 def _outcome(recognizer: Recognizer, source: str, entry: Entry | Skip) -> list[Row] | Skip:
     if isinstance(entry, Skip):
         return entry
-    rows = rows_or_skip(recognizer, entry.file_name, entry.location)
+    rows = rows_or_skip(recognizer, entry.file_name, entry)
     if isinstance(rows, Skip):
         return rows
     carried = {name: getattr(entry, name) for name in _CARRIED}

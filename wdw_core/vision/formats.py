@@ -10,6 +10,7 @@ from PIL import Image, ImageFile, PngImagePlugin, TiffImagePlugin
 from PIL.ExifTags import Base
 
 from wdw_core.errors import Reason, UnusableError
+from wdw_core.vision.png_metadata import png_metadata
 from wdw_core.vision.turns import NO_TURN, TURNS
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
@@ -35,7 +36,12 @@ def open_photo(data: bytes) -> ImageFile.ImageFile:
     check_supported(data[:HEAD_BYTES])
     if data.startswith((b"II*\0", b"MM\0*")) and _is_raw_tiff(data):
         raise UnusableError(Reason.CAMERA_RAW, CAMERA_RAW)
-    return Image.open(io.BytesIO(data), formats=FORMATS)
+    image = Image.open(io.BytesIO(data), formats=FORMATS)
+    if image.format == "PNG":
+        image.info |= png_metadata(data)
+    elif image.format == "GIF":  # Pillow leaves out its XMP, which lies between these two marks.
+        image.info["xmp"] = data.partition(b"XMP DataXMP")[2].partition(b"\x01\xff\xfe")[0]
+    return image
 
 
 def check_supported(head: bytes) -> None:
@@ -65,7 +71,7 @@ def orientation_of(image: Image.Image) -> int:
     """The orientation that the file states. Ask before loading a TIFF, as Pillow then drops the tag."""
     found = image.info.get("original_orientation")  # The HEIF reader moves the tag here.
     with suppress(SyntaxError, ValueError, struct.error):  # Damaged metadata is no reason to lose the photo.
-        found = found or image.getexif().get(Base.Orientation)
+        found = found or Image.Image.getexif(image).get(Base.Orientation)  # PNG's own would decode.
     return int(found) if found and found in TURNS else NO_TURN
 
 

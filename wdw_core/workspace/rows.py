@@ -16,9 +16,11 @@ BOX = ("x0", "y0", "x1", "y1")
 _LEAST_OVERLAP = 0.3  # Two face models draw one face's box rather differently.
 
 
-def entry_row(entry: Entry, source: str) -> Row:
+def entry_row(entry: Entry, source: str, encoding: str | None = None) -> Row:
+    """The `file_id` changes with anything that changes what is read from the file, so it is read again."""
     pairs = None if entry.pairs is None else [_pair_row(pair) for pair in entry.pairs]
-    return vars(entry) | {"source": source, "pairs": pairs, "file_id": key_of(entry.location, entry.stamp)}
+    file_id = key_of(entry.location, entry.stamp, *filter(None, (entry.sidecars, encoding)))
+    return vars(entry) | {"source": source, "pairs": pairs, "file_id": file_id, "encoding": encoding}
 
 
 def reading_row(reading: Reading) -> Row:

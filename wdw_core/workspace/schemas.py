@@ -27,12 +27,12 @@ _MINING = ("mining_forbidden", _FLAG)
 
 # What the crawls gave.
 _GIVEN = [*_ORIGIN, _PAIRS, *_DETAILS, *_texts("extra", "location"), _MINING]
-ENTRIES = pa.schema([*_GIVEN, *_texts("file_id")])
+ENTRIES = pa.schema([*_GIVEN, *_texts("file_id", "sidecars", "encoding")])
 DOCUMENTS = pa.schema([*_IDS, *_GIVEN, ("embedded_taken", _DAY), *_texts("reading_id"), _TAGS])
 SKIPPED = pa.schema(_texts("file_name", "reason", "detail", "source"))
 
 # The stages' tables. The first column of each is its key.
-_EMBEDDED = [*_texts("caption"), *_CREDITS, _MINING, ("people", _TEXT_LIST), _TAGS]
+_EMBEDDED = [*_texts("caption"), *_CREDITS, _MINING, ("people", _TEXT_LIST), _TAGS, *_texts("doubt")]
 FILES = pa.schema([*_texts("file_id", "photo_id"), *_EMBEDDED])
 _QUALITY = _columns(_FLOAT, "score", "sharpness", "yaw")
 PERSON = pa.struct([*_BOX, *_QUALITY, *_columns(_VECTOR, "face", "skeleton", "pose")])

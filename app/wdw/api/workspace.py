@@ -64,6 +64,7 @@ def run(
     *,
     faces: str | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     skip_no_mining: bool | None = None,
     learn: bool = True,
     workers: int | None = None,
@@ -75,8 +76,8 @@ def run(
 
     if faces not in (None, *FACE_OPTIONS):
         raise WdwError(f"The face model is {' or '.join(FACE_OPTIONS)}, not {faces!r}.")
-    root = path_of(workspace)
-    job = (paths_of(sources), root, faces, dict(columns or {}), skip_no_mining, learn)
+    root, reading = path_of(workspace), {**(columns or {}), **({"encoding": encoding} if encoding else {})}
+    job = (paths_of(sources), root, faces, reading, skip_no_mining, learn)
     child.call_in_child(jobs.run, *job, _checked_workers(workers), scheduler, **_checked_learning(learning))
     return OpenWorkspace(root)
 

@@ -53,13 +53,28 @@ faces_option = click.option(
     type=click.Choice(FACE_OPTIONS),
     help="The face model.  [default: the workspace's; in a new one sface if at hand, else dlib]",
 )
-column_option = click.option(
-    "--column",
-    "columns",
-    metavar="OURS=THEIRS",
-    multiple=True,
-    callback=lambda context, option, texts: dict(text.partition("=")[::2] for text in texts),
-    help="A manifest's own name for a column, as in caption=description; or dates=day-first. Repeatable.",
+# The encoding travels with the columns, so it is read before them.
+column_option = together(
+    click.option(
+        "--column",
+        "columns",
+        metavar="OURS=THEIRS",
+        multiple=True,
+        callback=lambda context, option, texts: dict(
+            [*(text.partition("=")[::2] for text in texts), *context.meta.get("encoding", ())]
+        ),
+        help="A manifest's own name for a column, as in caption=description; or dates=day-first. Repeatable.",
+    ),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        is_eager=True,
+        expose_value=False,
+        callback=lambda context, option, name: context.meta.update(
+            encoding=[("encoding", name)] * bool(name)
+        ),
+        help="The encoding of captions and manifests that are not UTF-8, such as cp1250 or mac-roman.",
+    ),
 )
 no_learn_option = click.option(
     "--learn/--no-learn", default=True, help="Learn afresh, or annotate new photos with the model as it is."

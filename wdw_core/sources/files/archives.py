@@ -15,13 +15,14 @@ from wdw_core.sources.files.locations import location_inside
 from wdw_core.sources.files.members import Member
 from wdw_core.sources.files.scratch import scratch_database
 from wdw_core.sources.files.streams import OpenPart, as_os_errors, cause_of
-from wdw_core.sources.files.suffixes import TEXT_MANIFEST_SUFFIXES, suffix_of
+from wdw_core.sources.files.suffixes import TEXT_MANIFEST_SUFFIXES, is_photo, suffix_of
 from wdw_core.sources.files.trees import File, Tree
 from wdw_core.text.safe import valid_utf8
 
 _OUTSIDE = re.compile(r"^/|^[a-z]:/|(^|/)\.\.(/|$)", re.I)
+_HEAD_BYTES = 64
 _TABLES = """
-CREATE TABLE files (folder, name, position, detail, size, content, UNIQUE (folder, name));
+CREATE TABLE files (folder, name, position, detail, size, content, head, UNIQUE (folder, name));
 CREATE TABLE folders (folder, name, UNIQUE (folder, name));
 CREATE TABLE refused (path, reason, detail);
 """
@@ -67,6 +68,11 @@ class ArchiveTree(Tree):
         location = location_inside(self._file.location, self._file.stamp, self._kind, position, detail)
         return File(f"{self._file.name}/{path}", location, self._file.stamp, size, content)
 
+    def head(self, path: str, size: int) -> bytes:
+        query = "SELECT head FROM files WHERE folder = ? AND name = ?"
+        (head,) = self._index.execute(query, posixpath.split(_tidy(path))).fetchone() or [None]
+        return super().head(path, size) if head is None else head[:size]
+
     def refused(self) -> Iterator[Skip]:
         for path, reason, detail in self._index.execute("SELECT * FROM refused"):
             yield Skip(path, Reason(reason), f"in {self._file.name}: {detail}")
@@ -99,10 +105,10 @@ class ArchiveTree(Tree):
         if path.count("/") > limits.MOST_FOLDER_DEPTH:
             raise UnusableError(Reason.REFUSED_MEMBER, f"it is over {limits.MOST_FOLDER_DEPTH} folders deep")
         folder, name = posixpath.split(_tidy(path))
-        row = folder, name, member.position, member.detail, member.size, _small_text(member, open_part)
-        is_new = self._index.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?, ?)", row).rowcount
+        row = folder, name, member.position, member.detail, member.size, *_read_ahead(member, open_part)
+        is_new = self._index.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row).rowcount
         if not is_new:
-            self._index.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+            self._index.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             raise UnusableError(Reason.REFUSED_MEMBER, "a later member of the same name replaces it")
         while folder:
             folder, name = posixpath.split(folder)
@@ -117,14 +123,19 @@ def open_archive(file: File, outer: Tree) -> Iterator[ArchiveTree]:
         yield ArchiveTree(file, index, outer)
 
 
-def _small_text(member: Member, open_part: OpenPart) -> bytes | None:
-    """Reads a small caption or manifest during the listing, as seeking back in an archive is slow."""
-    is_text = suffix_of(member.path) in (".txt", *TEXT_MANIFEST_SUFFIXES)
-    if member.size > limits.MOST_CAPTION_BYTES or not is_text:
-        return None
+def _read_ahead(member: Member, open_part: OpenPart) -> tuple[bytes | None, bytes | None]:
+    """Returns all of a small text, or else the head of a file that may be a photo under another name.
+
+    They are read during the listing, as seeking back in an archive is slow.
+    """
+    if is_photo(member.path):
+        return None, None
+    is_text = suffix_of(member.path) in (".txt", ".xmp", *TEXT_MANIFEST_SUFFIXES)
     try:
         with as_os_errors(), open_part(member.position, member.detail) as file:
-            return file.read()
+            if is_text and member.size <= limits.MOST_CAPTION_BYTES:
+                return file.read(), None
+            return None, file.read(_HEAD_BYTES)
     except OSError as error:
         raise UnusableError(Reason.UNREADABLE_FILE, cause_of(error)) from error
 

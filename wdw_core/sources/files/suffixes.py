@@ -4,8 +4,38 @@ import re
 from pathlib import PurePosixPath
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".gif", ".bmp"}
+PHOTO_SUFFIXES |= {".heic", ".heif", ".hif", ".mpo"}
+RAW_SUFFIXES = {
+    ".3fr",
+    ".arw",
+    ".cr2",
+    ".cr3",
+    ".crw",
+    ".dcr",
+    ".dng",
+    ".erf",
+    ".fff",
+    ".gpr",
+    ".iiq",
+    ".kdc",
+}
+RAW_SUFFIXES |= {
+    ".mef",
+    ".mos",
+    ".mrw",
+    ".nef",
+    ".nrw",
+    ".orf",
+    ".pef",
+    ".raf",
+    ".rw2",
+    ".rwl",
+    ".sr2",
+    ".srf",
+}
+RAW_SUFFIXES |= {".srw", ".x3f"}
 TEXT_MANIFEST_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
-MANIFEST_SUFFIXES = (*TEXT_MANIFEST_SUFFIXES, ".parquet")
+MANIFEST_SUFFIXES = (*TEXT_MANIFEST_SUFFIXES, ".xlsx", ".parquet")
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz)|tgz|tbz2?|txz)$", re.I)
 
 

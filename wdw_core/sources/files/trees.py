@@ -43,6 +43,11 @@ class Tree(ABC):
     def file(self, path: str) -> File:
         """Raises `UnusableError` unless the path leads to a file that this tree may read."""
 
+    def head(self, path: str, size: int) -> bytes:
+        """A file's first bytes. Raises `OSError` or `UnusableError`."""
+        with self.file(path).open(seekable=False) as stream:
+            return stream.read(size)
+
     def identity(self, folder: str) -> str:
         """Returns a key that is equal for two paths to one folder, so that links are not walked twice."""
         return folder

@@ -43,16 +43,19 @@ class ColumnMap:
 
     chosen: tuple[tuple[str, str], ...] = ()
     date_order: str | None = None
+    encoding: str | None = None
+    """That of the texts that are not UTF-8, from --encoding."""
 
     @classmethod
     def of(cls, options: Mapping[str, str] | None) -> "ColumnMap":
         chosen = dict(options or {})
         date_order = chosen.pop("dates", None)
+        encoding = _checked_encoding(chosen.pop("encoding")) if "encoding" in chosen else None
         if date_order not in (None, *DATE_ORDERS):
             raise WdwError(f"--column dates={date_order}: choose {' or '.join(DATE_ORDERS)}")
         for ours in chosen.keys() - _USUAL_NAMES.keys():
             raise WdwError(f"--column {ours}: choose among {', '.join(_USUAL_NAMES)} and dates")
-        return cls(tuple(chosen.items()), date_order)
+        return cls(tuple(chosen.items()), date_order, encoding)
 
     @property
     def header_keys(self) -> set[str]:
@@ -69,6 +72,14 @@ class ColumnMap:
         by_key = {column_key(name): name for name in cells}
         wanted = [dict(self.chosen).get("file_name", ""), *_PHOTO_BYTES.split()]
         return next((by_key[key] for key in map(column_key, wanted) if key in by_key), None)
+
+
+def _checked_encoding(name: str) -> str:
+    try:
+        b"text".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise WdwError(f"--encoding {name}: give one such as cp1252, cp1250 or mac-roman") from None
+    return name
 
 
 @functools.lru_cache(maxsize=64)

@@ -19,6 +19,10 @@ CREATE INDEX by_id ON items (list, id);
 """
 
 
+class NoRowsError(ValueError):
+    """The JSON is well-formed as far as it was read, but has none of the shapes of a manifest."""
+
+
 class CocoRecord(dict[str, Any]):
     """A record of a COCO file, whose file name leaves out the photo's folder."""
 
@@ -47,7 +51,7 @@ def json_records(file: TextIO) -> Iterator[Any]:
             elif not in_list:
                 lone[key] = value
             if len(lone) + len(names) > _MOST_KEYS:
-                raise ValueError(f"an object of over {_MOST_KEYS} keys that are not photos' names")
+                raise NoRowsError(f"an object of over {_MOST_KEYS} keys that are not photos' names")
         if {"images", "annotations"} <= names.keys():
             yield from _coco(lists)
         elif names.keys() - {"pairs"}:

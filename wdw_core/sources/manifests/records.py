@@ -5,7 +5,6 @@ import io
 import json
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -13,21 +12,19 @@ from wdw_core.errors import UnusableError, WdwError
 from wdw_core.sources.files.limits import MOST_ROW_CHARACTERS
 from wdw_core.sources.files.streams import cause_of
 from wdw_core.sources.files.suffixes import MANIFEST_SUFFIXES, TEXT_MANIFEST_SUFFIXES, suffix_of
+from wdw_core.sources.files.texts import in_encoding, open_text
 from wdw_core.sources.files.trees import File, local_file
-from wdw_core.sources.manifests.columns import column_key
+from wdw_core.sources.manifests.delimited import delimited_records
 from wdw_core.sources.manifests.json_records import json_records
-
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_ROWS = 20
-
-Record = dict[str, Any] | str
-"""A row's values by column, or the reason why it has none."""
-Records = Iterator[tuple[int, Record]]
+from wdw_core.sources.manifests.tables import Record, Records
+from wdw_core.text.safe import valid_utf8
 
 
 def place_in(file: File, number: int) -> str:
     """Where a record is, for a message."""
-    return f"{file.name}, {'row' if suffix_of(file.name) in ('.json', '.parquet') else 'line'} {number}"
+    return (
+        f"{file.name}, {'row' if suffix_of(file.name) in ('.json', '.xlsx', '.parquet') else 'line'} {number}"
+    )
 
 
 def as_file(path: Path | File) -> File:
@@ -37,33 +34,40 @@ def as_file(path: Path | File) -> File:
         raise WdwError(error.detail) from error
 
 
-def read_records(path: Path | File, known_columns: Collection[str]) -> Records:
-    """Yields each record with its line or row number. A table's header is found by its known columns."""
+def read_records(path: Path | File, known_columns: Collection[str], encoding: str | None = None) -> Records:
+    """Yields each record with its line or row number. A table's header is found by its known columns.
+
+    `encoding` is that of the lines that are not UTF-8.
+    """
     file = as_file(path)
     if (suffix := suffix_of(file.name)) not in MANIFEST_SUFFIXES:
-        raise WdwError(
-            f"{file.name}: a manifest's name must end in {', '.join(TEXT_MANIFEST_SUFFIXES)} or .parquet"
-        )
+        raise WdwError(f"{file.name}: a table's name must end in one of {', '.join(MANIFEST_SUFFIXES)}")
     try:
-        with file.open(seekable=suffix == ".parquet") as stream:
+        with file.open(seekable=suffix not in TEXT_MANIFEST_SUFFIXES) as stream:
+            # Arrow and openpyxl are slow to import.
             if suffix == ".parquet":
-                from wdw_core.sources.files.parquet import parquet_records  # Arrow is slow to import.
+                from wdw_core.sources.files.parquet import parquet_records
 
                 yield from parquet_records(stream, file.location, file.stamp)
-                return
-            # Bytes that are not UTF-8 survive as surrogates, so that only their own row is refused.
-            with io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="") as text:
-                is_table = suffix in (".csv", ".tsv")
-                yield from _table(text, known_columns) if is_table else _json(text, suffix != ".json")
+            elif suffix == ".xlsx":
+                from wdw_core.sources.manifests.excel import excel_records
+
+                yield from excel_records(stream, file.size, known_columns)
+            else:
+                with open_text(stream) as text:
+                    if suffix in (".csv", ".tsv"):
+                        yield from delimited_records(_lines(text, encoding), known_columns)
+                    else:
+                        yield from _json(text, suffix != ".json", encoding)
     except (OSError, ValueError, RecursionError, csv.Error) as error:
-        raise WdwError(f"{file.name}: {cause_of(error)}") from error
+        raise WdwError(valid_utf8(f"{file.name}: {cause_of(error)}")) from error
 
 
-def _lines(file: TextIO) -> Iterator[str]:
+def _lines(file: TextIO, encoding: str | None) -> Iterator[str]:
     while line := file.readline(MOST_ROW_CHARACTERS):
         if len(line) == MOST_ROW_CHARACTERS:
             raise ValueError(f"a line is longer than {MOST_ROW_CHARACTERS:,} characters")
-        yield _checked_start(line)
+        yield in_encoding(_checked_start(line), encoding)
 
 
 def _checked_start(text: str) -> str:
@@ -72,12 +76,12 @@ def _checked_start(text: str) -> str:
     return text
 
 
-def _json(file: TextIO, named_lines: bool) -> Records:
+def _json(file: TextIO, named_lines: bool, encoding: str | None) -> Records:
     """The content decides the format, not the suffix: Hugging Face and Spark write JSON Lines as `.json`."""
     start = _checked_start(file.read(MOST_ROW_CHARACTERS))
-    whole: Any = _Peeked(start, file)
+    whole: Any = _Peeked(start, file, encoding)
     if _starts_as_lines(start) or (named_lines and not re.match(r"\s*\[\s*\{", start)):
-        return _json_lines(whole)
+        return _json_lines(_lines(whole, None))
     return enumerate(map(_json_record, json_records(whole)), 1)
 
 
@@ -92,20 +96,21 @@ def _starts_as_lines(start: str) -> bool:
 class _Peeked:
     """A text file with its start put back, since a remote file cannot be rewound."""
 
-    def __init__(self, start: str, rest: TextIO) -> None:
-        self._start, self._rest = io.StringIO(start, newline=""), rest
+    def __init__(self, start: str, rest: TextIO, encoding: str | None) -> None:
+        self._start, self._rest, self._encoding = io.StringIO(start, newline=""), rest, encoding
 
     def readline(self, size: int) -> str:
         line = self._start.readline(size)
-        return line if line.endswith(("\n", "\r")) else line + self._rest.readline(size - len(line))
+        line += "" if line.endswith(("\n", "\r")) else self._rest.readline(size - len(line))
+        return in_encoding(line, self._encoding)
 
 
 def _json_record(value: Any) -> Record:
     return value if isinstance(value, dict) else "not a JSON object"
 
 
-def _json_lines(file: TextIO) -> Records:
-    for number, line in enumerate(_lines(file), 1):
+def _json_lines(lines: Iterator[str]) -> Records:
+    for number, line in enumerate(lines, 1):
         if line.strip():
             try:
                 record = json.loads(line)
@@ -113,42 +118,3 @@ def _json_lines(file: TextIO) -> Records:
                 yield number, f"not JSON ({error})"
             else:
                 yield number, _json_record(record)
-
-
-def _table(file: TextIO, known_columns: Collection[str]) -> Records:
-    csv.field_size_limit(MOST_ROW_CHARACTERS)
-    lines = _lines(file)
-    title_rows, separator, header = _find_header(lines, known_columns)
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        number = title_rows + rows.line_num + 2
-        try:
-            cells = next(rows)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            last_line = title_rows + rows.line_num + 1
-            yield number, f"a quotation mark is unmatched, up to line {last_line} ({error})"
-            continue
-        if any(cell.strip() for cell in cells[len(header) :]):
-            yield number, f"{len(cells)} cells under {len(header)} columns; is a '{separator}' unquoted?"
-        elif any(cell.strip() for cell in cells) and cells != header:
-            yield number, {name: cell.strip() for name, cell in zip(header, cells, strict=False) if name}
-
-
-def _find_header(lines: Iterator[str], known_columns: Collection[str]) -> tuple[int, str, list[str]]:
-    for title_rows, line in enumerate(islice(lines, _MOST_TITLE_ROWS)):
-        splits = {
-            mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in _SEPARATORS
-        }
-        known = {mark: sum(column_key(cell) in known_columns for cell in splits[mark]) for mark in splits}
-        separator = max(splits, key=lambda mark: (known[mark], len(splits[mark])))
-        if known[separator]:
-            keys = [column_key(cell) for cell in splits[separator]]
-            for cell in splits[separator]:
-                if column_key(cell) in known_columns and keys.count(column_key(cell)) > 1:
-                    raise ValueError(f"two columns are called {cell!r}")
-            return title_rows, separator, splits[separator]
-    if "caption" not in known_columns:
-        raise ValueError("no header row with a 'file_name' column")
-    raise ValueError("no header row with a 'file_name' or 'caption' column; name yours with --column")

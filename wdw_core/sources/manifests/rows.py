@@ -41,20 +41,23 @@ class ManifestRow:
 
 
 def read_rows(
-    path: Path | File, columns: Mapping[str, str] | ColumnMap | None = None
+    path: Path | File, columns: Mapping[str, str] | ColumnMap | None = None, check_chosen: bool = True
 ) -> Iterator[ManifestRow]:
     """A row for each caption: a record with a list of captions gives several."""
     file, choice = as_file(path), columns if isinstance(columns, ColumnMap) else ColumnMap.of(columns)
 
+    numbered = functools.partial(read_records, file, choice.header_keys, choice.encoding)
+
     def records() -> Iterator[dict[str, Any]]:
-        return (record for _, record in read_records(file, choice.header_keys) if isinstance(record, dict))
+        return (record for _, record in numbered() if isinstance(record, dict))
 
     @functools.cache
     def date_order(column: str) -> str | None:
         return choice.date_order or order_of(record.get(column) for record in records())
 
-    _check_chosen(file, choice, records())
-    for number, record in read_records(file, choice.header_keys):
+    if check_chosen:
+        _check_chosen(file, choice, records())
+    for number, record in numbered():
         if isinstance(record, str):
             yield ManifestRow(number, problem=record)
         else:

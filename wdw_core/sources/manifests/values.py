@@ -22,7 +22,7 @@ def text_of(value: Any, column: str) -> str | None:
     if not isinstance(value, str):
         raise ValueError(f"{column} must be text, not {type(value).__name__}")
     if valid_utf8(value) != value:
-        raise ValueError(f"{column} is not UTF-8 text; save the file as UTF-8")
+        raise ValueError(f"{column} is not UTF-8 text; save the file as UTF-8, or run with --encoding")
     return value
 
 

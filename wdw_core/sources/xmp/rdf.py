@@ -32,14 +32,21 @@ def tag(name: str) -> str:
     return f"{{{NAMESPACES[prefix]}}}{local}"
 
 
-def parse(data: bytes) -> Element:
-    """Returns a packet's `rdf:RDF`. Raises ValueError for anything else, and reads no entities."""
+def parse_xml(data: bytes) -> Element:
+    """Returns the root. Raises ValueError for anything but XML without a DTD, and reads no entities."""
     try:
         root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError as error:
         raise ValueError(f"it is not well-formed XML: {error.msg}") from error
-    found = list(root.iter(tag("rdf:RDF")))
-    if len(found) != 1 or root.getroottree().docinfo.doctype:
+    if root.getroottree().docinfo.doctype:
+        raise ValueError("it is not an XMP packet")
+    return root
+
+
+def parse(data: bytes) -> Element:
+    """Returns a packet's `rdf:RDF`. Raises ValueError for anything else."""
+    found = list(parse_xml(data).iter(tag("rdf:RDF")))
+    if len(found) != 1:
         raise ValueError("it is not an XMP packet")
     return found[0]
 

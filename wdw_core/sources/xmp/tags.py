@@ -1,5 +1,6 @@
 """Reads whom a photo's XMP says it shows: named face regions, and IPTC's PersonInImage."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wdw_core.sources.files.limits import MOST_PAIRS
@@ -13,11 +14,14 @@ from wdw_core.text.typed import is_no_value, is_nobody, is_short_line
 class Tag(NamedTuple):
     name: str
     area: Area | None = None
-    """Where the face is in the upright photo, if the file says."""
+    """Where the face is in the photo, if the file says."""
 
 
-def read_tags(packet: Element, orientation: int) -> list[Tag]:
-    """Leaves out the names that `wdw export` wrote, so that they do not confirm themselves."""
+def read_tags(packet: Element) -> list[Tag]:
+    """Leaves out the names that `wdw export` wrote, so that they do not confirm themselves.
+
+    The areas lie on the pixels as stored.
+    """
     records = rdf.items(rdf.child(packet, regions.EXPORTED_FACES))
     exported = {rdf.value(record, "wdw:Name") for record in records if rdf.value(record, "wdw:Area")}
     exported_names = set(map(rdf.text_of, rdf.items(rdf.child(packet, regions.EXPORTED_NAMES))))
@@ -25,14 +29,22 @@ def read_tags(packet: Element, orientation: int) -> list[Tag]:
     for region in regions.regions_in(packet):
         name, area = regions.name_of(region), regions.area_of(region)
         # A program that rewrites a region drops its mark. One that copies tags drops our list.
-        if rdf.value(region, "rdfs:seeAlso") == regions.EXPORTED_FACES:
+        # If the list lacks a marked region's name, somebody has renamed the face.
+        is_marked = rdf.value(region, "rdfs:seeAlso") == regions.EXPORTED_FACES
+        if is_marked and (not records or name in exported):
             exported.add(name)
         elif name:
             is_placed = area is not None and all(0 < share <= 1 for share in area)
-            placed.append(Tag(name, regions.as_upright(area, orientation) if area and is_placed else None))
+            placed.append(Tag(name, area if is_placed else None))
+    unplaced = (Tag(name) for name in listed if name not in exported_names)
+    return usable_tags(tag for tag in (*placed, *unplaced) if tag.name not in exported)
+
+
+def usable_tags(given: Iterable[Tag]) -> list[Tag]:
+    """The first tag of each person, without placeholders and texts that cannot be a name."""
     tags: dict[str, Tag] = {}
-    for tag in (*placed, *(Tag(name) for name in listed if name not in exported_names)):
+    for tag in given:
         name = " ".join(tag.name.split())
-        if tag.name not in exported and is_short_line(name) and not (is_nobody(name) or is_no_value(name)):
+        if is_short_line(name) and not (is_nobody(name) or is_no_value(name)):
             tags.setdefault(fold(name), Tag(name, tag.area))
     return list(tags.values())[:MOST_PAIRS]

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wdw_core.atomic import replacing
+from wdw_core.sources.files.limits import MOST_XMP_BYTES
 from wdw_core.store.exports.originals import Original, PhotoKey
 from wdw_core.store.exports.xmp import XmpPacket
 from wdw_core.store.queries.catalog import Catalog
@@ -20,7 +21,6 @@ _SUFFIXES = (".xmp", ".XMP")
 _COMPANIONS = {".xmp", ".txt", ".json", ".xml", ".aae", ".dop", ".pp3"}
 _LONGEST_PART_BYTES = 200
 _DEEPEST = 12
-_MOST_SIDECAR_BYTES = 64_000_000
 
 
 class SidecarFolder:
@@ -82,8 +82,8 @@ class SidecarFolder:
             return XmpPacket()
         if sidecar.is_symlink() or not sidecar.is_file():
             raise ValueError("it is a link, or no ordinary file")
-        if sidecar.stat().st_size > _MOST_SIDECAR_BYTES:
-            raise ValueError(f"it has more than {_MOST_SIDECAR_BYTES:,} bytes")
+        if sidecar.stat().st_size > MOST_XMP_BYTES:
+            raise ValueError(f"it has more than {MOST_XMP_BYTES:,} bytes")
         return XmpPacket(sidecar.read_bytes())
 
     def write(self, sidecar: Path, packet: XmpPacket) -> None:

@@ -1,0 +1,1 @@
+"""The files beside a photo that describe it: `.txt`, `.json` and `.xmp`."""
