@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from sources.crawl_files import lines, read
 from sources.s3_server import serving_bucket
+from sources.test_embedded import CAPTION, xmp
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.sources.files.streams import ReadAhead, window
 
@@ -85,6 +86,17 @@ def test_a_few_rows_do_not_list_a_large_folder(bucket):
     bucket.page_size = 100
     assert len(read("s3://bucket/crawl/all.jsonl")[0]) == 10
     assert bucket.requests < 20
+
+
+@pytest.mark.parametrize("rows", [2, 300])
+def test_the_sidecars_of_a_manifests_photos_are_found(bucket, rows):
+    names = [f"{n:03}.jpg" for n in range(300)]
+    fill(bucket, names, names[:rows])
+    bucket.page_size, marked = 100, [names[0], names[rows // 2]]
+    bucket.objects |= {f"crawl/{name}.xmp": xmp(CAPTION) for name in marked}
+    entries, _ = read("s3://bucket/crawl/all.jsonl")
+    assert [entry.file_name for entry in entries if entry.sidecars] == marked
+    assert bucket.requests < 50
 
 
 def test_stamps_are_the_same_where_listing_is_refused_and_change_with_the_file(bucket):

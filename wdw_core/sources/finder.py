@@ -12,6 +12,8 @@ from wdw_core.sources.files.trees import Tree
 from wdw_core.sources.sidecars.names import SidecarIndex
 from wdw_core.sources.sidecars.xmp import FoundPhoto, with_xmp_sidecars
 
+_XMP = (".xmp",)
+
 
 class PhotoFinder:
     """Lists each folder and archive at most once, however many rows and manifests point into it."""
@@ -42,9 +44,14 @@ class PhotoFinder:
         raise problems[0]
 
     def _at(self, path: str) -> FoundPhoto:
-        file, (folder, name) = self.tree.file(path), posixpath.split(path)
+        folder, name = posixpath.split(path)
+        # On S3 this request also gives the photo's stamp, so it comes first.
+        namesakes = self.tree.names_starting(f"{posixpath.splitext(path)[0]}.")
+        file = self.tree.file(path)
+        if namesakes is not None:
+            return with_xmp_sidecars(self.tree, file, SidecarIndex(folder, namesakes, _XMP).of(name))
         if folder not in self._sidecars:
-            self._sidecars[folder] = SidecarIndex(folder, listing_or_none(self.tree, folder)[1], (".xmp",))
+            self._sidecars[folder] = SidecarIndex(folder, listing_or_none(self.tree, folder)[1], _XMP)
         return with_xmp_sidecars(self.tree, file, self._sidecars[folder].of(name))
 
 

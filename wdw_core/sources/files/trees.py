@@ -43,6 +43,10 @@ class Tree(ABC):
     def file(self, path: str) -> File:
         """Raises `UnusableError` unless the path leads to a file that this tree may read."""
 
+    def names_starting(self, path: str) -> list[str] | None:
+        """The files of a folder whose paths start so. None if listing the whole folder is cheaper."""
+        return None
+
     def head(self, path: str, size: int) -> bytes:
         """A file's first bytes. Raises `OSError` or `UnusableError`."""
         with self.file(path).open(seekable=False) as stream:
@@ -86,6 +90,12 @@ class RemoteTree(Tree):
 
     def listing(self, folder: str) -> tuple[list[str], list[str]]:
         return self._catalog.listing(self._url(folder))
+
+    def names_starting(self, path: str) -> list[str] | None:
+        try:
+            return self._catalog.names_starting(self._url(valid_utf8(path)))
+        except OSError as error:
+            raise UnusableError(Reason.UNREADABLE_PHOTO, f"{valid_utf8(path)}: {cause_of(error)}") from error
 
     def file(self, path: str) -> File:
         if valid_utf8(path) != path:
