@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from wdw_core.errors import WdwError
 
-__all__ = ["Exported", "Forgetting", "OpenWorkspace", "Removed", "WdwError", "open", "run"]
+__all__ = ["Exported", "Forgetting", "OpenWorkspace", "Removed", "WdwError", "open", "roster", "run"]
 
 if TYPE_CHECKING:
     from wdw.api.reports import Exported, Forgetting, Removed
-    from wdw.api.workspace import OpenWorkspace, open, run
+    from wdw.api.workspace import OpenWorkspace, open, roster, run
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,6 +1,9 @@
 """Phrases that the commands and the gallery share."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from wdw_core.text.named import Named
 
 if TYPE_CHECKING:
     from wdw_core.store.queries.meaning import Term
@@ -11,6 +14,16 @@ MOST_LISTED = 6
 
 def plural(number: int, noun: str, nouns: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
+
+
+def names_in(correction: Mapping[str, Any]) -> tuple[str, str]:
+    """A correction's `name` and `into`, each with its id where the spelling does not say who is meant."""
+    name, into = (correction[key] or "" for key in ("name", "into"))
+    shows_ids = into in ("", name)
+    return (
+        str(Named(name, correction["name_id"], shows_ids and bool(correction["name_id"]))),
+        str(Named(into, correction["into_id"], shows_ids and bool(correction["into_id"]))),
+    )
 
 
 def describe(term: "Term") -> str:

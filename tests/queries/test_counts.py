@@ -1,8 +1,9 @@
 import pytest
 
 from support.results import NEWS, OBAMA, PUTIN, Face, Page, published, write_topics
-from wdw.web.browsing import periods
+from wdw.web.people import periods
 from wdw_core.errors import WdwError
+from wdw_core.model.identities import new_label
 from wdw_core.store.queries import Catalog, Filter, count, select
 from wdw_core.store.queries.counts import companions
 from wdw_core.store.queries.poses import typical_poses
@@ -20,7 +21,8 @@ def test_a_picture_counts_once_and_its_publications_each(catalog):
 
 @pytest.mark.parametrize(("key", "times"), [("with", 1), ("captioned_with", 2)])
 def test_pictured_with_is_not_captioned_with(catalog, key, times):
-    assert counted(catalog, key, name="barack") == companions(catalog, OBAMA, key, 9) == [(PUTIN, times)]
+    listed = [(str(person), count) for person, count in companions(catalog, new_label(OBAMA)[1], key, 9)]
+    assert counted(catalog, key, name="barack") == listed == [(PUTIN, times)]
 
 
 def test_months_come_in_order_and_without_the_undated(catalog):
@@ -64,7 +66,7 @@ def test_a_topic_has_its_commonest_names_and_verbs(tmp_path):
     workspace = published(tmp_path, NEWS)
     write_topics(workspace, [[NEWS[0], NEWS[4]], [NEWS[2]]])
     waving, greeting = topics(Catalog(workspace))
-    assert (waving.size, waving.names, waving.verbs) == (
+    assert (waving.size, [(str(person), count) for person, count in waving.names], waving.verbs) == (
         2,
         [(OBAMA, 2), ("Michelle Obama", 1)],
         [("wave", 3)],

@@ -123,10 +123,20 @@ def test_a_chosen_photo_is_recognised_and_not_stored(tab, tmp_path, monkeypatch)
     class Recognizer:
         def recognize(self, data):
             assert data == photo_of(NEWS[0])
-            row = dict.fromkeys(("verb", "mention", "skeleton")) | dict(
+            row = dict.fromkeys(("verb", "mention", "skeleton", "doubt")) | dict(
                 zip(BOX, (40, 30, 80, 90), strict=True)
             )
-            return [row | {"person": 0, "name": HOSTILE, "confidence": 0.75, "labelled_by": "model"}]
+            return [
+                row
+                | {
+                    "person": 0,
+                    "name": HOSTILE,
+                    "name_id": "1",
+                    "turn": 1,
+                    "confidence": 0.75,
+                    "labelled_by": "model",
+                }
+            ]
 
     monkeypatch.setattr(OpenWorkspace, "recognizer", Recognizer())
     files = set(tmp_path.rglob("*"))

@@ -6,7 +6,7 @@ from wdw.web import browsing
 
 
 def test_links_and_the_form_keep_repeated_filters(client, monkeypatch):
-    monkeypatch.setattr(browsing, "_TILES", 1)
+    monkeypatch.setattr(browsing, "TILES", 1)
     html = client.get("/?name=merkel&name=putin&text=speaking&text=shook hands").text
     page, wanted = (
         BeautifulSoup(html, "lxml"),

@@ -1,22 +1,23 @@
 """Resolves the log into one decision for each face. EM and publishing both work from these decisions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Self, TypeVar
 
 from wdw_core.corrections.log import Action, Correction, history, in_force
 from wdw_core.corrections.picture_index import PictureIndex
+from wdw_core.corrections.roster import Roster
 from wdw_core.corrections.tombstones import Tombstones
+from wdw_core.model.identities import Identity
 from wdw_core.text.spellings import is_variant_of, may_be_one, mention_key
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import overlapping
 
 Key = TypeVar("Key", int, str)
-Identity = tuple[str, str]
-"""A name and its name_id."""
 
 
 @dataclass
@@ -48,12 +49,15 @@ class Decision:
 
 @dataclass(frozen=True)
 class Decisions:
-    """The corrections and tombstones that are in force at one moment."""
+    """The corrections, tombstones and roster that are in force at one moment."""
 
     by_photo: dict[str, list[Correction]]
     """Oldest first. A photo also has those that were made on other files of its picture."""
     merges: list[Correction]
+    """Without those that a later split has taken back."""
+    splits: list[Correction]
     tombstones: Tombstones
+    roster: Roster
 
     @classmethod
     def read(cls, workspace: Workspace, for_faces: bool = True) -> Self:
@@ -68,8 +72,13 @@ class Decisions:
         for photo_id, others in versions.items():
             if found := [entry for version in (photo_id, *others) for entry in recorded.get(version, ())]:
                 by_photo[photo_id] = sorted(found, key=lambda entry: (entry.time, entry.correction_id))
-        merges = [correction for correction in standing if correction.action == Action.MERGE]
-        return cls(by_photo, merges, Tombstones(stones, versions, by_photo))
+        splits = [correction for correction in standing if correction.action == Action.SPLIT]
+        merges = [
+            entry for entry in standing if entry.action == Action.MERGE and not _is_split(entry, splits)
+        ]
+        return cls(
+            by_photo, merges, splits, Tombstones(stones, versions, by_photo), Roster.read(workspace.roster)
+        )
 
     @property
     def photo_ids(self) -> set[str]:
@@ -77,9 +86,16 @@ class Decisions:
         return {*self.by_photo, *self.tombstones.photo_ids}
 
     @property
-    def names(self) -> set[str]:
-        corrections = [*self.merges, *(entry for entries in self.by_photo.values() for entry in entries)]
-        return {name for entry in corrections for name in (entry.name, entry.into) if name}
+    def namings(self) -> list[Correction]:
+        return [entry for entry in chain(*self.by_photo.values()) if entry.action == Action.NAME]
+
+    @property
+    def about_names(self) -> list[Correction]:
+        return [
+            *self.merges,
+            *self.splits,
+            *(entry for entry in chain(*self.by_photo.values()) if entry.name),
+        ]
 
     def of_faces(
         self, photo_id: str, boxes: Sequence[Box], mentions: Sequence[str] = ()
@@ -99,22 +115,31 @@ class Decisions:
 
     @cached_property
     def merged_keys(self) -> dict[int, int]:
-        """For the mention key of each merged name, the key under which EM pools its faces."""
-        return {key: target for key, (_, target) in self._follow_merges(mention_key).items()}
+        """For the mention key of each merged name and alias, the key under which EM pools its faces."""
+        pooled = self.roster.pooled_keys
+        merged = self._follow_merges(lambda name, _: pooled.get(key := mention_key(name), key))
+        targets = {key: target for key, (_, target) in merged.items()}
+        return {key: targets.get(into, into) for key, into in pooled.items()} | targets
 
-    def merged_identities(self, identities: Mapping[str, Identity]) -> dict[str, Identity]:
-        """What each merged name_id has become. `identities` has an empty name for one that is new."""
-        return self._follow_merges(lambda name: identities[name][1], lambda name: not identities[name][0])
+    def merged_identities(self, identity: Callable[[str, str | None], Identity]) -> dict[str, Identity]:
+        """What each merged name_id has become. `identity` gives an empty name for one that is new."""
+        return self._follow_merges(
+            lambda *named: identity(*named)[1], lambda name: not identity(name, None)[0]
+        )
 
     def _follow_merges(
-        self, key_of: Callable[[str], Key], is_new: Callable[[str], bool] = lambda name: False
+        self,
+        key_of: Callable[[str, str | None], Key],
+        is_new: Callable[[str], bool] = lambda name: False,
     ) -> dict[Key, tuple[str, Key]]:
         """Maps each key to its final spelling and key. A merge into a new spelling keeps the old key."""
         merged: dict[Key, tuple[str, Key]] = {}
         for merge in self.merges:
-            into, keys = str(merge.into), [key_of(str(name)) for name in (merge.name, merge.into)]
+            into = str(merge.into)
+            keys = key_of(str(merge.name), merge.name_id), key_of(into, merge.into_id)
             old, new = (merged.get(key, (into, key))[1] for key in keys)
-            target = into, old if keys[1] not in merged and is_new(into) else new
+            is_respelling = not merge.into_id and keys[1] not in merged and is_new(into)
+            target = into, old if is_respelling else new
             merged |= {key: target for key, (_, at) in merged.items() if at in (old, new)}
             merged |= dict.fromkeys(keys, target)
         return merged
@@ -128,17 +153,31 @@ class Decisions:
                 decision.is_settled, decision.naming = False, None
         else:
             for other in in_photo:  # Nobody is in a photo twice.
-                if correction.name and other.name and mention_key(other.name) == mention_key(correction.name):
+                if other.naming and _is_one_person(other.naming, correction):
                     other.is_settled, other.naming = False, None
             decision.is_settled, decision.naming = True, correction if correction.name else None
 
     def _is_one_name(self, first: Correction, second: Correction) -> bool:
         keys = [mention_key(str(correction.name)) for correction in (first, second)]
-        return (
+        return not _are_namesakes(first, second) and (
             len({self.merged_keys.get(key, key) for key in keys}) == 1
             or bool({*first.mentions} & {*second.mentions})
             or may_be_one(str(first.name), str(second.name))
         )
+
+
+def _is_split(merge: Correction, splits: list[Correction]) -> bool:
+    later = (mention_key(str(split.name)) for split in splits if split.time > merge.time)
+    return mention_key(str(merge.name)) in later
+
+
+def _are_namesakes(first: Correction, second: Correction) -> bool:
+    return len({first.name_id, second.name_id} - {None}) > 1
+
+
+def _is_one_person(first: Correction, second: Correction) -> bool:
+    is_one_name = second.name is not None and mention_key(str(first.name)) == mention_key(second.name)
+    return is_one_name and not _are_namesakes(first, second)
 
 
 def _keys(correction: Correction) -> set[int]:

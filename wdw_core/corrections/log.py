@@ -21,6 +21,7 @@ class Action(StrEnum):
     NOT_NAME = "not_name"
     VERB = "verb"
     MERGE = "merge"
+    SPLIT = "split"
     UNDO = "undo"
 
 
@@ -30,6 +31,7 @@ _NEEDS = {
     Action.NOT_NAME: ("photo_id", "box", "name"),
     Action.VERB: ("photo_id", "box"),
     Action.MERGE: ("name", "into"),
+    Action.SPLIT: ("name", "name_id", "into", "into_id"),
     Action.UNDO: ("undoes",),
 }
 
@@ -42,11 +44,15 @@ class Correction:
     name: str | None = None
     verb: str | None = None
     into: str | None = None
+    """The person that a merge joins `name` to, or that a split parts it from."""
     undoes: str | None = None
     # The rest is filled in when the correction is stored.
+    name_id: str | None = None
+    """For a face, only if several people have the name. If it is split later, the face decides."""
+    into_id: str | None = None
     picture: str | None = None
     mentions: tuple[str, ...] = ()
-    """How the photo's captions write `name`, where they do."""
+    """How the photo's captions write `name`, where they do. For a split, the spellings that it leaves."""
     companions: tuple[str, ...] = ()
     """The names and mentions of the photo's other faces."""
     correction_id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
@@ -110,5 +116,5 @@ def _check(change: Correction, standing: set[str]) -> None:
             raise WdwError(f"A correction of the kind '{change.action}' needs its {needed}.")
     if change.action == Action.UNDO and change.undoes not in standing:
         raise WdwError(f"There is no correction {change.undoes!r} to undo.")
-    if change.action == Action.MERGE and change.name == change.into:
+    if change.action == Action.MERGE and (change.name, change.name_id) == (change.into, change.into_id):
         raise WdwError(f"{change.name!r} cannot be merged into itself.")

@@ -15,6 +15,7 @@ from wdw_core.workspace.pictures import pictures_of
 from wdw_core.workspace.rows import Row, box_of, overlapping
 
 _DESCRIPTORS = ("face", "skeleton", "pose")
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Tombstone:
     photo_id: str | None = None
     box: Box | None = None
     is_spared: bool = False
-    """Marks instead a name like theirs, or a face under their surname, that is somebody else's."""
+    """Marks instead a name that is or is like theirs, or a face under it, that is somebody else's."""
 
 
 def add_tombstones(workspace: Workspace, tombstones: Sequence[Tombstone]) -> None:
@@ -45,7 +46,9 @@ class Tombstones:
         self.count, self._index = len(rows), PictureIndex(row for row in rows if row["box"])
         names = [row for row in rows if row["photo_id"] is None]
         forgotten = [row["spelling"] for row in names if not row["is_spared"]]
-        self.spellings = set(map(mention_key, forgotten))
+        self.shared = _shared_keys(names)
+        """The keys of forgotten names that a namesake still has."""
+        self.spellings = set(map(mention_key, forgotten)) - self.shared
         self._by_surname: dict[str, list[str]] = defaultdict(list)
         for spelling in forgotten:
             self._by_surname[sound(full_words(spelling)[-1])].append(spelling)
@@ -95,7 +98,12 @@ class Tombstones:
         words = full_words(mention)  # The surname may come first: "Blair, Tony".
         near = (name for word in (words[-1], words[0]) for name in self._by_surname.get(sound(word), ()))
         is_variant = any(is_variant_of(mention, name) for name in near)
-        return mention_key(mention) in self.spellings or (is_variant and not self.is_namesake(mention))
+        key = mention_key(mention)
+        return key in self.spellings or key in self.shared or (is_variant and not self.is_namesake(mention))
+
+    def may_be_anothers(self, name: str) -> bool:
+        """Whether only its face can tell that the name means a forgotten person."""
+        return " " not in fold(name) or mention_key(name) in self.shared
 
     @property
     def photo_ids(self) -> set[str]:
@@ -128,6 +136,14 @@ class Tombstones:
         persons = photo["persons"]
         restored = _matched(self.restored.get(photo["photo_id"], []), [box_of(face) for face in persons])
         return any(all(persons[rank][name] is None for name in _DESCRIPTORS) for rank in restored)
+
+
+def _shared_keys(names: list[Row]) -> set[int]:
+    """The spellings that their latest forgetting has both erased and spared."""
+    stones = sorted(names, key=lambda row: (row["time"] or _LONG_AGO, row["is_spared"]))
+    last_forgotten = {mention_key(row["spelling"]): row["time"] for row in stones if not row["is_spared"]}
+    spared = {(mention_key(row["spelling"]), row["time"]) for row in stones if row["is_spared"]}
+    return {key for key, _ in spared & last_forgotten.items()}
 
 
 def _matched(recorded: Sequence[Box], boxes: Sequence[Box]) -> set[int]:

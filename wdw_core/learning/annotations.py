@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.errors import DETAILS, Reason
+from wdw_core.learning.doubts import Doubts
 from wdw_core.learning.shards import LoadedShard, read_documents
 from wdw_core.learning.unnamed_faces import Uncaptioned
 from wdw_core.model.arrays import owners_of, ranks_of
@@ -18,6 +19,7 @@ from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import BOX
 from wdw_core.workspace.tables import KeyRange, StoredTable
 
+_UNDECIDED = 0.5
 _NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -45,31 +47,36 @@ def annotate(
     found: Assignments,
     labels: NameArray,
     others: Uncaptioned,
+    doubts: Doubts,
 ) -> tuple[pa.Table, pa.Table]:
     """Returns annotations and pairs. `labels` has each pair's name and name_id.
 
-    Names that only corrections gave are left out here, and added when the result is published.
+    A name that only a correction gave has no mention, and no row among the pairs.
     """
     links, captioned = shard.links, numbers(loaded.pairs["captioned"])
-    best = found.best[captioned[links.pair[found.best]]]
+    best = found.best
     pair_of_person, person_of_pair = np.full(len(shard.persons.box), -1), np.full(len(captioned), -1)
     pair_of_person[links.person[best]] = links.pair[best]
     person_of_pair[links.pair[best]] = links.person[best]
     confidence = 1.0 - np.bincount(links.person, found.marginals, len(pair_of_person))
-    confidence[links.person[best]] = found.marginals[best]
+    confidence[links.person[best]] = np.minimum(found.marginals[best], doubts.limit[links.person[best]])
 
     has_verb = pa.array(shard.pairs.verb != NO_VERB)
     said = {name: pc.if_else(has_verb, loaded.pairs[name], _NO_TEXT) for name in ("verb", "verb_class")}
     said |= {"name": pa.array(labels[:, 0], pa.string()), "name_id": pa.array(labels[:, 1], pa.string())}
+    said["mention"] = pc.if_else(captioned, loaded.pairs["mention"], _NO_TEXT)
     pairs = pa.table({name: loaded.pairs[name] for name in loaded.pairs.column_names} | said)
     documents, counts = looked_up(loaded.document_ids, documents), shard.documents
     person = pa.array(ranks_of(counts.person_count))
     named = pairs.take(rows_or_null(pair_of_person))
-    is_recognized = (pair_of_person < 0) & others.labels[:, 0].astype(bool)
+    # Where the caption and the face disagree, neither gives a sure name.
+    is_doubted = doubts.reason.astype(bool)
+    confidence[is_doubted & (pair_of_person < 0)] = _UNDECIDED
+    is_recognized = (pair_of_person < 0) & others.labels[:, 0].astype(bool) & ~is_doubted
     confidence[is_recognized] = others.confidence[is_recognized]
     is_tagged = np.isin(np.arange(len(person)), links.person[np.intersect1d(best, loaded.tagged)])
     recognized = {
-        name: pc.coalesce(named[name], pa.array(column, pa.string()))
+        name: pc.coalesce(named[name], pa.array(column, pa.string(), mask=~is_recognized))
         for name, column in zip(("name", "name_id"), others.labels.T, strict=True)
     }
     groups = pa.array(others.group, mask=(pair_of_person >= 0) | (others.group == NO_GROUP))
@@ -82,6 +89,8 @@ def annotate(
         confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
         labelled_by=pa.array(np.select([is_tagged, is_recognized], ["file", "recognition"], "model")),
         face_group=mapped(groups, "{:014x}".format, pa.string()),
+        outside_id=pa.nulls(len(person), pa.string()),
+        doubt=pa.array(doubts.reason, pa.string()),
         **recognized,
     )
     pair, person = pa.array(ranks_of(counts.pair_count)), person.take(rows_or_null(person_of_pair))

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from wdw_core.corrections.decisions import Decision, Decisions
+from wdw_core.corrections.log import Correction
 from wdw_core.model.arrays import Floats, Ints, starts_of
 
 Link = tuple[int, int, int]
@@ -17,8 +18,8 @@ Link = tuple[int, int, int]
 class Constraints:
     added: list[tuple[int, str]] = field(default_factory=list)
     """Documents, each with a name that a correction gave and its caption lacks."""
-    pinned: dict[Link, str] = field(default_factory=dict)
-    """Each with the corrected name, whose centres the face then joins."""
+    pinned: dict[Link, Correction] = field(default_factory=dict)
+    """Each with its correction. The face joins the centres of the name that this gives."""
     forbidden: list[Link] = field(default_factory=list)
     forgotten: list[Link] = field(default_factory=list)
     """The links that tombstones forbid. No undo lifts these."""
@@ -44,9 +45,9 @@ def constraints_of(
             if decision.name and decision.pair is None:
                 found.added.append((document, decision.name))
                 names.append(decision.name)
-            if decision.name:
+            if decision.naming:
                 pair = len(names) - 1 if decision.pair is None else decision.pair
-                found.pinned[document, face, pair] = decision.name
+                found.pinned[document, face, pair] = decision.naming
         for face, (pair, mention) in product(range(len(faces)), enumerate(names)):
             decision = decided.get(face, Decision())
             if decision.is_erased or decisions.tombstones.covers(photo_id, mention):

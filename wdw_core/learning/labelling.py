@@ -5,30 +5,26 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-import numpy as np
-
 from wdw_core.corrections.decisions import Decisions
+from wdw_core.corrections.roster import Roster
 from wdw_core.ingest.checks import check_has_model
 from wdw_core.ingest.copies import find_copies
+from wdw_core.learning.doubts import find_doubts
+from wdw_core.learning.naming import Naming
 from wdw_core.learning.shard_writer import ShardWriter
 from wdw_core.learning.shards import LoadedShard, load_shard, plan_shards
 from wdw_core.learning.stock_photos import find_stock_uses
-from wdw_core.learning.stored_model import Partition, StoredModel
-from wdw_core.learning.unnamed_faces import recognize_and_group
-from wdw_core.model.arrays import owners_of
-from wdw_core.model.assignments import Assignments
+from wdw_core.learning.stored_model import StoredModel
+from wdw_core.learning.unnamed_faces import classifier_of, recognize_and_group
 from wdw_core.model.centres import Clustering
-from wdw_core.model.em import Inference, Learning, regroup, restrict
-from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.identities import Identities, Mentions, NameArray, resolve_names
+from wdw_core.model.em import Inference, Learning, restrict
 from wdw_core.model.options import LearningOptions
-from wdw_core.model.points import LinkValues, values_of_shard
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
-from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.switch import copy_of_current, link_tree, new_draft
+from wdw_core.workspace.tables import write_table
 
 
 class Labelling:
@@ -46,10 +42,12 @@ class Labelling:
             if workspace.erasure_mark.exists():  # The model still holds faces that have been taken out.
                 options = self.options
             else:
-                # The model's centres lie under the names that it knew, so later merges do not apply to EM.
+                # The centres lie under the names that the model knew, so EM takes no later merge or alias.
                 known = self.earlier.summary.learning["merges"]
                 merges = [merge for merge in self.decisions.merges if merge.correction_id in known]
-                self.decisions, self.applied = replace(self.decisions, merges=merges), self.earlier
+                roster = Roster.read(StoredModel(self.earlier.model_folder).roster)
+                self.decisions = replace(self.decisions, merges=merges, roster=roster)
+                self.applied = self.earlier
         find_copies(pool, workspace)
         pool.gather([pool.submit(find_stock_uses, workspace)])
         self.key_ranges = plan_shards(workspace)
@@ -75,28 +73,31 @@ class Labelling:
         inference.release_centres()
         posteriors = inference.posteriors
         found = list(map(partial(submit, inference.method.calibrated), inference.shards, posteriors))
-        mentions = [submit(_mentions, n, one, found[n], inference.space) for n, one in enumerate(self.loaded)]
+        naming = Naming(self.pool, self.loaded, found, inference.space)
         # Poses are most of a shard, and are no longer needed.
         self.loaded = [submit(_without_poses, loaded) for loaded in self.loaded]
         inference.shards = [submit(Shard.without_poses, shard) for shard in inference.shards]
-        mentions = regroup(self.pool, mentions)
-        names = [self._names(part, (number, len(mentions))) for number, part in enumerate(mentions)]
-        labels = self._label_pairs(model, names, mentions)
         if self.applied:
-            limits = [submit(_limits, *pair, inference.space) for pair in zip(names, mentions, strict=True)]
-            found = [submit(_limited, n, shard, found[n], limits) for n, shard in enumerate(inference.shards)]
+            names = naming.stored_names(model)
+            found = naming.limited(names, inference.shards, found)
+        else:
+            last = StoredModel(self.earlier.model_folder) if self.earlier else None
+            names = naming.new_names(inference.global_model, self.decisions, last)
+            self.pool.gather([submit(model.write_names, *each) for each in enumerate(names)])
+        labels = naming.labels(names, self.loaded, found)
+        record, by_shard = self._record(), list(zip(inference.shards, found, labels, strict=True))
         # A model of format 1 has no record of recognition, and does not know which of its names are sure.
-        record = self._record()
-        recognizes = record.get("recognition", False) and self.options.method == "default"
-        by_shard = list(zip(inference.shards, found, labels, strict=True))
-        others = recognize_and_group(
-            self.pool, model, by_shard, self.decisions, recognizes, bool(self.applied)
-        )
+        knows_faces = "recognition" in record and self.options.method == "default"
+        classifier = submit(classifier_of, model, self.decisions) if knows_faces else None
+        doubts = [submit(find_doubts, classifier, *parts) for parts in by_shard]
+        recognizer = classifier if record.get("recognition") else None
+        others = recognize_and_group(self.pool, model, by_shard, recognizer, bool(self.applied))
         written = []
         for number, key_range in enumerate(self.key_ranges):
             writer = ShardWriter(self.workspace, draft, self.applied, key_range, inference.method)
             parts = (
-                each[number] for each in (self.loaded, inference.shards, posteriors, found, labels, others)
+                each[number]
+                for each in (self.loaded, inference.shards, posteriors, found, labels, others, doubts)
             )
             written.append(submit(writer.write, self.decisions, *parts))
         self.pool.gather(written)
@@ -115,23 +116,10 @@ class Labelling:
         inference.e_step()
         return inference
 
-    def _label_pairs(self, model: StoredModel, names: list[Handle], mentions: list[Handle]) -> list[Handle]:
-        """Stores each partition's names, and returns the labels of each shard's pairs."""
-        submit = self.pool.submit
-        labels = [submit(_labels, *pair, self.inference.space) for pair in zip(names, mentions, strict=True)]
-        if not self.applied:
-            self.pool.gather([submit(model.write_names, *each) for each in enumerate(names)])
-        return [submit(_labels_of_shard, *each, labels) for each in enumerate(self.loaded)]
-
-    def _names(self, mentions: Handle, partition: Partition) -> Handle:
-        """Joins a partition's mentions into names. An applied model keeps the names that it has."""
-        submit, stored = self.pool.submit, self.earlier and StoredModel(self.earlier.model_folder)
-        earlier = stored and submit(stored.names, partition, bool(self.applied))
-        return earlier if self.applied else submit(resolve_names, mentions, self.inference.space, earlier)
-
     def _write_model(self, model: StoredModel) -> None:
         submit, inference = self.pool.submit, self.inference
         written = [submit(model.write_shared, inference.space, inference.prior, inference.global_model)]
+        write_table(self.decisions.roster.table, model.roster.path)
         for cue, clusterings in inference.clusterings.items():
             written += [submit(_write_centres, model, cue, *numbered) for numbered in enumerate(clusterings)]
         self.pool.gather(written)
@@ -148,41 +136,8 @@ class Labelling:
         }
 
 
-def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceSpace) -> Mentions:
-    """Lists a shard's mentions, each with the face that it was given."""
-    shard, count = loaded.shard, len(loaded.pairs)
-    best = found.best[shard.persons.has_face[shard.links.person[found.best]]]
-    faces, confidence = np.zeros((count, len(space.mean)), np.float16), np.zeros(count)
-    faces[shard.links.pair[best]] = space.whiten(shard.persons.face[shard.links.person[best]])
-    confidence[shard.links.pair[best]] = found.marginals[best]
-    document = owners_of(shard.documents.pair_count)
-    groups = shard.documents.copy_group[document]
-    key, text = numbers(loaded.pairs["key"]), numbers(loaded.pairs["mention"])
-    points = key, faces, groups, groups, shard.companions, np.full(count, number), np.arange(count)
-    is_pinned = np.isin(np.arange(count), shard.links.pair[shard.pinned])
-    return Mentions(*points, text, confidence, is_pinned, shard.documents.key[document])
-
-
 def _without_poses(loaded: LoadedShard) -> LoadedShard:
     return replace(loaded, shard=loaded.shard.without_poses())
-
-
-def _labels(names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValues:
-    return LinkValues(mentions.shard, mentions.link, names.label(mentions, space))
-
-
-def _limits(names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValues:
-    return LinkValues(mentions.shard, mentions.link, names.certainty_of(mentions, space))
-
-
-def _limited(number: int, shard: Shard, found: Assignments, partitions: list[LinkValues]) -> Assignments:
-    """A new photo of a couple is no surer than those that the model was learned from."""
-    limits = values_of_shard(number, partitions, np.ones(len(shard.pairs.mention)))
-    return found.limited(limits[shard.links.pair])
-
-
-def _labels_of_shard(number: int, loaded: LoadedShard, partitions: list[LinkValues]) -> NameArray:
-    return values_of_shard(number, partitions, np.empty((len(loaded.pairs), 2), object))
 
 
 def _write_centres(model: StoredModel, cue: str, number: int, clustering: Clustering) -> None:

@@ -1,4 +1,4 @@
-"""Applies the decisions on faces, and the merges, to the model's rows."""
+"""Applies the decisions on faces, and the corrected names, to the model's rows."""
 
 from itertools import groupby
 from operator import itemgetter
@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decision, Decisions
-from wdw_core.learning.stored_model import StoredModel
+from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of
 from wdw_core.workspace import schemas
@@ -21,15 +21,14 @@ _DISPLACED = 0.5
 
 
 class Overlay:
-    def __init__(self, decisions: Decisions, model: StoredModel, verb_classes: dict[str, str]) -> None:
-        self._decisions, self._verb_classes = decisions, verb_classes
-        self._identities = model.identities_of(decisions.names)
-        self._merged = decisions.merged_identities(self._identities)
+    def __init__(self, decisions: Decisions, names: CorrectedNames, verb_classes: dict[str, str]) -> None:
+        self._decisions, self._names, self._verb_classes = decisions, names, verb_classes
 
     def apply(
         self, annotations: pa.Table, pairs: pa.Table, constrained: pa.Table
     ) -> tuple[pa.Table, pa.Table]:
         """Returns the corrected annotations and pairs. Takes one part of each uncorrected table."""
+        annotations, pairs, constrained = map(self._names.with_splits, (annotations, pairs, constrained))
         is_touched = is_among("photo_id", self._decisions.photo_ids)
         rows, listed, learned = (
             _by_document(table.filter(is_touched)) for table in (annotations, pairs, constrained)
@@ -41,9 +40,9 @@ class Overlay:
             if document in learned and standing.issuperset(learned[document][0]["corrections"]):
                 people[:] = learned[document]
             self._correct(people, listed.get(document, []))
-        pairs = self._with_merges(_replaced(pairs, listed))
-        annotations = self._with_merges(_replaced(annotations, rows))
-        return self._unrecognized_if_forgotten(annotations), self._without_forgotten(pairs)
+        pairs = self._names.with_merges(_replaced(pairs, listed))
+        annotations = self._unrecognized_if_forgotten(self._names.with_merges(_replaced(annotations, rows)))
+        return self._names.with_outside_ids(annotations), self._without_forgotten(pairs)
 
     def _correct(self, people: list[Row], pairs: list[Row]) -> None:
         photo_id, tombstones = people[0]["photo_id"], self._decisions.tombstones
@@ -62,6 +61,8 @@ class Overlay:
         for row, decision in faces:
             if not decision.is_settled and {row["mention"], row["name_id"]} & given:
                 row.update(_UNNAMED, confidence=_DISPLACED)
+            if decision.is_settled or decision.is_erased or decision.refusals:
+                row["doubt"] = None
             if row["labelled_by"] in ("recognition", "file") and not row["name"]:
                 row["labelled_by"] = "model"
             if said := decision.verb_correction:
@@ -78,30 +79,27 @@ class Overlay:
                 pair.update(name=None, name_id=None)
 
     def _rename(self, row: Row, decision: Decision, pairs: list[Row]) -> None:
-        refused = {self._final_id(self._identities[name][1]) for name in decision.refused_names}
+        learned = row["name"], row["name_id"]
         if decision.is_settled:
             row.update(_UNNAMED, confidence=1.0, labelled_by="correction")
-        elif row["name"] and (
-            not decision.allows(row["mention"] or row["name"]) or self._final_id(row["name_id"]) in refused
-        ):
+        elif row["name"] and self._is_refused(row, decision):
             row.update(_UNNAMED, confidence=_DISPLACED)
         if decision.refusals and not row["name"]:
             row["labelled_by"] = "correction"
-        if decision.name:
-            name, name_id = self._identities[decision.name]
+        if naming := decision.naming:
+            name, name_id = self._names.identity(str(naming.name), naming.name_id)
+            if not naming.name_id and name == learned[0]:  # Namesakes that were found since go by the face.
+                name_id = learned[1]
             captioned = {} if decision.pair is None else {key: pairs[decision.pair][key] for key in _UNNAMED}
-            row.update(captioned, name=name or decision.name, name_id=name_id)
+            row.update(captioned, name=name or naming.name, name_id=name_id)
 
-    def _final_id(self, name_id: str) -> str:
-        return self._merged.get(name_id, ("", name_id))[1]
-
-    def _with_merges(self, table: pa.Table) -> pa.Table:
-        if not (merged := self._merged):
-            return table
-        which = pc.index_in(table["name_id"], pa.array(merged.keys(), pa.string()))
-        columns = zip(("name", "name_id"), zip(*merged.values(), strict=True), strict=True)
-        renamed = {name: pc.coalesce(pa.array(new).take(which), table[name]) for name, new in columns}
-        return table_of(table.schema, table, **renamed)
+    def _is_refused(self, row: Row, decision: Decision) -> bool:
+        names, refusals = self._names, decision.refusals
+        ids = {names.final_id(names.identity(str(entry.name), entry.name_id)[1]) for entry in refusals}
+        # A face that is not one namesake may still be recognised as the other.
+        goes_by_spelling = row["mention"] or not all(entry.name_id for entry in refusals)
+        is_spelt_so = goes_by_spelling and not decision.allows(row["mention"] or row["name"])
+        return bool(is_spelt_so) or names.final_id(row["name_id"]) in ids
 
     def _unrecognized_if_forgotten(self, annotations: pa.Table) -> pa.Table:
         """A forgotten name also goes from the recognised faces that were not erased with it."""
@@ -118,7 +116,11 @@ class Overlay:
         tombstones = self._decisions.tombstones
         if not tombstones.spellings:
             return pairs
-        forgotten = mapped(pairs["name"], tombstones.may_mean, pa.bool_()).fill_null(False)
+
+        def is_forgotten(name: str) -> bool:
+            return tombstones.may_mean(name) and mention_key(name) not in tombstones.shared
+
+        forgotten = mapped(pairs["name"], is_forgotten, pa.bool_()).fill_null(False)
         forgotten = pc.and_(forgotten, pairs["person"].is_null())
         blanks = {name: pc.if_else(forgotten, None, pairs[name]) for name in ("name", "name_id")}
         return table_of(schemas.PAIRS, pairs, **blanks)

@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.keys import key_of
+from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.overlay import Overlay
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.text.verb_classes import verb_classes
@@ -18,9 +19,11 @@ from wdw_core.workspace.tables import RESULT_ROW_GROUP, write_table
 
 _COUNTS = """
 SELECT count(*) AS people, count(name) AS named, count(verb) AS with_verb, count(DISTINCT name_id) AS names,
-       count(*) FILTER (labelled_by = 'recognition') AS recognized, count(DISTINCT face_group) AS face_groups
+       count(*) FILTER (labelled_by = 'recognition') AS recognized, count(DISTINCT face_group) AS face_groups,
+       count(doubt) AS doubted
 FROM annotations
 """
+_NAMESAKES = "SELECT name FROM annotations GROUP BY name HAVING min(name_id) <> max(name_id) ORDER BY name"
 
 
 def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Summary:
@@ -54,6 +57,7 @@ def _publish(workspace: Workspace, source: Result, summary: Summary) -> Summary:
     _write_corrected(workspace, source, result)
     with connect(annotations=result.annotations) as database:
         [counts] = database.sql(_COUNTS).to_arrow_table().to_pylist()
+        write_table(database.sql(_NAMESAKES).to_arrow_table(), result.namesakes.path)
     summary = replace(summary, **counts)
     result.write_summary(summary)
     switch_to(workspace, result)
@@ -63,9 +67,10 @@ def _publish(workspace: Workspace, source: Result, summary: Summary) -> Summary:
 def _write_corrected(workspace: Workspace, source: Result, result: Result) -> None:
     """Writes the corrected tables. Each part is named by its corrections, so an unchanged one is reused."""
     decisions = Decisions.read(workspace)
-    overlay = Overlay(decisions, StoredModel(result.model_folder), verb_classes(workspace.verb_classes))
-    everywhere: list[str | int] = [merge.correction_id for merge in decisions.merges]
-    everywhere += filter(None, [decisions.tombstones.count])
+    names = CorrectedNames(decisions, StoredModel(result.model_folder))
+    write_table(names.roster, result.roster.path)
+    overlay = Overlay(decisions, names, verb_classes(workspace.verb_classes))
+    everywhere = [change for change in (names.key, decisions.tombstones.count) if change]
     parts = [path.name for path in result.uncorrected.annotations.files()]
     starts = [part.partition("-")[0] for part in parts]
     for part, start, stop in zip(parts, starts, [*starts[1:], "g"], strict=True):

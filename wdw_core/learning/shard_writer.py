@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.learning.annotations import annotate, carried_over, described_documents, skipped
+from wdw_core.learning.doubts import Doubts
 from wdw_core.learning.shards import LoadedShard
 from wdw_core.learning.unnamed_faces import Uncaptioned
 from wdw_core.model.assignments import Assignments
@@ -40,14 +41,15 @@ class ShardWriter:
         found: Assignments,
         labels: NameArray,
         others: Uncaptioned,
+        doubts: Doubts,
     ) -> None:
         documents = described_documents(self.workspace, self.key_range)
-        free = constrained = annotate(documents, loaded, shard, found, labels, others)
+        free = constrained = annotate(documents, loaded, shard, found, labels, others, doubts)
         if decisions.by_photo:
             # Undoing a correction must bring back what the model thinks without it.
             plain = _unconstrained(loaded, shard)
             free = annotate(
-                documents, loaded, plain, self.method.calibrated(plain, posterior), labels, others
+                documents, loaded, plain, self.method.calibrated(plain, posterior), labels, others, doubts
             )
         tables = [*free, _with_correction_ids(constrained[0], decisions)]
         if self.applied:

@@ -13,8 +13,8 @@ from wdw_core.keys import number_of
 from wdw_core.learning.constraints import Constraints, constraints_of, link_numbers
 from wdw_core.learning.file_tags import file_tags
 from wdw_core.learning.stock_photos import is_stock_use
-from wdw_core.model.arrays import Ints, in_bytes, owners_of
-from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard
+from wdw_core.model.arrays import Floats, Ints, in_bytes, owners_of, starts_of
+from wdw_core.model.shard import CENTRE, NO_VERB, Documents, Pairs, Persons, Shard, is_one_word, last_word
 from wdw_core.pool import ArrayRecord
 from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of, verb_classes
@@ -46,7 +46,7 @@ class LoadedShard(ArrayRecord):
     shard: Shard
     document_ids: Column
     pairs: pa.Table
-    """The pairs as text, with each mention's `key`. `captioned` is false for a pair from a correction."""
+    """The pairs as text, with their `key` and `chosen_id`. `captioned` is false if a correction added one."""
     tagged: Ints
     """The links that the files' face regions make."""
     always_forbidden: Ints
@@ -94,11 +94,7 @@ def load_shard(
     classes = verb_classes(workspace.verb_classes)
     verb_class = mapped(pairs["verb"], lambda verb: class_of(verb, classes), pa.string())
     keys = mapped(pairs["mention"], mention_key, pa.int64())
-    meant = numbers(keys).copy()
-    for (document, _, rank), name in constraints.pinned.items():
-        meant[pair_count[:document].sum() + rank] = mention_key(name)
-    for old, new in decisions.merged_keys.items():
-        meant[meant == old] = new
+    meant, chosen_ids = _meant_names(numbers(keys), pair_count, constraints, decisions)
     number = partial(link_numbers, person_count=person_count, pair_count=pair_count)
     kept, uncorrected = tags.under(constraints), tags.under(Constraints(forgotten=constraints.forgotten))
     is_stock = is_stock_use(workspace, key_range, documents["document_id"])
@@ -123,8 +119,27 @@ def load_shard(
         np.unique(number([*constraints.forbidden, *constraints.forgotten, *kept.forbidden])),
     )
     pairs = pairs.append_column("verb_class", verb_class).append_column("key", keys)
+    pairs = pairs.append_column("chosen_id", pa.array(chosen_ids, pa.string()))
     always_forbidden = number([*constraints.forgotten, *uncorrected.forbidden])
     return LoadedShard(shard, documents["document_id"], pairs, number(uncorrected.pinned), always_forbidden)
+
+
+def _meant_names(
+    keys: Ints, pair_count: Ints, constraints: Constraints, decisions: Decisions
+) -> tuple[Ints, Floats]:
+    """For each pair, the key under which EM pools its faces, and the namesake that a correction chose."""
+    meant, chosen_ids, first_pair = keys.copy(), np.full(len(keys), None), starts_of(pair_count)
+    for (document, _, rank), naming in constraints.pinned.items():
+        meant[pair := first_pair[document] + rank] = mention_key(str(naming.name))
+        # Ids are given within a partition, and one word is judged by its face.
+        if last_word(meant[pair]) == last_word(keys[pair]) and is_one_word(meant[pair]) == is_one_word(
+            keys[pair]
+        ):
+            chosen_ids[pair] = naming.name_id
+    merged = decisions.merged_keys
+    rows = np.flatnonzero(np.isin(meant, np.array(list(merged), np.int64)))
+    meant[rows] = [merged[key] for key in meant[rows].tolist()]
+    return meant, chosen_ids
 
 
 def person_arrays(persons: pa.Table, faces: str) -> Persons:

@@ -1,5 +1,6 @@
 """The learned model of a result, on disk."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,21 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.atomic import replacing
-from wdw_core.corrections.decisions import Decisions, Identity
 from wdw_core.model.arrays import Floats
 from wdw_core.model.centres import Centres
 from wdw_core.model.face_groups import FaceGroups
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.global_model import GlobalModel
-from wdw_core.model.identities import Identities, NameArray, new_label
+from wdw_core.model.identities import Identities, Identity, NameArray
 from wdw_core.model.points import partition_of
 from wdw_core.model.poses import VerbModel
 from wdw_core.model.recognition import FaceClassifier
 from wdw_core.model.shard import is_one_word
-from wdw_core.text.spellings import mention_key
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import matrix, numbers, vectors
-from wdw_core.workspace.tables import dataset, write_table
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.tables import StoredTable, dataset, is_among, write_table
 
 Partition = tuple[int, int]
 """A partition's number, and how many partitions there are."""
@@ -75,8 +75,10 @@ class StoredModel:
         key, centres = numbers(mentions["key"]), _centres(people)
         return Identities(key, own, usual, centres, _labels(people, "name"), certainty)
 
-    def merged_identities(self, decisions: Decisions) -> dict[str, Identity]:
-        return decisions.merged_identities(self.identities_of(decisions.names))
+    @property
+    def roster(self) -> StoredTable:
+        """The roster as it was when the model was learned."""
+        return StoredTable(self.folder / "roster.parquet", schemas.ROSTER)
 
     def face_classifier(
         self, merged: dict[str, Identity], least_chance: float, for_many: bool
@@ -97,25 +99,35 @@ class StoredModel:
         space, arrays = FaceSpace(**self._arrays("space.", _FACE_GROUPS)), self._arrays("", _FACE_GROUPS)
         return FaceGroups(space, arrays["key"], arrays["means"], arrays["size"])
 
-    def identities_of(self, names: set[str]) -> dict[str, Identity]:
-        """The name and name_id that each typed name stands for. One word stands for itself.
+    def identities_of(self, keys: Collection[int]) -> dict[int, Identity]:
+        """Whom each mention that the model has met stands for. One word stands for itself."""
+        rows = self.mentions(keys)
+        columns = (
+            "mention" if is_bare else "name" for is_bare in is_one_word(np.array(list(rows), np.int64))
+        )
+        pairs = zip(rows.items(), columns, strict=True)
+        return {key: (row[column], row[f"{column}_id"]) for (key, row), column in pairs}
 
-        A name that the model has not met is empty, with a new id.
-        """
-        labels = {}
-        for name, row in self._mentions(names).items():
-            column = "mention" if is_one_word(np.array(mention_key(name))) else "name"
-            labels[name] = (row[column], row[f"{column}_id"]) if row else ("", new_label(name)[1])
-        return labels
+    def namesakes_of(self, keys: Collection[int]) -> list[tuple[int, Identity]]:
+        """Every person who has faces under one of these full names."""
+        wanted = np.array(list(keys), np.int64)
+        rows = self._labels("people", pc.field("key").isin(wanted[~is_one_word(wanted)]))
+        return [(row["key"], (row["name"], row["name_id"])) for row in rows]
 
-    def usual_names(self, mentions: set[str]) -> dict[str, str]:
-        return {mention: row["name"] if row else mention for mention, row in self._mentions(mentions).items()}
+    def names_of(self, ids: Collection[str]) -> dict[str, str]:
+        """The name of each of these ids that somebody in the model has."""
+        tables = (self._labels(table, is_among("name_id", ids)) for table in ("mentions", "people") if ids)
+        return {row["name_id"]: row["name"] for rows in tables for row in rows}
 
-    def _mentions(self, texts: set[str]) -> dict[str, dict[str, Any] | None]:
-        wanted = pc.field("key").isin(pa.array(map(mention_key, texts), pa.int64()))
+    def mentions(self, keys: Collection[int]) -> dict[int, Row]:
+        """The rows of the table of mentions that have these keys."""
+        wanted = pc.field("key").isin(pa.array(keys, pa.int64()))
         rows = dataset(self.folder / "mentions.parquet", schemas.MENTIONS).to_table(filter=wanted).to_pylist()
-        by_key = {row["key"]: row for row in rows}
-        return {text: by_key.get(mention_key(text)) for text in texts}
+        return {row["key"]: row for row in rows}
+
+    def _labels(self, table: str, wanted: pc.Expression) -> list[Row]:
+        rows = dataset(self.folder / f"{table}.parquet", schemas.MENTIONS)
+        return rows.to_table(["key", "name", "name_id"], filter=wanted).to_pylist()
 
     def _arrays(self, prefix: str, file_name: str = "shared.npz") -> dict[str, Any]:
         with np.load(self.folder / file_name) as arrays:

@@ -9,18 +9,16 @@ from operator import attrgetter, getitem
 import numpy as np
 
 from wdw_core.corrections.decisions import Decisions
+from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, scrambled
 from wdw_core.model.assignments import Assignments
 from wdw_core.model.face_groups import NO_GROUP, FaceGroups, UnnamedFaces
 from wdw_core.model.identities import NameArray
 from wdw_core.model.points import LinkValues, values_of_shard
-from wdw_core.model.recognition import FaceClassifier
+from wdw_core.model.recognition import SURE, FaceClassifier
 from wdw_core.model.shard import Shard
 from wdw_core.pool import ArrayRecord, Handle, Pool
-
-SURE = 0.9
-"""The least probability at which a run gives a name that no caption gives."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +35,13 @@ def recognize_and_group(
     pool: Pool,
     model: StoredModel,
     by_shard: list[tuple[Handle, Handle, Handle]],
-    decisions: Decisions,
-    recognizes: bool,
+    classifier: Handle | None,
     is_applied: bool,
 ) -> list[Handle]:
     """Takes each shard with its assignments and its pairs' labels, and returns its `Uncaptioned`.
 
     A model that `is_applied` keeps its groups, and new faces only join them.
     """
-    classifier = pool.submit(_classifier, model, decisions) if recognizes else None
     done = [pool.submit(_recognized, number, classifier, *parts) for number, parts in enumerate(by_shard)]
     faces = [pool.submit(getitem, pair, 1) for pair in done]
     spread = pool.submit(attrgetter("persons.strangers_spread"), by_shard[0][0])
@@ -55,8 +51,8 @@ def recognize_and_group(
     ]
 
 
-def _classifier(model: StoredModel, decisions: Decisions) -> FaceClassifier:
-    return model.face_classifier(model.merged_identities(decisions), SURE, for_many=True)
+def classifier_of(model: StoredModel, decisions: Decisions) -> FaceClassifier:
+    return model.face_classifier(CorrectedNames(decisions, model).merged, SURE, for_many=True)
 
 
 def _recognized(

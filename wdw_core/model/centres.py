@@ -37,6 +37,15 @@ class Centres(Columns):
             rows = np.flatnonzero(first + rank < stop)
             yield rows, first[rows] + rank
 
+    def nearest(self, keys: Ints, vectors: Floats) -> tuple[Ints, Floats]:
+        """For each unit vector (n, d), its class's most alike centre and their cosine; or -1 for both."""
+        nearest, cosines = np.full(len(keys), -1), np.full(len(keys), -1.0)
+        for rows, centre in self.of_classes(keys):
+            products = row_dots(vectors[rows].astype(np.float32), unit(self.take(centre).sums))
+            better = products > cosines[rows]
+            nearest[rows[better]], cosines[rows[better]] = centre[better], products[better]
+        return nearest, cosines
+
 
 @dataclass(frozen=True)
 class Clustering(ArrayRecord):

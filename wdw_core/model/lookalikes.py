@@ -64,7 +64,8 @@ def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> dict[s
 
     mention, other = shard.pairs.mention[links.pair], known.key[nearest][links.person]
     same_first, same_last = first_word(mention) == first_word(other), last_word(mention) == last_word(other)
-    is_akin = same_last & (same_first | is_one_word(other)) | is_one_word(mention) & (same_first | same_last)
+    is_akin = same_first | same_last & (is_one_word(other) | is_one_word(mention))
+    is_akin |= (first_word(mention) == last_word(other)) & (last_word(mention) == first_word(other))
     is_elsewhere = totals_by(links.person, mention == other) == 0
     is_trusted = is_elsewhere | (known.weight[nearest][links.person] > _FEWEST_PHOTOS_IF_CAPTIONED)
     is_rival = is_trusted & ~is_akin & (mention != other)

@@ -12,10 +12,13 @@ from wdw_core.model.neighbours import NeighbourIndex
 from wdw_core.model.poses import VerbModel
 from wdw_core.model.shard import NO_VERB, Shard
 
+SURE = 0.9
+"""The least probability at which a run goes by the face alone."""
 _STRANGERS = 1.5
 """How many faces are of people whom the model has never named, for each that is not."""
 _FEWEST_PHOTOS = 50  # A small crawl has met few of the people who might be in a photo.
 _WRONG_CAPTIONS, _SURE_PHOTOS = 0.15, 2.5
+_WELL_KNOWN_PHOTOS = 3.5
 _CENTRES_COMPARED = 8
 # The chance that a caption gives the verb. Captions often give none, so the action is far likelier.
 _LEAST_CHANCE_OF_VERB = 0.25
@@ -47,6 +50,7 @@ class FaceClassifier:
         kept = np.flatnonzero(largest_by(person, sureness) >= (least_chance if for_many else 0))
         self._space, self._least_chance, self._labels = space, least_chance, names.centre_labels[kept]
         self._person, self._weight, self._sureness = person[kept], weight[kept], sureness[kept]
+        self._merged = merged
         self._share = self._weight / (weight.sum() + _FEWEST_PHOTOS)
         self._index = NeighbourIndex(unit(names.centres.take(kept).sums), is_exact=not for_many)
 
@@ -58,19 +62,37 @@ class FaceClassifier:
         labels = np.full((len(faces), 2), None)
         if not len(self._labels):
             return labels, np.ones(len(faces))
+        centre, chance = self._likeliest(faces)
+        rows = np.arange(len(faces))
+        claims = np.unique(np.column_stack([photo, self._person[centre]]), axis=0, return_inverse=True)[1]
+        given = best_rows(claims, chance)
+        given = given[chance[given] >= self._least_chance]
+        labels[given] = self._labels[centre[given]]
+        return labels, np.where(np.isin(rows, given), chance, 1 - chance)
+
+    def well_known(self, faces: Floats) -> tuple[NameArray, Floats]:
+        """For each face (n, d), the label of the likeliest person with many photos, and that probability.
+
+        The model may have learned from these faces. A caption's mistake then has a light centre of its own.
+        """
+        if not len(self._labels):
+            return np.full((len(faces), 2), None), np.zeros(len(faces))
+        centre, chance = self._likeliest(faces, _WELL_KNOWN_PHOTOS)
+        return self._labels[centre], chance
+
+    def is_one_person(self, name_id: str, other: str) -> bool:
+        return self._merged.get(name_id, name_id) == self._merged.get(other, other)
+
+    def _likeliest(self, faces: Floats, least_weight: float = 0) -> tuple[Ints, Floats]:
+        """For each face, a centre of its likeliest person, and that person's probability."""
         centre, cosines = self._index.search(self._space.whiten(faces), _CENTRES_COMPARED)
         odds = self._share[centre] * np.exp(self._space.log_odds(cosines, self._weight[centre]))
-        odds[~faces.any(axis=1)] = 0
+        odds[~faces.any(axis=1, keepdims=True) | (self._weight[centre] < least_weight)] = 0
         chances = odds / (odds.sum(axis=1, keepdims=True) + _STRANGERS) * self._sureness[centre]
         person, rows = self._person[centre], np.arange(len(faces))
         by_person = np.einsum("nij,nj->ni", person[:, :, None] == person[:, None, :], chances)
         best = by_person.argmax(axis=1)
-        chance = by_person[rows, best]
-        claims = np.unique(np.column_stack([photo, person[rows, best]]), axis=0, return_inverse=True)[1]
-        given = best_rows(claims, chance)
-        given = given[chance[given] >= self._least_chance]
-        labels[given] = self._labels[centre[given, best[given]]]
-        return labels, np.where(np.isin(rows, given), chance, 1 - chance)
+        return centre[rows, best], by_person[rows, best]
 
 
 def recognize_verbs(shard: Shard, model: VerbModel) -> Ints:

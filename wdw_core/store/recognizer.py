@@ -10,6 +10,7 @@ from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import photo_id_of
 from wdw_core.ingest.stages import vision_for
 from wdw_core.keys import key_of
+from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.shards import person_arrays
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.paper import Exemplars, Faces, Poses
@@ -43,8 +44,8 @@ class Recognizer:
         self.settings = Settings(**summary.settings)
         if self.settings.vision_version != VERSION:
             raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
-        self._merged = model.merged_identities(decisions)
-        self._faces = model.face_classifier(self._merged, _LEAST_CHANCE, for_many=False)
+        self._names = CorrectedNames(decisions, model)
+        self._faces = model.face_classifier(self._names.merged, _LEAST_CHANCE, for_many=False)
         self._verb_model = model.global_model().verbs
         # The paper's methods recognise by their own centres.
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
@@ -68,7 +69,7 @@ class Recognizer:
             keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)
             labels = [self._usual.get(key) for key in (keys * shard.persons.has_face).tolist()]
             confidence = np.full(len(labels), 0.5)  # The paper's rule gives no probability.
-        labels = [label and self._merged.get(label[1], label) for label in labels]
+        labels = [label and self._names.merged.get(label[1], label) for label in labels]
         # If `wdw forget` was cut short, the model still has their centres.
         labels = [None if label and mention_key(label[0]) in self._forgotten else label for label in labels]
         ids = {
@@ -80,7 +81,8 @@ class Recognizer:
         verbs = self._verbs_of(shard)
         for rank, person in enumerate(seen.persons):
             row = dict.fromkeys(schemas.ANNOTATIONS.names) | ids | {"person": rank, "labelled_by": "model"}
-            row["name"], row["name_id"] = labels[rank] or (None, None)
+            name, name_id = labels[rank] or (None, None)
+            row |= {"name": name, "name_id": name_id, "outside_id": self._names.outside_id(name_id)}
             row["verb"], row["verb_class"] = self._verbs.get(verbs[rank], (None, None))
             row["x0"], row["y0"], row["x1"], row["y1"] = person.box
             rows.append(row | {"confidence": float(confidence[rank]), "skeleton": person.skeleton})

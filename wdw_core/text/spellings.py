@@ -12,6 +12,21 @@ _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 # Letters that transliterations exchange: Gaddafi and Qadhafi, Putin and Poutine, Chernenko and Tschernenko.
 _ALIKE = str.maketrans("cqgzwj", "kkksvy")
 _SOUNDLESS = str.maketrans("", "", "aeiouyh")
+# The common English short forms that begin with another letter than their name.
+_NICKNAMES = {
+    short: name
+    for name, shorts in {
+        "anthony": "tony",
+        "edward": "ted teddy ned",
+        "elizabeth": "liz beth betty betsy",
+        "margaret": "peggy",
+        "rebecca": "becky",
+        "richard": "dick",
+        "robert": "bob bobby",
+        "william": "bill billy",
+    }.items()
+    for short in shorts.split()
+}
 _PLAIN_WORD = re.compile("[a-z0-9]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
@@ -96,12 +111,17 @@ def are_near(a: str, b: str) -> bool:
     shorter, longer = sorted((fold(text).split() or [text] for text in (a, b)), key=len)
     if len(shorter) == 1:
         return shorter[0] in longer
-    is_same_generation = _SUFFIXES.intersection(shorter) == _SUFFIXES.intersection(longer)
-    return is_same_generation and (may_be_one(a, b) or share_initial_and_surname(a, b))
+    return are_one_generation(a, b) and (may_be_one(a, b) or share_initial_and_surname(a, b))
+
+
+def are_one_generation(a: str, b: str) -> bool:
+    """False if only one of the names has a 'Jr.', or the like."""
+    return _SUFFIXES.intersection(fold(a).split()) == _SUFFIXES.intersection(fold(b).split())
 
 
 def _is_form_of(a: str, b: str) -> bool:
-    return a.startswith(b) or b.startswith(a) or _is_respelling(a, b)
+    is_nickname = _NICKNAMES.get(a, a) == _NICKNAMES.get(b, b)
+    return is_nickname or a.startswith(b) or b.startswith(a) or _is_respelling(a, b)
 
 
 def _is_respelling(a: str, b: str) -> bool:

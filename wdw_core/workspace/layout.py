@@ -127,6 +127,10 @@ class Workspace:
         return Parts(self.root / "tombstones.parquet", schemas.TOMBSTONES)
 
     @property
+    def roster(self) -> StoredTable:
+        return StoredTable(self.root / "roster.parquet", schemas.ROSTER)
+
+    @property
     def bags(self) -> Path:
         """Holds the visual words and the pictures of topics."""
         return self.root / "bags"

@@ -29,6 +29,8 @@ class Summary:
     recognized: int = 0
     """The named people whom no caption names."""
     face_groups: int = 0
+    doubted: int = 0
+    """The faces that look like somebody else than their caption says."""
 
     @property
     def options(self) -> LearningOptions:
@@ -53,6 +55,16 @@ class Result:
     @property
     def skipped(self) -> StoredTable:
         return StoredTable(self.folder / "skipped.parquet", schemas.SKIPPED)
+
+    @property
+    def namesakes(self) -> StoredTable:
+        """The names that several people have."""
+        return StoredTable(self.folder / "namesakes.parquet", schemas.NAMESAKES)
+
+    @property
+    def roster(self) -> StoredTable:
+        """The roster's rows that are somebody in this result, each with their `name_id`."""
+        return StoredTable(self.folder / "roster.parquet", schemas.ROSTER)
 
     @property
     def tables(self) -> dict[str, StoredTable]:

@@ -46,12 +46,15 @@ DOCUMENT_IDS = pa.schema(_texts("document_id"))
 STOCK_USES = pa.schema(_IDS)
 COPIES = pa.schema([*_texts("photo_id", "copy_group"), *_columns(pa.int64(), "copies", "most_persons")])
 
-# Corrections and tombstones.
+# Corrections, tombstones and the roster.
 _FACE = [*_texts("photo_id", "picture"), ("box", pa.list_(pa.float64()))]
 _TIME = ("time", pa.timestamp("us", "UTC"))
 _CHANGE = [*_texts("name", "verb", "into", "undoes"), *_columns(_TEXT_LIST, "mentions", "companions")]
+_CHANGE += _texts("name_id", "into_id")
 CORRECTIONS = pa.schema([*_texts("correction_id"), _TIME, *_texts("author", "action"), *_FACE, *_CHANGE])
 TOMBSTONES = pa.schema([*_texts("spelling"), *_FACE, ("is_spared", _FLAG), _TIME])
+_LISTED = [*_texts("name"), ("aliases", _TEXT_LIST), *_texts("id", "name_id"), ("keys", pa.list_(pa.int64()))]
+ROSTER = pa.schema([*_LISTED, ("columns", pa.map_(pa.string(), pa.string()))])
 
 # The model.
 CENTRES = pa.schema([*_columns(pa.int64(), "key", "slot"), ("weight", pa.float64()), ("mean", _VECTOR)])
@@ -61,7 +64,8 @@ MENTIONS = pa.schema([("key", pa.int64()), *_texts("mention", "mention_id", "nam
 # The result.
 _DOCUMENT = [*_IDS, *_texts("copy_group"), *_ORIGIN, *_DETAILS]
 _LABEL = _texts("mention", "name", "verb", "name_id", "verb_class")
-_EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by", "face_group")]
+_EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by", "face_group", "outside_id", "doubt")]
 ANNOTATIONS = pa.schema([*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE])
 PAIRS = pa.schema([*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, ("person", _INT)])
+NAMESAKES = pa.schema(_texts("name"))
 CONSTRAINED = pa.schema([*ANNOTATIONS, ("corrections", _TEXT_LIST)])

@@ -35,6 +35,8 @@ class Filters(TypedDict, total=False):
     exact_name: Words | None
     labelled_by: Words | None
     face_group: Words | None
+    name_id: Words | None
+    where: Words | Mapping[str, Any] | None
 
 
 class LearningKeywords(TypedDict, total=False):
@@ -91,6 +93,10 @@ def filter_of(text: Words | None, filters: Mapping[str, Any]) -> Filter:
             raise TypeError(
                 f"{keyword!r} is no filter. The filters are {', '.join(Filters.__annotations__)}."
             )
+        if field == "where" and isinstance(value, Mapping):
+            value = [
+                f"{column}={'' if one is None else one}" for column in value for one in listed(value[column])
+            ]
         if value is not None:
             present = (one for one in listed(value) if plain_value(one) is not None)
             texts.setdefault(field, []).extend(map(_as_text, present))

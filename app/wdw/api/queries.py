@@ -47,6 +47,8 @@ def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:
     files["documents"] = [catalog.workspace.documents.path]
     if catalog.has_topics:
         files["topics"] = [catalog.workspace.topics]
+    if catalog.roster_columns is not None:
+        files["roster"] = [catalog.result.roster.path]
     try:
         with connect() as database:
             # Otherwise an unknown table's name is looked up among this function's variables.

@@ -37,8 +37,11 @@ def changes_to(catalog: Catalog, row: Row, request: Request) -> list[Correction]
     if person is None:
         raise WdwError(f"Say which person of {_title(row)} is meant; 0 is the leftmost.")
     changes = changes_for(catalog.workspace, [replace(request, file_name=_key(row), person=int(person))])
-    if (request.confirm or request.not_this_person) and row.get("name") not in (None, changes[0].name):
-        now = changes[0].name or "nobody"
+    is_namesake = changes[0].name_id and row.get("name_id") not in (None, changes[0].name_id)
+    if (request.confirm or request.not_this_person) and (
+        is_namesake or row.get("name") not in (None, changes[0].name)
+    ):
+        now = "a namesake" if is_namesake else changes[0].name or "nobody"
         raise WdwError(
             f"The row says {row['name']}, but this face is now {now}. Search again, or give a name."
         )

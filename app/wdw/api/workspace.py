@@ -33,12 +33,12 @@ from wdw_core.errors import WdwError
 from wdw_core.model.options import LearningOptions
 from wdw_core.sources.entries import Skip
 from wdw_core.store.queries import Catalog, Selection, select
-from wdw_core.store.queries.counts import counting
+from wdw_core.store.queries.counts import counted
 from wdw_core.text.safe import one_line
 from wdw_core.vision.options import FACE_OPTIONS
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.opening import open_workspace
+from wdw_core.workspace.opening import open_or_create, open_workspace
 from wdw_core.workspace.results import Summary
 from wdw_core.workspace.rows import Row
 
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
     from wdw.api.rows import Crop
     from wdw_core.store.recognizer import Recognizer
+    from wdw_core.store.review.roster import RosterReport
 
 Answer = TypeVar("Answer")
 Photos = PathLike | bytes | Iterable[PathLike | bytes]
@@ -80,6 +81,15 @@ def run(
     job = (paths_of(sources), root, faces, reading, skip_no_mining, learn)
     child.call_in_child(jobs.run, *job, _checked_workers(workers), scheduler, **_checked_learning(learning))
     return OpenWorkspace(root)
+
+
+def roster(file: PathLike, workspace: PathLike = "wdw-workspace") -> "RosterReport":
+    """Gives a workspace its roster. The workspace may be new, so that its first run knows the names."""
+    from wdw_core.store.review.roster import read_roster, report_on_roster, store_roster
+
+    people = read_roster(path_of(file))
+    store_roster(opened := open_or_create(path_of(workspace)), people)
+    return report_on_roster(opened)
 
 
 class OpenWorkspace:
@@ -124,11 +134,10 @@ class OpenWorkspace:
     ) -> pa.Table:
         """Returns a column for each key of `by`, and one named after the unit: publications or pictures."""
         queries.check_limit(limit)
-        query = counting(words_of(by), unit)
-        return self._answer(lambda: self.select(text, **filters).table(query))[:limit]
+        return self._answer(lambda: counted(self.select(text, **filters), words_of(by), unit))[:limit]
 
     def sql(self, query: str, /, **values: Any) -> pa.Table:
-        """Runs DuckDB SQL over annotations, pairs, skipped, documents and topics. `$name` is a keyword."""
+        """Runs DuckDB SQL over the result, `documents`, `topics` and `roster`. `$name` is a keyword."""
         return self._answer(lambda: queries.sql(self.catalog, query, values))
 
     def export(
@@ -211,6 +220,32 @@ class OpenWorkspace:
     def merge(self, name: str, into: str, *, author: str | None = None) -> pa.Table:
         """Makes `name` one person with `into`, or gives it that spelling."""
         return self._apply([log.Correction(log.Action.MERGE, name=name, into=into)], author)
+
+    def split(
+        self, name: str, other: str | None = None, *, photos: Paths = (), author: str | None = None
+    ) -> pa.Table:
+        """Parts two people who are taken for one.
+
+        The spelling `other`, or else `name`, becomes a person of its own. With `photos`, the person's faces
+        in those files become a namesake.
+        """
+        from wdw_core.store.review.splitting import split_by_photos, split_by_spelling
+
+        if not (files := listed(photos)):
+            return self._apply([split_by_spelling(self.storage, name, other)], author)
+        if other is not None:
+            raise WdwError("Give another spelling or photos, not both.")
+        return self._apply(split_by_photos(self.storage, name, paths_of(files)), author)
+
+    def roster(self, file: PathLike | None = None, *, clear: bool = False) -> "RosterReport":
+        """Replaces the roster by this table of people, or takes it away. Returns how it fits the result."""
+        from wdw_core.store.review.roster import report_on_roster, store_roster
+
+        if file is not None and clear:
+            raise WdwError("Give a roster, or clear it, not both.")
+        if clear:
+            store_roster(self.storage, None)
+        return report_on_roster(self.storage) if file is None else roster(file, self.path)
 
     def undo(self, correction: "str | AnyRow" = "last", *, author: str | None = None) -> pa.Table:
         """Takes back the last call's corrections, the one with this id, or these rows of the history."""

@@ -1,4 +1,4 @@
-"""`wdw correct` and `wdw merge`"""
+"""`wdw correct`, `wdw merge` and `wdw split`"""
 
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ import click
 import wdw
 from wdw.commands.options import EXISTING, author_option, workspace_option
 from wdw.commands.printing import say
+from wdw.wording import names_in
 
 _WORDS = {
     "name": "is {name}",
@@ -15,6 +16,7 @@ _WORDS = {
     "not_name": "is not {name}",
     "verb": "does: {verb}",
     "merge": "{name} is {into}",
+    "split": "{name} is not {into}",
     "undo": "undoes {undoes}",
 }
 
@@ -56,8 +58,26 @@ def merge(name: str, into: str, author: str, workspace: Path) -> None:
     _show(wdw.open(workspace).merge(name, into, author=author).to_pylist())
 
 
+@click.command()
+@click.argument("name")
+@click.argument("other", required=False)
+@click.option(
+    "--photo", "photos", metavar="FILE_NAME", multiple=True, help="A photo of a namesake. Repeatable."
+)
+@author_option
+@workspace_option
+def split(name: str, other: str | None, photos: tuple[str, ...], author: str, workspace: Path) -> None:
+    """Part two people who are taken for one.
+
+    The spelling OTHER, or else NAME, becomes a person of its own. If captions write the two alike, give some
+    photos of one of them with --photo; the next learning finds the rest.
+    """
+    _show(wdw.open(workspace).split(name, other, photos=photos, author=author).to_pylist())
+
+
 def _show(corrections: list[dict[str, Any]]) -> None:
     for row in corrections:
         face = "the face at {box[0]:.0f},{box[1]:.0f} in {photo_id} " if row["box"] else ""
         line = "{correction_id}  {time:%Y-%m-%d %H:%M} UTC  {author}  " + face + _WORDS[row["action"]]
-        say(line.format_map(row | {"verb": row["verb"] or "nothing"}))
+        names = dict(zip(("name", "into"), names_in(row), strict=True))
+        say(line.format_map(row | names | {"verb": row["verb"] or "nothing"}))

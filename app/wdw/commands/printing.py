@@ -49,6 +49,10 @@ def show_summary(summary: "Summary", workspace: Path) -> None:
     }
     if summary.recognized:
         lines["Known"] = f"{summary.recognized:,} of the named were recognised without a caption"
+    if summary.doubted:
+        lines["Doubts"] = (
+            f"{summary.doubted:,} look like somebody whom the caption does not say; first in review"
+        )
     if summary.face_groups:
         lines["Unnamed"] = (
             f"{plural(summary.face_groups, 'person', 'people')} in several pictures; `wdw serve` lists them"

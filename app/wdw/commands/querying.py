@@ -31,6 +31,8 @@ _FILTERS = {
     "topic": ("--topic", "K", "A topic that `wdw topics` found."),
     "labelled_by": ("--labelled-by", "HOW", "model (from the caption), recognition, file or correction."),
     "face_group": ("--face-group", "ID", "One unnamed person: `wdw count --by face_group` lists them."),
+    "name_id": ("--name-id", "ID", "One person, by the name_id of the annotations."),
+    "where": ("--where", "COLUMN=VALUE", "A column of the roster: party=Labour."),
 }
 
 
@@ -82,9 +84,10 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
     if as_json:
         write_jsonl(sys.stdout, hits(selection, order, limit))
         return
-    columns = f"name, verb, confidence, {DAY} AS date, file_name, person"
+    columns = f"unique_name(name, name_id) AS name, verb, confidence, {DAY} AS date, file_name, person, doubt"
     rows = list(hits(selection, order, limit or _MATCHES_SHOWN, columns))
-    show_table(rows)
+    hidden = () if any(row["doubt"] for row in rows) else ("doubt",)
+    show_table([{key: cell for key, cell in row.items() if key not in hidden} for row in rows])
     size = selection.size() if len(rows) == (limit or _MATCHES_SHOWN) else len(rows)
     more = f"; these are the first {len(rows):,}, and --limit shows more" if size > len(rows) else ""
     note(f"{plural(size, 'match', 'matches')}{more}.")
@@ -115,8 +118,8 @@ def _draw_sheet(selection: "Selection", order: str, count: int, path: Path) -> N
     multiple=True,
     default=["name"],
     show_default=True,
-    help="Any of name, verb, with, captioned-with, month, year, outlet, labelled-by and face-group, "
-    "with commas between.",
+    help="Any of name, name-id, verb, with, captioned-with, month, year, outlet, labelled-by, face-group "
+    "and the roster's columns, with commas between.",
 )
 @click.option(
     "--unit",
@@ -141,11 +144,11 @@ def count(
     TEXT and the filters are those of `wdw search`.
     """
     from wdw.api.arguments import words_of
-    from wdw_core.store.queries.counts import counting, totals
+    from wdw_core.store.queries.counts import counted, totals
     from wdw_core.workspace.outputs import Output
 
     keys = words_of(by)
-    counts = selection.table(counting(keys, unit))
+    counts = counted(selection, keys, unit)
     if chart:
         from wdw.commands.charts import SUFFIXES, save_chart
 

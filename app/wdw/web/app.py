@@ -11,11 +11,12 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from wdw.web import batches, browsing, faces, photos, reviewing
+from wdw.web import batches, browsing, faces, people, photos, reviewing
 from wdw.web.guard import OwnOriginOnly
 from wdw.web.rendering import page
 from wdw.web.state import GalleryState
 from wdw_core.errors import UnusableError, WdwError
+from wdw_core.store.review.typed_words import AmbiguousNameError
 from wdw_core.workspace.layout import Workspace
 
 _MOST_FORM_BYTES = 32_000
@@ -25,8 +26,8 @@ def gallery(workspace: Workspace, author: str) -> Starlette:
     app = Starlette(
         routes=[
             Route("/", browsing.search),
-            Route("/people", browsing.people),
-            Route("/person", browsing.person),
+            Route("/people", people.people),
+            Route("/person", people.person),
             Route("/groups", faces.groups),
             Route("/group", faces.group),
             Route("/similar/{photo_id}", faces.similar),
@@ -51,7 +52,8 @@ def gallery(workspace: Workspace, author: str) -> Starlette:
             # Another site's name may resolve to this machine, and its scripts could then read these pages.
             Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
         ],
-        exception_handlers=dict.fromkeys((HTTPException, WdwError, UnusableError, OSError), _problem),
+        exception_handlers=dict.fromkeys((HTTPException, WdwError, UnusableError, OSError), _problem)
+        | {AmbiguousNameError: people.ask_which},
     )
     app.state.gallery = GalleryState(workspace.root, author)
     return app

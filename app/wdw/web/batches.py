@@ -19,18 +19,19 @@ from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.hits import annotations_by_photo
 from wdw_core.store.review import apply as correcting
+from wdw_core.store.review.splitting import new_name_id
 from wdw_core.store.review.typed_words import TypedWords
 from wdw_core.text.typed import is_nobody
-from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import pictures_of
 from wdw_core.workspace.rows import Row, box_of, overlapping
 
 MOST_FORM_BYTES = 4000 * MOST_FACES
-_ACTIONS = (Action.NAME, Action.NOT_NAME, Action.NOBODY)
+_ACTIONS = (Action.NAME, Action.NOT_NAME, Action.NOBODY, Action.SPLIT)
 
 
 async def correct(request: Request) -> Response:
-    return await run_in_threadpool(_decide, request, QueryParams(await request.body()))
+    request.state.form = QueryParams(await request.body())
+    return await run_in_threadpool(_decide, request, request.state.form)
 
 
 def _decide(request: Request, form: QueryParams) -> Response:
@@ -41,12 +42,15 @@ def _decide(request: Request, form: QueryParams) -> Response:
         raise WdwError(f"Go back and tick from 1 to {MOST_FACES:,} faces.")
     with state.opened.storage.publishing:
         catalog, log = state.catalog_and_log()
-        decision = _decision(catalog.workspace, form, ticks)
+        decision = _decision(catalog, form, ticks)
         rows = _checked(catalog, log, ticks, decision)
         held = [row for row in rows if row["stale"] or row["is_taken"] or row["is_doubled"]]
         if not held and len(rows) == len(ticks):
             changes = [
-                Correction(decision.action, row["photo_id"], box_of(row), decision.name) for row in rows
+                Correction(
+                    decision.action, row["photo_id"], box_of(row), decision.name, name_id=decision.name_id
+                )
+                for row in rows
             ]
             stored = correcting.correct(catalog.workspace, changes, state.author)
             return RedirectResponse(address_after(state.catalog, back, stored[0], "#faces"), 303)
@@ -55,6 +59,8 @@ def _decide(request: Request, form: QueryParams) -> Response:
         "ask_again",
         409,
         decision=decision,
+        typed=form.get("name", ""),
+        action=form["action"],
         back=back,
         gone=len(ticks) - len(rows),
         held=tickable(catalog, log, held),
@@ -62,18 +68,23 @@ def _decide(request: Request, form: QueryParams) -> Response:
     )
 
 
-def _decision(workspace: Workspace, form: QueryParams, ticks: Sequence[Tick]) -> Correction:
+def _decision(catalog: Catalog, form: QueryParams, ticks: Sequence[Tick]) -> Correction:
     """Reads the action and the name. The name is looked up once, so that all faces get the same one."""
     if form.get("action") not in _ACTIONS:
         raise WdwError(f"The action is one of {', '.join(_ACTIONS)}.")
     action, name = Action(form["action"]), " ".join(form.get("name", "").split())
+    if action == Action.SPLIT:
+        person = TypedWords(catalog.workspace).known_person(name)
+        return Correction(Action.NAME, name=person.name, name_id=new_name_id())
     if action != Action.NOBODY and not name:
         raise WdwError("Go back and type a name.")
     if action == Action.NOBODY or (action == Action.NAME and is_nobody(name)):
         return Correction(Action.NOBODY)
     check_texts(decision := Correction(action, name=name))
-    is_shown = any(tick.shown.name == name for tick in ticks)
-    return decision if is_shown else replace(decision, name=TypedWords(workspace).name(name))
+    if name not in catalog.namesakes and any(tick.shown.name == name for tick in ticks):
+        return decision
+    name, name_id = TypedWords(catalog.workspace).person(name)
+    return replace(decision, name=name, name_id=name_id)
 
 
 def _checked(
@@ -95,7 +106,11 @@ def _checked(
         row = max(own, key=lambda row: row["document_id"] == tick.shown.document_id)
         persons = [other for other in in_photo if other["document_id"] == row["document_id"]]
         stale = finder.staleness(replace(tick.shown, given_name=name or ""), row, persons)
-        bearers = {other["person"] for other in in_photo if name and other["name"] == name}
+        bearers = {
+            other["person"]
+            for other in in_photo
+            if name and other["name"] == name and decision.name_id in (None, other["name_id"])
+        }
         row = row | {"stale": stale, "is_taken": bool(bearers) and row["person"] not in bearers}
         by_picture[pictures.get(tick.photo_id) or tick.photo_id].append(row)
     return [

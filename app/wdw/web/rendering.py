@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from wdw import wording
+from wdw.web.state import catalog_of
 from wdw_core.errors import WdwError
 from wdw_core.sources.files.locations import is_web_url
 from wdw_core.store.queries.filter import LABELLERS
@@ -56,7 +57,10 @@ def page(request: Request, template: str, status: int = 200, /, **context: Any) 
         current = {key: request.query_params.getlist(key) for key in request.query_params}
         return address(request.url.path, **{**current, "done": None, **changes})
 
-    html = _TEMPLATES.get_template(f"{template}.html").render(context, request=request, here=here)
+    named = catalog_of(request).named if template != "problem" else None  # The result may be unreadable.
+    html = _TEMPLATES.get_template(f"{template}.html").render(
+        context, request=request, here=here, named=named
+    )
     return HTMLResponse(harmless(html), status)
 
 

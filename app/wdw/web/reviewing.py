@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import parse_qs, parse_qsl
+from urllib.parse import parse_qs
 
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
@@ -21,6 +22,7 @@ from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Filter, select
 from wdw_core.store.queries.hits import documents_of, least_certain, surest_faces
 from wdw_core.store.review import apply as correcting
+from wdw_core.store.review.splitting import split_by_spelling
 from wdw_core.workspace.rows import BOX, Row, box_of
 
 _RECENT, _A_PAGE, _REFERENCES = 3, 50, 6
@@ -51,7 +53,7 @@ def review(request: Request) -> Response:
         return page(request, "reviewed", 200, **context)
     document = document_view(state_of(request), catalog, log, place["photo_id"], place["document_id"])
     row = next((row for row in document.persons if row["person"] == place["person"]), document.persons[0])
-    theirs = select(catalog, Filter(exact_name=row["name"] or []))
+    theirs = select(catalog, Filter(name_id=row["name_id"] or []))
     elsewhere = surest_faces(theirs, _REFERENCES + 1)
     elsewhere = [other for other in elsewhere if other["photo_id"] != row["photo_id"]][:_REFERENCES]
     references = with_figures(catalog, elsewhere, figures.face)
@@ -67,7 +69,8 @@ def history(request: Request) -> Response:
 
 
 async def correct(request: Request) -> Response:
-    form = dict(parse_qsl((await request.body()).decode(errors="replace")))
+    request.state.form = QueryParams(await request.body())
+    form = {key: value for key, value in request.state.form.items() if value}
     return RedirectResponse(await run_in_threadpool(_decide, state_of(request), form), 303)
 
 
@@ -85,13 +88,15 @@ def _decide(state: GalleryState, form: dict[str, str]) -> str:
         workspace = catalog.workspace
         if "photo_id" in form:
             row, persons = _face(catalog, form, shown)
-            if change.action != Action.MERGE:
+            if change.action not in (Action.MERGE, Action.SPLIT):
                 change = replace(change, photo_id=row["photo_id"], box=box_of(row))
             if shown and change.action == Action.NAME:
                 shown = replace(shown, given_name=correcting.settled(workspace, [change])[0].name or "")
             if shown and ChangeFinder(workspace, log).staleness(shown, row, persons):
                 return _address_to_ask_again(form, row, shown)
         changes = _undos(log, change, "whole_batch" in form) if change.action == Action.UNDO else [change]
+        if change.action == Action.SPLIT:
+            changes = [split_by_spelling(workspace, into or "", name)]
         correction = correcting.correct(workspace, changes, state.author)[0]
     is_of_merge = any(entry.action == Action.MERGE and entry.correction_id == undoes for entry in log)
     back = form.get("back", "")
@@ -139,9 +144,11 @@ def address_after(catalog: Catalog, back: str, correction: Correction, anchor: s
     """Returns the page to show once the correction is stored. `catalog` is the result that has it."""
     path, parameters = _origin_of(back)
     if correction.action == Action.MERGE and path == "/person":
-        parameters["name"] = [str(correction.into)]
-    elif path == "/person" and not select(catalog, Filter(exact_name=parameters.get("name", []))).size():
-        path, parameters = "/history", {}
+        parameters = {"id": [str(correction.into_id or correction.name_id)]}
+    if path == "/person":
+        person = Filter(name_id=parameters.get("id"), exact_name=parameters.get("name"))
+        if not select(catalog, person).size():
+            path, parameters = "/history", {}
     if correction.action != Action.UNDO:
         parameters["done"] = [correction.correction_id]
     return address(path, **parameters) + (anchor if path == "/person" else "")

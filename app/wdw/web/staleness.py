@@ -27,12 +27,13 @@ class FaceAsShown:
     labelled_by: str
     log_time: str
     """The time of the workspace's newest correction when the page was made."""
+    name_id: str = ""
     given_name: str = ""
     """The name that the decision gives to the face. The server adds it."""
 
     @classmethod
     def of(cls, row: Row, log: Sequence[Correction]) -> Self:
-        return cls(row["document_id"], *_label(row), _time(log[-1]) if log else "")
+        return cls(row["document_id"], *_label(row), _time(log[-1]) if log else "", row["name_id"] or "")
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -78,6 +79,7 @@ class ChangeFinder:
     def staleness(self, shown: FaceAsShown, row: Row, persons: Sequence[Row]) -> Staleness | None:
         """Returns None if the face `row`, one of a document's `persons`, is still as it was seen."""
         is_relabelled = _label(row) != (shown.name, shown.verb, shown.labelled_by)
+        is_relabelled |= (row["name_id"] or "") != shown.name_id
         causes = self._causes(shown, row, persons)
         if not is_relabelled:
             causes = [cause for cause in causes if cause.is_of_this_face or cause.is_contested]
@@ -94,7 +96,7 @@ class ChangeFinder:
         names, causes = {fold(name) for name in (shown.name, row["name"]) if name}, []
         for entry in newer:
             said = self._by_id.get(entry.undoes or "", entry)
-            if said.photo_id not in photo_ids and said.action != Action.MERGE:
+            if said.photo_id not in photo_ids and said.action not in (Action.MERGE, Action.SPLIT):
                 continue
             is_of_this_face = bool(said.box and overlapping(said.box, boxes) == place)
             is_of_its_name = any(fold(name) in names for name in (said.name, said.into) if name)

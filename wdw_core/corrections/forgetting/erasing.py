@@ -54,7 +54,7 @@ def _erase_corrections(workspace: Workspace, tombstones: Tombstones) -> None:
     """Deletes those that give a forgotten name, or say what a forgotten face does, with their undos."""
 
     def is_theirs(correction: Row) -> bool:
-        if correction["action"] in (Action.NAME, Action.MERGE):
+        if correction["action"] in (Action.NAME, Action.MERGE, Action.SPLIT):
             names = filter(None, (correction["name"], correction["into"]))
             if any(mention_key(name) in tombstones.spellings for name in names):
                 return True

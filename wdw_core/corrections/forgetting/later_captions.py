@@ -7,7 +7,7 @@ import pyarrow as pa
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.forgetting.faces import Place, StoredFaces
 from wdw_core.corrections.tombstones import Tombstone, Tombstones
-from wdw_core.text.spellings import fold, full_words
+from wdw_core.text.spellings import full_words
 from wdw_core.workspace.columns import mapped, without
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result
@@ -32,7 +32,7 @@ def new_tombstones(workspace: Workspace, draft: Result) -> list[Tombstone]:
         and overlapping(box_of(row), tombstones.spared.get(row["photo_id"], [])) is None
         and not _is_corrected(row, decisions)
     ]
-    bare = [row for row in suspects if " " not in fold(row["name"])]
+    bare = [row for row in suspects if tombstones.may_be_anothers(row["name"])]
     relatives = _faces_of_relatives(workspace, rows, tombstones, bare) if bare else set()
     return [Tombstone(row["mention"], *_place(row)) for row in suspects if _place(row) not in relatives]
 
@@ -47,11 +47,11 @@ def _is_corrected(row: Row, decisions: Decisions) -> bool:
 def _faces_of_relatives(
     workspace: Workspace, annotations: pa.Table, tombstones: Tombstones, bare: list[Row]
 ) -> set[Place]:
-    """Those of the faces under a bare surname that look like somebody else who bears it."""
+    """Those of the faces under a surname or a shared name that look like somebody else who bears it."""
     surnames = {full_words(row["name"])[-1] for row in bare}
 
     def is_relative(name: str) -> bool:
-        return full_words(name)[-1] in surnames and not tombstones.may_mean(name)
+        return not surnames.isdisjoint(full_words(name)) and not tombstones.may_mean(name)
 
     by_name: dict[str, list[Place]] = defaultdict(list)
     for row in annotations.filter(mapped(annotations["name"], is_relative, pa.bool_())).to_pylist():

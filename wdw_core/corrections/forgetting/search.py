@@ -8,7 +8,9 @@ from functools import cached_property
 
 from wdw_core.corrections.decisions import Decision, Decisions
 from wdw_core.corrections.forgetting.faces import Centre, Place, StoredFace, StoredFaces
+from wdw_core.corrections.log import Correction
 from wdw_core.corrections.tombstones import Tombstone
+from wdw_core.text.named import Named
 from wdw_core.text.spellings import fold, full_words, is_variant_of, mention_key
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, box_of, overlapping
@@ -37,7 +39,7 @@ class FoundPerson:
     mentions: list[Row]
     """The pairs that may mean them, each with the `box` of the face that it was given, or None."""
     namesakes: list[str]
-    """Other people whose names could pass for theirs."""
+    """Other people whose names are theirs, or could pass for theirs."""
     doubles: list[str]
     """Names with the same face and far more photos. Those photos stay."""
 
@@ -64,29 +66,38 @@ class FoundPerson:
         for pair in self.mentions:
             boxes = [face.box for face in erased.get(pair["photo_id"], ())]
             is_kept = pair["box"] and overlapping(pair["box"], boxes) is None
-            if is_kept and pair["mention"] not in self.spellings:  # "Blair" beside Cherie Blair's face
+            may_be_anothers = pair["mention"] not in self.spellings or pair["mention"] in self.namesakes
+            if is_kept and may_be_anothers:  # "Blair" beside Cherie Blair's face
                 stones.append(Tombstone(pair["mention"], pair["photo_id"], pair["box"], is_spared=True))
             else:
                 stones.append(Tombstone(pair["mention"], pair["photo_id"]))
         return stones
 
 
-def find_person(workspace: Workspace, typed: str, known_name: Callable[[str], str]) -> FoundPerson | None:
-    """`known_name` gives the result's spelling of the typed name.
+def find_person(workspace: Workspace, typed: str, known_person: Callable[[str], Named]) -> FoundPerson | None:
+    """`known_person` gives whom the typed name means in the result.
 
     Returns None if they have been forgotten before, and no other name of theirs is left.
     """
     decisions, result = Decisions.read(workspace), workspace.result
-    if mention_key(typed) in decisions.tombstones.spellings:
-        left = [name for name in result.annotations.distinct("name") if _is_variant(name, typed)]
-        names = [name for name in left if " " in fold(name) and not decisions.tombstones.is_namesake(name)]
-    else:
-        names = [typed := known_name(typed)]
-    if not names:
+    listed = result.annotations.read(columns=["name_id", "name"]).group_by(["name_id", "name"]).aggregate([])
+    names = dict(zip(*listed.drop_null().to_pydict().values(), strict=True))
+    name, _, digits = typed.partition("#")
+    if digits and decisions.tombstones.may_mean(name) and not any(one.startswith(digits) for one in names):
         return None
-    search = _Search(workspace, decisions, typed, names)
+    if mention_key(typed) in decisions.tombstones.spellings:
+        left = {
+            name_id: name for name_id, name in names.items() if _is_variant(name, typed) and " " in fold(name)
+        }
+        ids = {name_id for name_id, name in left.items() if not decisions.tombstones.is_namesake(name)}
+    else:
+        person = known_person(typed)
+        typed, ids, names[person.name_id] = person.name, {person.name_id}, person.name
+    if not ids:
+        return None
+    search = _Search(workspace, decisions, typed, ids, names)
     if aliases := search.aliases():
-        search = _Search(workspace, decisions, typed, [*names, *aliases])
+        search = _Search(workspace, decisions, typed, ids | aliases, names)
     return search.run()
 
 
@@ -99,24 +110,26 @@ class _Comparison:
     photos: dict[str, list[StoredFace]]
     """The faces of the photos whose caption may name the person, or that have a face like theirs."""
     others: dict[str, Centre]
-    """The centres of the other names in these photos, and of the names that share the surname."""
+    """By name_id, the centres of the other people in these photos, and of those who share the surname."""
 
     @cached_property
     def same_face(self) -> dict[str, Centre]:
         is_same, alike = self.centre.is_same_person, self.stored.alike
-        return {name: other for name, other in self.others.items() if is_same(other, alike)}
+        return {name_id: other for name_id, other in self.others.items() if is_same(other, alike)}
 
 
 class _Search:
-    def __init__(self, workspace: Workspace, decisions: Decisions, name: str, names: list[str]) -> None:
-        """`names` are the result's names that mean the person."""
+    def __init__(
+        self, workspace: Workspace, decisions: Decisions, name: str, ids: set[str], names: dict[str, str]
+    ) -> None:
+        """`ids` are those that mean the person. `names` has the name of every id with a face."""
         self._workspace, self._decisions, self._name = workspace, decisions, name
-        self._result, self._names = workspace.result, set(names)
-        theirs = [*self._result.annotations.rows("name", names), *self._result.pairs.rows("name", names)]
+        self._result, self._ids, self._names = workspace.result, ids, names
+        theirs = [*self._result.annotations.rows("name_id", ids), *self._result.pairs.rows("name_id", ids)]
         self._spellings = self._spellings_of(theirs)
         variants = filter(self._is_variant, self._result.pairs.distinct("mention"))
         self._mentions = self._result.pairs.rows("mention", {*variants, *(row["mention"] for row in theirs)})
-        self._captioned = {row["photo_id"] for row in self._mentions if row["name"] in self._names}
+        self._captioned = {row["photo_id"] for row in self._mentions if row["name_id"] in self._ids}
         self._photos = {row["photo_id"] for row in (*theirs, *self._mentions)}
         self._annotations: dict[str, list[Row]] = {}
         self._comparisons = [
@@ -124,12 +137,16 @@ class _Search:
         ]
 
     def aliases(self) -> set[str]:
-        """Finds other names of the same face: variants of the spelling, or names given to it often."""
+        """The ids of other names of the same face: variants of the spelling, or names often given to it."""
         return {
-            name
+            name_id
             for seen in self._comparisons
-            for name, other in seen.same_face.items()
-            if (" " in fold(name) if self._is_variant(name) else len(other) >= _ENOUGH_PHOTOS)
+            for name_id, other in seen.same_face.items()
+            if (
+                " " in fold(name)
+                if self._is_variant(name := self._names[name_id])
+                else len(other) >= _ENOUGH_PHOTOS
+            )
             and other.share > 0.5
             and not self._outweighs(name, other, seen.centre)
         }
@@ -144,17 +161,37 @@ class _Search:
                     face = known[same]
                 faces[face.photo_id][face] = max(found, faces[face.photo_id].get(face, found))
         findings = {face: found for photo_id in sorted(faces) for face, found in faces[photo_id].items()}
-        others = {row["name"] for row in self._mentions if row["person"] is not None} - self._names
-        namesakes = {name for name in others if name and " " in fold(name) and self._is_variant(name)}
-        mentions = [self._with_face(pair) for pair in self._mentions if pair["name"] not in namesakes]
+        others = {
+            row["name_id"]: row["name"] for row in self._mentions if row["name"] and row["person"] is not None
+        }
+        others |= {name_id: name for name_id, name in self._names.items() if name in self._spellings}
+        namesakes = {
+            name_id: name
+            for name_id, name in others.items()
+            if name_id not in self._ids and self._is_namesake(name)
+        }
+        # The faces of somebody with the very same name are recorded, so that later ones can be told apart.
+        mentions = [
+            self._with_face(pair)
+            for pair in self._mentions
+            if pair["name_id"] not in namesakes
+            or (pair["name"] in self._spellings and pair["person"] is not None)
+        ]
         # A wrong name on their face must not pass to a bystander, unless it was swapped with theirs.
         for face, found in findings.items():
             row = self._row_of(face)
             if found == Finding.THEIRS and face.photo_id not in self._photos and row and row["mention"]:
                 mentions.append(row | {"box": None})
-        doubles = {name for seen in self._comparisons for name in self._doubles(seen)}
+        doubles = {self._names[name_id] for seen in self._comparisons for name_id in self._doubles(seen)}
+        words = {word for text in self._spellings if " " in fold(text) for word in full_words(text)}
+        shared = {*namesakes.values(), *(text for text in self._spellings if fold(text) in words)}  # "Tony"
         return FoundPerson(
-            self._name, sorted(self._spellings), findings, mentions, sorted(namesakes), sorted(doubles)
+            self._name,
+            sorted(self._spellings),
+            findings,
+            mentions,
+            sorted(shared),
+            sorted(doubles),
         )
 
     def _compare(self, stored: StoredFaces) -> _Comparison:
@@ -165,18 +202,22 @@ class _Search:
         photos = stored.of(self._photos | stored.photos_like(centre))
         self._load(photos)
         surname = full_words(self._name)[-1]
-        names = {row["name"] for photo_id in photos for row in self._annotations[photo_id]}
-        names |= {row["name"] for row in self._result.pairs.rows("photo_id", photos)}
-        names |= {name for name in self._result.annotations.distinct("name") if surname in fold(name)}
+        ids = {row["name_id"] for photo_id in photos for row in self._annotations[photo_id]}
+        ids |= {row["name_id"] for row in self._result.pairs.rows("photo_id", photos)}
+        ids |= {name_id for name_id, name in self._names.items() if surname in fold(name)}
         places: dict[str, dict[str, Place]] = defaultdict(dict)
-        for row in self._result.annotations.rows("name", names - self._names):
-            if len(places[row["name"]]) < _PHOTOS_OF_A_RIVAL:
-                places[row["name"]][row["copy_group"]] = row["photo_id"], box_of(row)
+        for row in self._result.annotations.rows("name_id", ids - self._ids):
+            if len(places[row["name_id"]]) < _PHOTOS_OF_A_RIVAL:
+                places[row["name_id"]][row["copy_group"]] = row["photo_id"], box_of(row)
         centres = stored.centres([list(pictures.values()) for pictures in places.values()])
         return _Comparison(stored, centre, photos, dict(zip(places, centres, strict=True)))
 
     def _doubles(self, seen: _Comparison) -> set[str]:
-        return {name for name, other in seen.same_face.items() if self._outweighs(name, other, seen.centre)}
+        return {
+            name_id
+            for name_id, other in seen.same_face.items()
+            if self._outweighs(self._names[name_id], other, seen.centre)
+        }
 
     def _outweighs(self, name: str, other: Centre, centre: Centre) -> bool:
         """Whether another name on the same face has so many more photos that ours is the mistake."""
@@ -187,9 +228,9 @@ class _Search:
 
     def _judge_all(self, seen: _Comparison) -> Iterator[tuple[StoredFace, Finding]]:
         theirs = seen.same_face.keys() - self._doubles(seen)
-        rivals = [other for name, other in seen.others.items() if name not in theirs]
+        rivals = [other for name_id, other in seen.others.items() if name_id not in theirs]
         rows = (row for photo_id in self._photos for row in self._annotations[photo_id])
-        is_confirmed = any(row["name"] in self._names and row["labelled_by"] == "correction" for row in rows)
+        is_confirmed = any(row["name_id"] in self._ids and row["labelled_by"] == "correction" for row in rows)
         partners = [] if is_confirmed else list(filter(seen.centre.is_always_beside, rivals))
         for photo_id, faces in seen.photos.items():
             decided = self._decisions.of_faces(photo_id, [face.box for face in faces])
@@ -224,8 +265,8 @@ class _Search:
             return found
         if decision.name and self._is_named(face, seen.photos[face.photo_id]):
             return Finding.THEIRS
-        if any(map(self._is_variant, decision.refused_names)) or (
-            decision.name and not self._is_variant(decision.name)
+        if any(map(self._may_be_them, decision.refusals)) or (
+            decision.naming and not self._may_be_them(decision.naming)
         ):
             return Finding.OTHER
         if decision.is_settled:  # "Nobody", or a bare surname, does not say that it is somebody else.
@@ -237,6 +278,8 @@ class _Search:
         for merge in reversed(self._decisions.merges):
             if fold(str(merge.into)) in map(fold, spellings):
                 spellings.add(str(merge.name))
+        for row in self._result.roster.rows("name_id", self._ids):
+            spellings.update(text for text in (row["name"], *row["aliases"]) if " " in fold(text))
         # A bare surname may be anyone's. Their full name stands for it, face by face.
         surnames = {full_words(text)[-1] for text in spellings if " " in fold(text)}
         return {text for text in spellings if fold(text) not in surnames}
@@ -244,18 +287,26 @@ class _Search:
     def _is_variant(self, text: str) -> bool:
         return any(_is_variant(text, spelling) for spelling in self._spellings)
 
+    def _is_namesake(self, name: str) -> bool:
+        return name in self._spellings or (" " in fold(name) and self._is_variant(name))
+
+    def _may_be_them(self, correction: Correction) -> bool:
+        return (
+            correction.name_id in self._ids if correction.name_id else self._is_variant(str(correction.name))
+        )
+
     def _is_named(self, face: StoredFace, beside: list[StoredFace]) -> bool:
         if not self._annotations[face.photo_id]:  # Only an earlier face model has seen this photo.
             largest = max(beside, key=lambda other: other.box[3] - other.box[1])
             return face is largest and face.photo_id in self._captioned
-        return (row := self._row_of(face)) is not None and row["name"] in self._names
+        return (row := self._row_of(face)) is not None and row["name_id"] in self._ids
 
     def _row_of(self, face: StoredFace) -> Row | None:
         """The face's annotation. Of a photo's several captions, one that names the person is preferred."""
         rows = self._annotations[face.photo_id]
         place = overlapping(face.box, [box_of(row) for row in rows])
         same = [] if place is None else [row for row in rows if row["person"] == rows[place]["person"]]
-        return max(same, key=lambda row: (row["name"] in self._names, bool(row["name"])), default=None)
+        return max(same, key=lambda row: (row["name_id"] in self._ids, bool(row["name"])), default=None)
 
     def _one_of_each_picture(self, faces: list[StoredFace]) -> list[StoredFace]:
         return list({(self._row_of(face) or {}).get("copy_group", face): face for face in faces}.values())

@@ -10,13 +10,16 @@ import duckdb
 
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import StoredPhotos
+from wdw_core.text.named import ID_DIGITS, Named
 from wdw_core.text.verb_classes import verb_classes
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import open_workspace
+from wdw_core.workspace.rows import Row
 from wdw_core.workspace.schemas import FORMAT_VERSION
 from wdw_core.workspace.sql import Database, parquet
 
 DAY = "coalesce(published, taken)"
+_SINCE_FORMAT_1 = ", ".join(f"NULL::VARCHAR AS {name}" for name in ("face_group", "outside_id", "doubt"))
 
 
 class Catalog(Database):
@@ -30,12 +33,32 @@ class Catalog(Database):
             # The files are listed once, so a result that is being removed gives an error, not half an answer.
             rows = parquet(table.files())
             if name == "annotations" and self.workspace.settings.format < FORMAT_VERSION:  # A read-only copy.
-                rows = f"(FROM {rows} UNION ALL BY NAME SELECT NULL::VARCHAR AS face_group WHERE false)"
+                rows = f"(FROM {rows} UNION ALL BY NAME SELECT {_SINCE_FORMAT_1} WHERE false)"
             self.rows(f"CREATE VIEW {name} AS FROM {rows}")
+        self.namesakes = self._namesakes()
+        """The names that several people have."""
+        # `Named` in SQL, for keys of counts and columns of tables.
+        tagged = (
+            f"CASE WHEN name IN (FROM namesakes) THEN name || ' #' || name_id[:{ID_DIGITS}] ELSE name END"
+        )
+        self.rows(f"CREATE MACRO unique_name(name, name_id) AS {tagged if self.namesakes else 'name'}")
 
     @classmethod
     def open(cls, root: Path | str) -> Self:
         return cls(open_workspace(root))
+
+    def named(self, row: Row) -> Named:
+        return Named(row["name"], row["name_id"], row["name"] in self.namesakes)
+
+    @cached_property
+    def roster_columns(self) -> list[str] | None:
+        """The user's own columns, or None without a roster. Afterwards SQL has the view `roster`."""
+        if not (self.workspace.roster.path.exists() and self.result.roster.path.exists()):
+            return None
+        self.rows(f"CREATE VIEW IF NOT EXISTS roster AS FROM {parquet([self.result.roster.path])}")
+        query = "SELECT map_keys(columns) AS names FROM {} LIMIT 1".format
+        rows = self.rows(query("roster")) or self.rows(query(parquet([self.workspace.roster.path])))
+        return rows[0]["names"]
 
     @property
     def is_current(self) -> bool:
@@ -58,6 +81,14 @@ class Catalog(Database):
         if not self.has_topics:
             raise WdwError(f"{self.workspace.root} has no topics yet. `wdw topics` finds them.")
         return parquet([self.workspace.topics])
+
+    def _namesakes(self) -> set[str]:
+        if not self.result.namesakes.path.exists():  # Format 1 has none.
+            return set()
+        self.rows(
+            f"CREATE TABLE namesakes AS SELECT name AS shared FROM {parquet([self.result.namesakes.path])}"
+        )
+        return {row["shared"] for row in self.rows("FROM namesakes")}
 
     @contextmanager
     def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:

@@ -9,14 +9,17 @@ import pyarrow as pa
 from wdw_core.errors import WdwError
 from wdw_core.store.queries.catalog import DAY, Catalog
 from wdw_core.store.queries.filter import Filter, Texts
+from wdw_core.store.queries.roster import describe_roster, roster_column
 from wdw_core.store.queries.selection import Selection, select
+from wdw_core.text.named import Named
 
 UNITS = {"publications": "document_id", "pictures": "copy_group"}
 _KEYS = {
-    "name": "hits.name",
+    "name": "unique_name(hits.name, hits.name_id)",
+    "name_id": "hits.name_id",
     "verb": "hits.verb_class",
-    "with": "beside.name",
-    "captioned_with": "listed.name",
+    "with": "unique_name(beside.name, beside.name_id)",
+    "captioned_with": "unique_name(listed.name, listed.name_id)",
     "month": f"strftime({DAY}, '%Y-%m')",
     "year": f"strftime({DAY}, '%Y')",
     "outlet": "hits.outlet",
@@ -41,26 +44,36 @@ def count(
     catalog: Catalog, by: Sequence[str], text: Texts = None, unit: str = "publications", **filters: Any
 ) -> pa.Table:
     """A column for each of `by`, and one named after the unit. The other keywords are those of `Filter`."""
-    return select(catalog, Filter(text, **filters)).table(counting(by, unit))
+    return counted(select(catalog, Filter(text, **filters)), by, unit)
 
 
-def counting(by: Sequence[str], unit: str = "publications") -> str:
-    """Builds the query of `count`. Periods come in order, and otherwise the commonest come first."""
-    if not by or len(set(by)) < len(by) or not set(by) <= set(_KEYS):
-        raise WdwError(f"Count by one or more of {', '.join(_KEYS)}, each once; not by {','.join(by)!r}.")
+def counted(selection: Selection, by: Sequence[str], unit: str = "publications") -> pa.Table:
+    """Periods come in order, and otherwise the commonest come first."""
+    catalog = selection.catalog
+    keys = {key: _KEYS.get(key) or roster_column(catalog, key) for key in by}
+    if not by or len(keys) < len(by) or not all(keys.values()):
+        raise WdwError(
+            f"Count by one or more of {', '.join(_KEYS)}, each once; not by {','.join(by)!r}. "
+            + describe_roster(catalog)
+        )
     if unit not in UNITS:
         raise WdwError(f"The unit is {' or '.join(UNITS)}, not {unit!r}.")
-    columns = [f'{_KEYS[key]} AS "{key}"' for key in by]
     joins = [
-        f"""JOIN (SELECT document_id, name FROM {table}) {other}
-            ON {other}.document_id = hits.document_id AND {other}.name <> hits.name"""
+        f"""JOIN (SELECT document_id, name, name_id FROM {table}) {other}
+            ON {other}.document_id = hits.document_id AND {other}.name_id <> hits.name_id"""
         for table, other in (_JOINS[key] for key in by if key in _JOINS)
     ]
-    known = [f"{_KEYS[key]} IS NOT NULL" for key in by if key not in _MAY_BE_EMPTY]
-    order = [*(f'"{key}"' for key in by if key in PERIODS), f"{unit} DESC", *(f'"{key}"' for key in by)]
-    return f"""SELECT {", ".join(columns)}, count(DISTINCT hits.{UNITS[unit]}) AS {unit}
+    known = [f"{_KEYS[key]} IS NOT NULL" for key in by if key in _KEYS and key not in _MAY_BE_EMPTY]
+    if keys.keys() - _KEYS.keys():
+        joins.append("LEFT JOIN roster ON roster.name_id = hits.name_id")
+        known.append("hits.name_id IS NOT NULL")
+    # Columns go by number, since a key may be the user's own text.
+    numbers = {key: str(number) for number, key in enumerate(by, 1)}
+    order = [*(numbers[key] for key in by if key in PERIODS), "total DESC", *numbers.values()]
+    query = f"""SELECT {", ".join(map(str, keys.values()))}, count(DISTINCT hits.{UNITS[unit]}) AS total
         FROM hits {" ".join(joins)} WHERE {" AND ".join(known) or "true"}
-        GROUP BY ALL ORDER BY {", ".join(order)}"""
+        GROUP BY {", ".join(numbers.values())} ORDER BY {", ".join(order)}"""
+    return selection.table(query).rename_columns([*by, unit])
 
 
 def totals(selection: Selection) -> Totals:
@@ -71,27 +84,46 @@ def totals(selection: Selection) -> Totals:
     return Totals(**row)
 
 
-def commonest(selection: Selection, key: str, limit: int, skip: int = 0) -> list[tuple[str, int]]:
-    """Names or verbs, each with its number of persons."""
+def commonest_people(selection: Selection, limit: int, skip: int = 0) -> list[tuple[Named, int]]:
+    """Each with their number of faces."""
     rows = selection.rows(
-        f"""SELECT {_KEYS[key]} AS value, count(*) AS persons FROM hits WHERE value IS NOT NULL
+        f"""SELECT name, name_id, count(*) AS persons FROM hits WHERE name IS NOT NULL
+            GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT {limit} OFFSET {skip}"""
+    )
+    return [(selection.catalog.named(row), row["persons"]) for row in rows]
+
+
+def commonest_verbs(selection: Selection, limit: int, skip: int = 0) -> list[tuple[str, int]]:
+    """Each class with its number of persons."""
+    rows = selection.rows(
+        f"""SELECT verb_class, count(*) AS persons FROM hits WHERE verb_class IS NOT NULL
             GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit} OFFSET {skip}"""
     )
-    return [(row["value"], row["persons"]) for row in rows]
+    return [(row["verb_class"], row["persons"]) for row in rows]
 
 
-def companions(catalog: Catalog, name: str, key: str, limit: int) -> list[tuple[str, int]]:
-    """The first rows of `count` by "with" or "captioned_with" for one name, from tables kept in memory."""
-    names_in = "SELECT hash(document_id) AS document, name FROM {} WHERE name NOTNULL".format
+def companions(catalog: Catalog, name_id: str, key: str, limit: int) -> list[tuple[Named, int]]:
+    """The first rows of `count` by "with" or "captioned_with" for one person, from tables kept in memory."""
+    names_in = "SELECT hash(document_id) AS document, name, name_id FROM {} WHERE name NOTNULL".format
     tables = "annotations", _JOINS[key][0]
     seen, others = (catalog.kept(f"company_in_{table}", names_in(table)) for table in tables)
     rows = catalog.rows(
-        f"""SELECT name, count(DISTINCT document) AS documents FROM {others}
-            WHERE name <> $name AND document IN (SELECT document FROM {seen} WHERE name = $name)
-            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}""",
-        name=name,
+        f"""SELECT name, name_id, count(DISTINCT document) AS documents FROM {others}
+            WHERE name_id <> $id AND document IN (SELECT document FROM {seen} WHERE name_id = $id)
+            GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT {limit}""",
+        id=name_id,
     )
-    return [(row["name"], row["documents"]) for row in rows]
+    return [(catalog.named(row), row["documents"]) for row in rows]
+
+
+def spellings(catalog: Catalog, name_id: str, limit: int) -> list[tuple[str, int]]:
+    """The ways in which captions write the person, each with its number of faces."""
+    rows = catalog.rows(
+        f"""SELECT mention, count(*) AS persons FROM annotations WHERE name_id = $id AND mention NOTNULL
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}""",
+        id=name_id,
+    )
+    return [(row["mention"], row["persons"]) for row in rows]
 
 
 def timeline(selection: Selection) -> dict[str, int]:

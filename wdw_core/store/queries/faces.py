@@ -1,4 +1,4 @@
-"""Lists faces: those of a face group, those under one name, and those most like a given one.
+"""Lists faces: those of a face group, those of one person, and those most like a given one.
 
 A photo with several captions has several annotations for each face. These lists hold each face once.
 """
@@ -52,12 +52,12 @@ def faces_of_group(catalog: Catalog, group: str, limit: int, skip: int) -> list[
     )
 
 
-def least_sure_faces(catalog: Catalog, name: str, limit: int, skip: int) -> list[Row]:
-    """The faces under this name. Those that have been corrected come last."""
+def least_sure_faces(catalog: Catalog, name_id: str, limit: int, skip: int) -> list[Row]:
+    """The faces of this person. Those that have been corrected come last."""
     return catalog.rows(
-        f"""FROM annotations WHERE name = $name {_EACH_FACE_ONCE}
+        f"""FROM annotations WHERE name_id = $id {_EACH_FACE_ONCE}
             ORDER BY {ORDERS["review"]}, photo_id, person LIMIT {limit} OFFSET {skip}""",
-        name=name,
+        id=name_id,
     )
 
 

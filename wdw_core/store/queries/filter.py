@@ -34,6 +34,9 @@ class Filter:
     exact_name: Texts = None
     labelled_by: Texts = None
     face_group: Texts = None
+    name_id: Texts = None
+    where: Texts = None
+    """Columns of the roster: 'party=Labour'. Values of one column mean either."""
 
     def __post_init__(self) -> None:
         """Stores one value as itself and several as a tuple, so that equal filters compare equal."""
@@ -97,6 +100,12 @@ def _labeller(text: str) -> str:
     return LABELLERS[LABELLERS.index(text.strip().lower())]
 
 
+def _column_and_value(text: str) -> str:
+    if "=" not in text:
+        raise ValueError
+    return _text(text)
+
+
 def _within(number: float, most: float) -> float:
     if not 0 <= number <= most:
         raise ValueError
@@ -109,5 +118,6 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "until": (lambda text: _days(text)[1], _A_DATE),
     "min_confidence": (lambda text: _within(float(text), 1), "a number from 0 to 1"),
     "labelled_by": (_labeller, " or ".join(LABELLERS)),
+    "where": (_column_and_value, "a column of the roster and a value, such as party=Labour"),
     "topic": (lambda text: _within(int(text), 2**31), "a topic's number"),
 }

@@ -17,11 +17,23 @@ ORDERS = {
     "confidence": "name IS NULL, confidence DESC",
     "newest": f"{DAY} DESC NULLS LAST, name IS NULL, confidence DESC",
     "oldest": f"{DAY} NULLS LAST, name IS NULL, confidence DESC",
-    "review": "labelled_by = 'correction', confidence",
+    "review": "labelled_by = 'correction', doubt IS NULL, confidence",
 }
 _TIES = "photo_id, person, document_id"
-_FACE = "photo_id, document_id, person, x0, y0, x1, y1, name, verb, verb_class, confidence, labelled_by"
-_LABELS = ("mention", "name", "name_id", "verb", "verb_class", "confidence", "labelled_by", "face_group")
+_FACE = (
+    "photo_id, document_id, person, x0, y0, x1, y1, name, name_id, verb, verb_class, confidence, labelled_by"
+)
+_LABELS: tuple[str, ...] = (
+    "mention",
+    "name",
+    "name_id",
+    "verb",
+    "verb_class",
+    "confidence",
+    "labelled_by",
+    "face_group",
+)
+_LABELS += ("outside_id", "doubt")
 
 
 def search(catalog: Catalog, text: Texts = None, **filters: Any) -> pa.Table:
@@ -72,21 +84,21 @@ def surest_faces(selection: Selection, count: int) -> list[Row]:
     return list({row["photo_id"]: row for row in rows}.values())[:count]
 
 
-def portraits(catalog: Catalog, names: list[str]) -> dict[str, Row]:
-    """The best face of each of these names."""
+def portraits(catalog: Catalog, name_ids: list[str]) -> dict[str, Row]:
+    """The best face of each of these people."""
     rows = catalog.rows(
-        f"""SELECT DISTINCT ON (name) photo_id, x0, y0, x1, y1, name FROM annotations
-            WHERE {among("name", "names")}
-            ORDER BY name, round(confidence, 1) DESC, x1 - x0 DESC, photo_id""",
-        names=names,
+        f"""SELECT DISTINCT ON (name_id) photo_id, x0, y0, x1, y1, name_id FROM annotations
+            WHERE {among("name_id", "ids")}
+            ORDER BY name_id, round(confidence, 1) DESC, x1 - x0 DESC, photo_id""",
+        ids=name_ids,
     )
-    return {row["name"]: row for row in rows}
+    return {row["name_id"]: row for row in rows}
 
 
 def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
     """The next person to review, and the number of unreviewed persons."""
     unreviewed = "FROM hits WHERE labelled_by <> 'correction'"
-    query = f"SELECT photo_id, document_id, person {unreviewed} ORDER BY confidence, {_TIES}"
+    query = f"SELECT photo_id, document_id, person {unreviewed} ORDER BY {ORDERS['review']}, {_TIES}"
     rows = selection.rows(f"{query} LIMIT 1 OFFSET $skip", skip=skip)
     return (rows[0] if rows else None), selection.rows(f"SELECT count(*) AS left {unreviewed}")[0]["left"]
 

@@ -8,6 +8,7 @@ from typing import Any
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.filter import Filter
 from wdw_core.store.queries.names import Matches, NameMatcher
+from wdw_core.text.named import Named
 from wdw_core.text.spellings import fold
 from wdw_core.text.verb_forms import Verbs
 
@@ -23,6 +24,12 @@ class Term:
     typed: str
     values: list[str]
     """The names or verb classes that it stands for. Nobody matches if there are none."""
+    people: list[Named] = field(default_factory=list)
+
+    @property
+    def keys(self) -> list[str]:
+        """The name_ids or verb classes."""
+        return self.values if self.role == VERB else [person.name_id for person in self.people]
 
 
 @dataclass(frozen=True)
@@ -117,13 +124,11 @@ class FilterReader:
         """Returns the term, and suggestions of what to type in its place."""
         if role == VERB:
             values = [typed] if typed in self._catalog.verbs.values() else self._verbs.classes_of(words)
-            others = [] if values else self._verbs.near(words)
-        else:
-            names = NameMatcher(self._catalog, "pairs", words) if role == CAPTIONED_WITH else self._names
-            matches = names.matching(words)
-            values = list(matches.counts)
-            others = list(matches.longer) if values else names.near(words)
-        return Term(role, typed, values), others
+            return Term(role, typed, values), [] if values else self._verbs.near(words)
+        names = NameMatcher(self._catalog, "pairs", words) if role == CAPTIONED_WITH else self._names
+        matches = names.matching(words)
+        term = Term(role, typed, list(map(str, matches.counts)), list(matches.counts))
+        return term, list(matches.longer) if matches.counts else names.near(words)
 
     def _suggest(self, key: str, typed: str, better: str) -> None:
         change: dict[str, Any] = {key: [better if text == typed else text for text in self._given[key]]}

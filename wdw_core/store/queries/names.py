@@ -6,20 +6,21 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from wdw_core.store.queries.catalog import Catalog
+from wdw_core.text.named import Named, is_id
 from wdw_core.text.spellings import fold
 
 _LEAST_LIKENESS = 0.82
 _LONGEST_NAME = 6
 _MOST_SUGGESTIONS = 5
 
-Spelling = tuple[list[str], str, int]
-"""The folded words of a spelling, the name that it means, and its persons."""
+Spelling = tuple[list[str], Named, int]
+"""The folded words of a spelling, the person whom it means, and their faces."""
 
 
 @dataclass(frozen=True)
 class Matches:
-    counts: dict[str, int]
-    """Each name's persons, the commonest first."""
+    counts: dict[Named, int]
+    """Each person's faces, the commonest first."""
     is_whole: bool = False
     """Whether the typed words are whole words of the names, not just their beginnings."""
     longer: Sequence[str] = ()
@@ -34,15 +35,17 @@ class NameMatcher:
         self._pattern = rf"(^|[^a-z0-9])({'|'.join(map(re.escape, words))})"
 
     def spelt(self, words: Sequence[str]) -> Matches:
-        return _best(words, self._by_name)
+        return self._by_id(words) or _best(words, self._by_name)
 
     def matching(self, words: Sequence[str]) -> Matches:
         """Matches names by their own spelling, or else by the way some caption writes them."""
         matches = self.spelt(words)
         return matches if matches.counts or not words else _best(words, self._by_mention)
 
-    def with_just(self, words: Sequence[str]) -> list[str]:
-        """The names that are spelt with these words and no others, or that a caption writes so."""
+    def with_just(self, words: Sequence[str]) -> list[Named]:
+        """The people who are spelt with these words and no others, or whom a caption writes so."""
+        if by_id := self._by_id(words):
+            return list(by_id.counts)
         for spellings in (self._by_name, self._by_mention if len(words) > 1 else []):
             for arranged in (list, sorted):
                 if found := [name for parts, name, _ in spellings if arranged(parts) == arranged(words)]:
@@ -64,7 +67,16 @@ class NameMatcher:
                 ORDER BY likeness + log(persons) / 50 DESC, name LIMIT {_MOST_SUGGESTIONS}""",
             **{f"word{index}": word for index, word in enumerate(words)},
         )
-        return [row["name"] for row in rows]
+        return list(dict.fromkeys(row["name"] for row in rows))
+
+    def _by_id(self, words: Sequence[str]) -> Matches | None:
+        """The person whose id begins with the last word, if any other words are of their name."""
+        if not words or not is_id(words[-1]):
+            return None
+        rows = self._catalog.rows(f"FROM {self._spellings()} WHERE starts_with(name_id, $id)", id=words[-1])
+        fitting = (row for row in rows if {*words[:-1]} <= {*fold(row["name"]).split()})
+        counts = {self._catalog.named(row): row["persons"] for row in fitting}
+        return Matches(counts, True) if counts else None
 
     @cached_property
     def _by_name(self) -> list[Spelling]:
@@ -77,16 +89,16 @@ class NameMatcher:
     def _spellings(self, column: str = "name", condition: str = "name IS NOT NULL") -> str:
         return self._catalog.kept(
             f"{column}s_in_{self._table}",
-            f"""SELECT {column} AS spelling, name, count(*) AS persons,
+            f"""SELECT {column} AS spelling, name, name_id, count(*) AS persons,
                     replace(strip_accents(lower({column})), '''', '') AS plain
-                FROM {self._table} WHERE {condition} GROUP BY {column}, name""",
+                FROM {self._table} WHERE {condition} GROUP BY {column}, name, name_id""",
         )
 
     def _candidates(self, spellings: str) -> list[Spelling]:
         # Folding every name in Python is too slow. SQL rules out those that it can reduce to ASCII.
-        query = f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name"
+        query = f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name, name_id"
         rows = self._catalog.rows(query, pattern=rf"{self._pattern}|[^\x00-\x7f]")
-        return [(fold(row["spelling"]).split(), row["name"], row["persons"]) for row in rows]
+        return [(fold(row["spelling"]).split(), self._catalog.named(row), row["persons"]) for row in rows]
 
 
 def _best(words: Sequence[str], candidates: list[Spelling]) -> Matches:
@@ -99,5 +111,5 @@ def _best(words: Sequence[str], candidates: list[Spelling]) -> Matches:
             if len(words) > 1 and parts == list(words):
                 full[name] = persons
     if full:
-        return Matches(full, True, [name for name in whole if name not in full][:_MOST_SUGGESTIONS])
+        return Matches(full, True, [str(name) for name in whole if name not in full][:_MOST_SUGGESTIONS])
     return Matches(whole or begun, bool(whole))

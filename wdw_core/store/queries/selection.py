@@ -9,12 +9,15 @@ import pyarrow as pa
 from wdw_core.store.queries.catalog import DAY, Catalog
 from wdw_core.store.queries.filter import Filter
 from wdw_core.store.queries.meaning import CAPTIONED_WITH, NAME, ROLES, VERB, FilterReader, Meaning
+from wdw_core.store.queries.roster import roster_conditions
+from wdw_core.text.named import Named
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among
 
 # Each parameter is the list of a field's values. The limits have exactly one.
 _CONDITIONS = {
     "exact_name": among("name", "exact_name"),
+    "name_id": among("name_id", "name_id"),
     "labelled_by": among("labelled_by", "labelled_by"),
     "face_group": among("face_group", "face_group"),
     "since": f"{DAY} >= $since[1]",
@@ -47,6 +50,11 @@ class Selection:
     def size(self) -> int:
         return self.rows("SELECT count(*) AS persons FROM hits")[0]["persons"]
 
+    def people(self) -> list[Named]:
+        """Those whom the filter gives by their ids."""
+        query = f"SELECT DISTINCT name, name_id FROM annotations WHERE {among('name_id', 'ids')} ORDER BY ALL"
+        return list(map(self.catalog.named, self.catalog.rows(query, ids=self.values.get("name_id", []))))
+
     def at_confidence(self, least: float | None) -> "Selection":
         """The same selection with another `min_confidence`."""
         return select(self.catalog, replace(self.filter, min_confidence=least))
@@ -65,24 +73,33 @@ def select(catalog: Catalog, wanted: Filter) -> Selection:
 
     conditions = [condition for field, condition in _CONDITIONS.items() if field in given]
     if "text" in given:
-        texts = (" AND ".join(meets(term.role, term.values) for term in terms) for terms in meaning.texts)
+        texts = (" AND ".join(meets(term.role, term.keys) for term in terms) for terms in meaning.texts)
         conditions.append(f"({' OR '.join(texts) or 'false'})")
     for role in ROLES:
         if role in given:
-            choices = [value for term in meaning.options if term.role == role for value in term.values]
+            choices = [value for term in meaning.options if term.role == role for value in term.keys]
             conditions.append(meets(role, choices))
     if "topic" in given:
         in_topic = f"SELECT photo_id FROM {catalog.topics} WHERE list_contains($topic, topic)"
         conditions.append(f"photo_id IN ({in_topic})")
+    if "where" in given:
+        tests = []
+        for column, choices in roster_conditions(catalog, given["where"]).items():
+            values[parameter := f"term{len(values)}"] = choices
+            plain = f"[strip_accents(lower(choice)) FOR choice IN ${parameter}::VARCHAR[]]"
+            tests.append(f"list_contains({plain}, strip_accents(lower(coalesce({column}, ''))))")
+        conditions.append(
+            f"name_id IN (SELECT name_id FROM roster WHERE {' AND '.join(tests)})" if tests else "false"
+        )
     return Selection(catalog, wanted, meaning, " AND ".join(conditions) or "true", values)
 
 
 def _condition(role: str, parameter: str) -> str:
     if role == NAME:
-        return among("name", parameter)
+        return among("name_id", parameter)
     if role == VERB:
         return among("verb_class", parameter)
     return f"""EXISTS (
         FROM {"pairs" if role == CAPTIONED_WITH else "annotations"} other
-        WHERE {among("other.name", parameter)} AND other.document_id = seen.document_id
-            AND other.name IS DISTINCT FROM seen.name)"""
+        WHERE {among("other.name_id", parameter)} AND other.document_id = seen.document_id
+            AND other.name_id IS DISTINCT FROM seen.name_id)"""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from wdw_core.store.queries.catalog import Catalog
+from wdw_core.text.named import Named
 
 
 @dataclass(frozen=True)
@@ -11,7 +12,7 @@ class Topic:
     size: int
     photo_ids: list[str]
     """Its most typical photos."""
-    names: list[tuple[str, int]] = field(default_factory=list)
+    names: list[tuple[Named, int]] = field(default_factory=list)
     verbs: list[tuple[str, int]] = field(default_factory=list)
 
 
@@ -25,16 +26,18 @@ def topics(catalog: Catalog, most: int = 6) -> list[Topic]:
         )
     }
     for row in catalog.stream(
-        f"""SELECT topic, name, verb_class, count(*) AS persons, grouping(name) AS is_verb
+        f"""SELECT topic, name, name_id, verb_class, count(*) AS persons, grouping(name) AS is_verb
             FROM annotations JOIN (SELECT DISTINCT photo_id, topic FROM {placed}) USING (photo_id)
             WHERE name IS NOT NULL
-            GROUP BY GROUPING SETS ((topic, name), (topic, verb_class))
+            GROUP BY GROUPING SETS ((topic, name, name_id), (topic, verb_class))
             HAVING coalesce(name, verb_class) IS NOT NULL
             QUALIFY {most} >= row_number() OVER (
                 PARTITION BY topic, is_verb ORDER BY persons DESC, name, verb_class)
             ORDER BY persons DESC, name, verb_class"""
     ):
         topic = found[row["topic"]]
-        counts = topic.verbs if row["is_verb"] else topic.names
-        counts.append((row["name"] or row["verb_class"], row["persons"]))
+        if row["is_verb"]:
+            topic.verbs.append((row["verb_class"], row["persons"]))
+        else:
+            topic.names.append((catalog.named(row), row["persons"]))
     return list(found.values())

@@ -48,14 +48,13 @@ def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correct
     result, typed = workspace.result, TypedWords(workspace)
     photos = {change.photo_id for change in changes if change.photo_id}
     people, pairs = result.annotations.by_photo(photos), result.pairs.by_photo(photos)
-    usual = StoredModel(result.model_folder).usual_names(
-        {pair["mention"] for rows in pairs.values() for pair in rows}
-    )
+    keys = {mention_key(pair["mention"]) for rows in pairs.values() for pair in rows}
+    usual = {key: row["name"] for key, row in StoredModel(result.model_folder).mentions(keys).items()}
     pictures, done = pictures_of(workspace, photos), []
     for change in changes:
         check_texts(change)
         rows, listed = people[change.photo_id or ""], pairs[change.photo_id or ""]
-        change = _respelt(change, typed, [row["name"] for row in (*rows, *listed) if row["name"]])
+        change = _respelt(change, typed, [*rows, *listed])
         if change.name and change.box:
             face = overlapping(change.box, [box_of(row) for row in rows])
             person = None if face is None else rows[face]["person"]
@@ -67,26 +66,28 @@ def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correct
     return done
 
 
-def _respelt(change: Correction, typed: TypedWords, in_photo: list[str]) -> Correction:
+def _respelt(change: Correction, typed: TypedWords, in_photo: list[Row]) -> Correction:
     name = change.name and change.name.strip()
     if change.action == Action.VERB:
         return replace(change, verb=typed.verb(change.verb or ""))
-    if not name:
+    if not name or change.name_id:
         return change
     if change.action == Action.NAME and is_nobody(name):
         return replace(change, action=Action.NOBODY, name=None)
     if change.into:
-        name, into = typed.merge(name, change.into.strip())
-        return replace(change, name=name, into=into)
-    return replace(change, name=typed.name(name, in_photo))
+        person, into, into_id = typed.merge(name, change.into.strip())
+        return replace(change, name=person.name, name_id=person.name_id, into=into, into_id=into_id)
+    name, name_id = typed.person(name, in_photo)
+    return replace(change, name=name, name_id=name_id)
 
 
-def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[str, str]) -> str | None:
+def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[int, str]) -> str | None:
     """The caption's mention of the name. Naming Laura Bush must not take "Bush" from the face beside her."""
     spelt = [
         pair
         for pair in pairs
-        if fold(name) in map(fold, (pair["mention"], pair["name"] or "", usual[pair["mention"]]))
+        if fold(name)
+        in map(fold, (pair["mention"], pair["name"] or "", usual.get(mention_key(pair["mention"]), "")))
     ]
     variants = [
         pair for pair in pairs if pair["person"] in (None, person) and may_be_one(name, pair["mention"])

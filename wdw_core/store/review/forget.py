@@ -8,7 +8,7 @@ from wdw_core.workspace.layout import Workspace
 
 
 def find_to_forget(workspace: Workspace, typed_name: str) -> FoundPerson | None:
-    return find_person(workspace, typed_name, TypedWords(workspace).known_name)
+    return find_person(workspace, typed_name, TypedWords(workspace).known_person)
 
 
 def publish_without(workspace: Workspace, person: FoundPerson) -> None:

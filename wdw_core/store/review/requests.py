@@ -25,7 +25,6 @@ class Request:
     """A correction as a user gives it, by file name and person."""
 
     file_name: str
-    """As in the annotations, or without its folders, or a photo_id."""
     person: int
     name: str | None = None
     nobody: bool = False
@@ -66,9 +65,9 @@ def read_requests(path: Path) -> list[Request]:
     return requests
 
 
-def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Correction]:
-    annotations = workspace.result.annotations.dataset()
-    names = list({request.file_name for request in requests})
+def annotations_of_files(workspace: Workspace, file_names: Sequence[str]) -> dict[str, list[Row]]:
+    """The rows of each file name: as in the annotations, or without its folders, or a photo_id."""
+    names, annotations = list(set(file_names)), workspace.result.annotations.dataset()
     base_name = pc.replace_substring_regex(pc.field("file_name"), ".*/", "")
     is_wanted = pc.field("file_name").isin(names) | base_name.isin(names) | pc.field("photo_id").isin(names)
     exact, loose = defaultdict(list), defaultdict(list)
@@ -76,13 +75,18 @@ def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Corre
         exact[row["file_name"]].append(row)
         for key in (row["file_name"].rpartition("/")[2], row["photo_id"]):
             loose[key].append(row)
-    changes = []
+    return {name: exact[name] or loose[name] for name in file_names}
+
+
+def changes_for(workspace: Workspace, requests: Sequence[Request]) -> list[Correction]:
+    by_file = annotations_of_files(workspace, [request.file_name for request in requests])
+    namesakes, changes = set(workspace.result.namesakes.distinct("name")), []
     for request in requests:
         try:
-            row = _person_in(exact[request.file_name] or loose[request.file_name], request)
+            row = _person_in(by_file[request.file_name], request)
             if request.not_this_person and not row["name"]:
                 row = row | {"name": _forgotten_name(workspace, row)}
-            changes += _changes(request, row)
+            changes += _changes(request, row, row["name"] in namesakes)
         except WdwError as error:
             raise WdwError(f"{request.place}{error}") from None
     return changes
@@ -115,19 +119,21 @@ def _person_in(rows: list[Row], request: Request) -> Row:
     return max(theirs, key=lambda row: (bool(row["name"]), row["confidence"]))
 
 
-def _changes(request: Request, row: Row) -> list[Correction]:
+def _changes(request: Request, row: Row, has_namesake: bool) -> list[Correction]:
     said = sum((request.name is not None, request.nobody, request.confirm, request.not_this_person))
     if said > 1 or (not said and request.verb is None):
         raise WdwError("Give one of a name, nobody, confirm and not this person; or a verb; or both.")
     if request.not_this_person and not row["name"]:
         raise WdwError(f"Person {request.person} of {request.file_name} has no name to take away.")
     face, changes = (row["photo_id"], box_of(row)), []
-    name = row["name"] if request.confirm or request.not_this_person else request.name
+    is_of_its_name = request.confirm or request.not_this_person
+    name = row["name"] if is_of_its_name else request.name
+    name_id = row["name_id"] if is_of_its_name and has_namesake else None
     if said:
         action = (
             Action.NOT_NAME if request.not_this_person else Action.NOBODY if name is None else Action.NAME
         )
-        changes.append(Correction(action, *face, name=name and name.strip()))
+        changes.append(Correction(action, *face, name=name and name.strip(), name_id=name_id))
     if request.verb is not None:
         changes.append(Correction(Action.VERB, *face, verb=request.verb.strip() or None))
     return changes

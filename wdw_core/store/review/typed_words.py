@@ -1,4 +1,4 @@
-"""Finds the result's spelling of the names and verbs that people type."""
+"""Finds the people and verbs of a result that typed words mean."""
 
 import re
 from collections.abc import Sequence
@@ -8,18 +8,39 @@ from wdw_core.captions.lexicon import known_verbs
 from wdw_core.errors import WdwError
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.names import NameMatcher
+from wdw_core.text.named import Named, ends_in_an_id
 from wdw_core.text.spellings import fold
 from wdw_core.text.typed import as_new_name
 from wdw_core.text.verb_forms import Verbs, verb_of
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.sql import among
 
 _MOST_LISTED = 6
+
+
+class AmbiguousNameError(WdwError):
+    """A typed name fits several people. `examples` help to tell namesakes apart, by their ids."""
+
+    def __init__(self, typed: str, people: list[Named], examples: dict[str, str]) -> None:
+        super().__init__(typed, people, examples)
+        self.typed, self.people, self._examples = typed, people, examples
+
+    @property
+    def question(self) -> str:
+        listed = (
+            f"{person}{self._examples.get(person.name_id, '')}" for person in self.people[:_MOST_LISTED]
+        )
+        return f"{self.typed!r} may be {' or '.join(listed)}."
+
+    def __str__(self) -> str:
+        return f"{self.question} Type the whole name{', with its #id' * bool(self._examples)}."
 
 
 class TypedWords:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._names_with = cache(self._look_up)  # A batch gives one name to hundreds of faces.
+        self._people_with = cache(self._look_up)  # A batch gives one name to hundreds of faces.
 
     @cached_property
     def _catalog(self) -> Catalog:
@@ -32,44 +53,74 @@ class TypedWords:
     def verb(self, typed: str) -> str | None:
         return verb_of(typed, self._verbs)
 
-    def name(self, typed: str, in_photo: Sequence[str] = ()) -> str:
-        """The person whom the words mean, where the names `in_photo` come first; or else a new name."""
-        return typed if typed in in_photo else self._find(typed, in_photo) or as_new_name(typed)
+    def person(self, typed: str, in_photo: Sequence[Row] = ()) -> tuple[str, str | None]:
+        """The name that the words mean, or else a new one; with its id if several people have that name.
 
-    def known_name(self, typed: str) -> str:
-        if not (name := self._find(typed)):
+        `in_photo` are the photo's rows, whose names come first.
+        """
+        if not (found := self._find(typed, [self._catalog.named(row) for row in in_photo if row["name"]])):
+            return as_new_name(typed), None
+        return found.name, found.name_id if found.has_namesake else None
+
+    def known_person(self, typed: str) -> Named:
+        if not (person := self._find(typed)):
             raise WdwError(f"Nobody is named {typed!r} here. `wdw search` suggests near misses.")
-        return name
+        return person
 
-    def merge(self, typed: str, typed_into: str) -> tuple[str, str]:
-        """The name to be merged, and the other person or the new spelling that it is merged into."""
-        name, words, into = self.known_name(typed), set(fold(typed_into).split()), as_new_name(typed_into)
-        if not set(fold(typed).split()) <= set(fold(name).split()):
+    def merge(self, typed: str, typed_into: str) -> tuple[Named, str, str | None]:
+        """The person to be merged; and the other's name and id, or a new spelling with no id."""
+        person, words, into = self.known_person(typed), set(fold(typed_into).split()), as_new_name(typed_into)
+        name = person.name
+        if not ends_in_an_id(typed) and not set(fold(typed).split()) <= set(fold(name).split()):
             raise WdwError(f"{typed} is now {name}. Merge that name, or undo the earlier merge.")
-        if sorted(_letters(into)) == sorted(_letters(name)):  # Only a mended capital is a new spelling.
+        if sorted(_letters(into)) == sorted(_letters(name)) and not person.has_namesake:
+            # Only a mended capital is a new spelling.
             is_mended = into.casefold() == name.casefold() and not (
                 typed_into.isupper() or typed_into.islower()
             )
-            return name, into if is_mended else name
-        other = None if len(words) == 1 and words < set(fold(name).split()) else self._find(typed_into)
-        return name, into if other in (None, name) else str(other)
+            return (person, into, None) if is_mended else (person, name, person.name_id)
+        is_one_of_its_words = len(words) == 1 and words < set(fold(name).split())
+        other = (
+            None
+            if is_one_of_its_words
+            else self._find(typed_into, but=person if person.has_namesake else None)
+        )
+        if other is None or (other == person and not ends_in_an_id(typed_into)):
+            return person, into, None
+        return person, other.name, other.name_id
 
-    def _find(self, typed: str, in_photo: Sequence[str] = ()) -> str | None:
-        """The name that has just these words, or else the one person whom a single word can mean."""
+    def _find(self, typed: str, in_photo: Sequence[Named] = (), but: Named | None = None) -> Named | None:
+        """The person who has just these words as a name, or else the only one whom a single word can mean."""
         words = fold(typed).split()
-        found = [name for name in in_photo if len(words) == 1 and words[0] in fold(name).split()]
-        found = found or self._names_with(*words)
-        if len(found := list(dict.fromkeys(found))) > 1 and typed not in found:
-            raise WdwError(f"{typed!r} may be {' or '.join(found[:_MOST_LISTED])}. Type the whole name.")
-        return typed if typed in found else next(iter(found), None)
+        found = [person for person in in_photo if person.name == typed]
+        found = found or [one for one in in_photo if len(words) == 1 and words[0] in fold(one.name).split()]
+        # Which of two namesakes a caption means is the model's guess, and may be what is being corrected.
+        found = [
+            one
+            for near in found
+            for one in (self._people_with(*fold(near.name).split()) if near.has_namesake else [near])
+        ]
+        found = [one for one in dict.fromkeys(found or self._people_with(*words)) if one != but]
+        found = [one for one in found if one.name == typed] or found
+        if len(found) > 1:
+            raise AmbiguousNameError(typed, found, self._examples(found))
+        if not found and ends_in_an_id(typed):
+            raise WdwError(f"Nobody here is {typed!r}. `wdw count --by name,name-id` lists the ids.")
+        return next(iter(found), None)
 
-    def _look_up(self, *words: str) -> list[str]:
+    def _look_up(self, *words: str) -> list[Named]:
         tables = [NameMatcher(self._catalog, table, words) for table in ("annotations", "pairs")]
         found = next(filter(None, (names.with_just(words) for names in tables)), [])
         if not found and len(words) == 1:
             matches = (names.spelt(words) for names in tables)
-            found = [name for match in matches if match.is_whole for name in match.counts]
+            found = [person for match in matches if match.is_whole for person in match.counts]
         return found
+
+    def _examples(self, people: list[Named]) -> dict[str, str]:
+        query = f"""SELECT name_id, count(*) AS faces, arg_max(file_name, confidence) AS surest
+            FROM annotations WHERE {among("name_id", "ids")} GROUP BY 1"""
+        rows = self._catalog.rows(query, ids=[person.name_id for person in people if person.has_namesake])
+        return {row["name_id"]: f" (faces: {row['faces']:,}, as in {row['surest']})" for row in rows}
 
 
 def _letters(name: str) -> list[str]:

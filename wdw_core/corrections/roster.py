@@ -1,0 +1,59 @@
+"""The user's roster: people with their spellings, an outside id, and columns of the user's own."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wdw_core.model.shard import is_one_word
+from wdw_core.workspace import schemas
+from wdw_core.workspace.columns import numbers
+from wdw_core.workspace.rows import Row
+from wdw_core.workspace.tables import StoredTable
+
+
+@dataclass(frozen=True)
+class Roster:
+    table: pa.Table
+    """`keys` has the mention key of the name, and then those of the aliases that stand for it."""
+
+    @classmethod
+    def read(cls, stored: StoredTable | None) -> Self:
+        return cls(stored.read() if stored and stored.path.exists() else schemas.ROSTER.empty_table())
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def row(self, number: int) -> Row:
+        return self.table.slice(number, 1).to_pylist()[0]
+
+    @cached_property
+    def rows_of_key(self) -> dict[int, list[int]]:
+        lists, rows = self.table["keys"].combine_chunks(), defaultdict(list)
+        for key, row in zip(
+            *(numbers(each(lists)).tolist() for each in (pc.list_flatten, pc.list_parent_indices)),
+            strict=True,
+        ):
+            rows[key].append(row)
+        return dict(rows)
+
+    @cached_property
+    def row_of_key(self) -> dict[int, int]:
+        """The row that lists each key. A spelling that two rows share is left out, as it tells nothing."""
+        return {key: rows[0] for key, rows in self.rows_of_key.items() if len(rows) == 1}
+
+    @cached_property
+    def pooled_keys(self) -> dict[int, int]:
+        """For each alias of several words, the key under which EM pools its row's faces."""
+        first: dict[int, int] = {}
+        keys = np.array(list(self.row_of_key), np.int64)
+        full = keys[~is_one_word(keys)].tolist()
+        return {key: into for key in full if (into := first.setdefault(self.row_of_key[key], key)) != key}
+
+    @property
+    def spellings(self) -> list[str]:
+        return [*self.table["name"].to_pylist(), *pc.list_flatten(self.table["aliases"]).to_pylist()]

@@ -1,0 +1,155 @@
+"""Joins a name to a longer one with another last word: "Xi" to "Xi Jinping", "Kim Dae" to "Kim Dae-jung".
+
+The two lie in different partitions. So each partition first sends out its people whom some short name might
+mean, then finds the joins of its own short names, and last applies the joins of all partitions.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import chain, compress
+from math import log
+
+import numpy as np
+
+from wdw_core.keys import key_of
+from wdw_core.model.apart import Apart
+from wdw_core.model.arrays import Bools, Columns, Floats, Ints, ranks_of, totals_by, unit
+from wdw_core.model.face_space import FaceSpace
+from wdw_core.model.identities import Identities, Identity, NameArray, relabelled
+from wdw_core.model.joining import NEARLY_ALWAYS
+from wdw_core.model.shard import first_word, is_one_word, last_word
+from wdw_core.text.spellings import WORD_BITS, are_one_generation, full_words, mention_key
+
+_ALIKE = 2.0
+"""The least log-odds for a join. A first name says less than a surname does."""
+_MOST_SENT = 100  # from one partition, for one short name
+
+
+@dataclass(frozen=True)
+class NamedCentres(Columns):
+    sound: Ints
+    """The short name's key, without the field for its letters."""
+    key: Ints
+    spelling: Floats
+    label: NameArray
+    face: Floats
+    weight: Floats
+
+
+@dataclass(frozen=True)
+class Join:
+    key: int
+    """The short name's."""
+    centre: int
+    """Its row in its partition."""
+    short: Identity
+    long: Identity
+    is_whole: bool
+    """Whether the short name is this person's wherever it stands, and not only on these faces."""
+    short_leads: bool
+
+
+def sounds_of(names: Identities) -> Ints:
+    return np.unique(names.centres.key >> WORD_BITS)
+
+
+def longer_names(names: Identities, sounds: Ints) -> NamedCentres:
+    """The partition's people whose name has a short form among `sounds`, once for each such form."""
+    centres = names.centres
+    rows = np.flatnonzero(_is_typical(names) & ~is_one_word(centres.key))
+    first, last = first_word(centres.key[rows]), last_word(centres.key[rows])
+    # The first name alone, and the two words the other way round.
+    forms = [np.array([rows, first << WORD_BITS | first]), np.array([rows, first << WORD_BITS | last])]
+    for row, text in zip(rows.tolist(), names.own[names.owner[rows], 0], strict=True):
+        if text.count(" ") + text.count("-") > 1:
+            forms += [np.array([[row], [mention_key(form) >> WORD_BITS]]) for form in _middle_forms(text)]
+    rows, sound = np.hstack(forms)
+    order = np.lexsort((-centres.weight[rows], sound))
+    order = order[ranks_of(np.unique(sound, return_counts=True)[1]) < _MOST_SENT]
+    order = order[np.isin(sound[order], sounds)]
+    return _named_centres(names, rows[order], sound[order])
+
+
+def find_joins(names: Identities, sent: list[NamedCentres], space: FaceSpace, apart: Apart) -> list[Join]:
+    """Joins each of the partition's short names to the longer name whose face is most like its own."""
+    centres, sound = names.centres, names.centres.key >> WORD_BITS
+    longer = NamedCentres.concatenate([part.take(np.isin(part.sound, sound)) for part in sent])
+    longer = longer.take(np.lexsort((longer.key, longer.sound)))
+    is_bare, joins = is_one_word(centres.key), []
+    is_usual = centres.weight >= NEARLY_ALWAYS * totals_by(names.owner, centres.weight)
+    rows = np.flatnonzero((is_bare | _is_typical(names)) & np.isin(sound, longer.sound))
+    short = _named_centres(names, rows, sound[rows])
+    starts, stops = (np.searchsorted(longer.sound, short.sound, side) for side in ("left", "right"))
+    for one, (row, start, stop) in enumerate(zip(rows.tolist(), starts, stops, strict=True)):
+        if is_bare[row] and len(full_words(short.label[one, 0])) > 1:  # It has joined as a surname.
+            continue
+        cosines = longer.face[start:stop].astype(np.float32) @ short.face[one].astype(np.float32)
+        # Of many people with one first name, some look alike by chance.
+        odds = space.log_odds(cosines) - log(stop - start)
+        for other in start + np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > _ALIKE)]:
+            is_part = _is_part_of(short.spelling[one], longer.spelling[other])
+            if is_part and not apart.holds([short.key[one]], [longer.key[other]]):
+                labels = tuple(short.label[one]), tuple(longer.label[other])
+                leads = not is_bare[row] and short.weight[one] > longer.weight[other]
+                joins.append(Join(short.key[one], row, *labels, is_usual[row] or not is_bare[row], leads))
+                break
+    return joins
+
+
+def joined_among(ids: set[str], joins: list[list[Join]]) -> set[str]:
+    return ids & {label[1] for join in chain(*joins) for label in (join.short, join.long)}
+
+
+def with_joins(names: Identities, joins: list[list[Join]], held: list[set[str]]) -> Identities:
+    """Applies the joins of all partitions to one. `held` has their ids that the last model used."""
+    every = sorted(chain(*joins), key=lambda join: (join.key, join.centre))
+    joined, freed = _joined_labels([join for join in every if join.is_whole], set().union(*held))
+    usual, of_centres = (relabelled(labels, joined) for labels in (names.usual, names.centre_labels))
+    # One word is joined face by face. On its other faces it stays a person of its own.
+    is_bare = is_one_word(names.centres.key)
+    is_left = is_bare & (names.centre_labels[:, 0] == names.own[names.owner, 0])
+    of_centres[is_left] = relabelled(names.centre_labels[is_left], freed)
+    keys = np.array([join.key for join in every], np.int64)
+    for join in compress(every, np.isin(keys, names.key) & is_one_word(keys)):
+        of_centres[join.centre] = joined.get(join.long[1], join.long)
+    return replace(names, own=relabelled(names.own, freed), usual=usual, centre_labels=of_centres)
+
+
+def _joined_labels(joins: list[Join], held: set[str]) -> tuple[dict[str, Identity], dict[str, Identity]]:
+    """The label of each joined id; and new labels for the mentions whose id has passed to the other name."""
+    joined: dict[str, Identity] = {}
+    members: dict[str, list[str]] = {}
+    freed = {}
+    for join in joins:
+        short, long = (joined.get(label[1], label) for label in (join.short, join.long))
+        (name, name_id), (other_name, other_id) = (short, long) if join.short_leads else (long, short)
+        if name_id == other_id:
+            continue
+        group = [member for one in (name_id, other_id) for member in members.pop(one, [one])]
+        if other_id in held and name_id not in held:  # The person keeps the id that users know.
+            name_id, freed[other_id] = other_id, (other_name, key_of(other_id))
+        members[name_id] = group
+        joined |= dict.fromkeys(group, (name, name_id))
+    return joined, freed
+
+
+def _is_typical(names: Identities) -> Bools:
+    """Whether each centre has most of its mention's faces, or is a namesake's."""
+    weight, is_namesake = names.centres.weight, names.centre_labels[:, 1] != names.usual[names.owner, 1]
+    return (weight > totals_by(names.owner, weight) / 2) | is_namesake
+
+
+def _middle_forms(name: str) -> list[str]:
+    """'Enrique Peña Nieto' -> 'enrique pena' and 'pena'."""
+    words = full_words(name)
+    return [form for word in words[1:-1] for form in (f"{words[0]} {word}", word)]
+
+
+def _named_centres(names: Identities, rows: Ints, sound: Ints) -> NamedCentres:
+    centres, spellings = names.centres.take(rows), names.own[names.owner[rows], 0]
+    faces = unit(centres.sums).astype(np.float16)
+    return NamedCentres(sound, centres.key, spellings, names.centre_labels[rows], faces, centres.weight)
+
+
+def _is_part_of(short: str, long: str) -> bool:
+    words = full_words(short)
+    return {*words} <= {*full_words(long)} and (len(words) == 1 or are_one_generation(short, long))
