@@ -50,6 +50,12 @@ def test_text_is_decoded_as_browsers_do(write, caption, encoding, header, declar
     assert [photo.caption for photo in article.photos] == [caption]
 
 
+def test_a_page_that_is_cut_inside_a_meta_tag_is_read():
+    body = page(WESTERN, "utf-8", None, None) + b"<meta"
+    assert not is_feed(b"<meta")
+    assert [photo.caption for photo in read_page(Response(body, URL)).photos] == [WESTERN]
+
+
 def test_a_caption_that_is_not_in_the_declared_encoding_is_reported(site, crawl):
     site.photo("/a.jpg")
     summary = crawl.harvest(site.serve("/a", page(WESTERN, "cp1252", "utf-8", None)))

@@ -230,6 +230,16 @@ def test_media_text_is_a_caption_and_an_avatar_is_no_photo():
     assert found(second) == [("/avatar-premiere.jpg", TEXT)]
 
 
+def test_a_broken_namespace_does_not_lose_a_feed():
+    feed = '<rss><item><x:link xmlns:x="a}b">/story</x:link></item><item><link>/next</link></item></rss>'
+    assert read_feed(Response(feed.encode(), f"{SITE}/feed"))[-1].url == f"{SITE}/next"
+
+
+def test_an_endless_item_is_passed_over_with_a_reason():
+    [article] = read_feed(Response(b"<rss><item>" + b'<enclosure url="/a.jpg"/>' * 6000, f"{SITE}/feed"))
+    assert (article.photos, [unused.reason for unused in article.unused]) == ((), ["too_large"])
+
+
 def test_atom_gives_links_and_enclosures_and_reads_no_files(tmp_path):
     (tmp_path / "secret").write_text("the secret")
     feed = f"""<!DOCTYPE feed [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>

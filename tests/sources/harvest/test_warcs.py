@@ -138,3 +138,10 @@ def test_a_mark_on_a_revisit_or_its_original_forbids_the_photo(site, crawl, tmp_
     (tmp_path / "a.warc").write_bytes(archive)
     assert crawl.refusal(tmp_path / "a.warc", allowed_hosts=(site.host,)) == ["mining_forbidden"]
     assert site.requests == []
+
+
+@pytest.mark.parametrize("damage", [(b"WARC-Target-URI", b"Other"), (b"Length: ", b"Length: " + b"9" * 30)])
+def test_a_damaged_record_ends_its_file_with_a_reason(site, crawl, tmp_path, damage):
+    (tmp_path / "a.warc").write_bytes(page(site) + record(site.url, b"x").replace(*damage))
+    summary = crawl.harvest(tmp_path / "a.warc", download=False)
+    assert (summary.rows, summary.skipped) == (1, {"unreadable": 1})

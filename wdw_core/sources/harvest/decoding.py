@@ -11,13 +11,18 @@ from wdw_core.sources.harvest.findings import Response
 
 
 def decode_page(response: Response) -> str:
-    return _decode(response, html_body_declared_encoding(response.body))
+    return _decode(response, _declared_in(response.body))
 
 
 def decode_feed(response: Response) -> str:
     """Only the XML declaration counts in the body, since items may quote a page with its `meta` tags."""
     first_tag = b"".join(response.body.lstrip().partition(b">")[:2])
-    return _decode(response, html_body_declared_encoding(first_tag))
+    return _decode(response, _declared_in(first_tag))
+
+
+def _declared_in(markup: bytes) -> str | None:
+    # The library panics, past any `except Exception`, if the markup ends in "<meta".
+    return html_body_declared_encoding(markup + b"\n")
 
 
 def _decode(response: Response, declared: str | None) -> str:

@@ -9,6 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.entries import Skip
 from wdw_core.sources.files.suffixes import PHOTO_SUFFIXES
 from wdw_core.sources.harvest.addresses import resolve, site_of
 from wdw_core.sources.harvest.decoding import decode_feed
@@ -20,6 +21,7 @@ _FEED_START = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
 _FIRST_TAG = re.compile(rb"<[A-Za-z]")
 _STRAY_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)", re.S)
 _AVATAR = re.compile(r"/avatars?\d*/|[/.]gravatar\.com/", re.I)
+_MOST_FIELDS = 5000
 _MEDIA = ("http://search.yahoo.com/mrss/", "http://search.yahoo.com/mrss")
 
 
@@ -34,7 +36,10 @@ def read_feed(response: Response) -> list[Article]:
     # Feeds are often not well-formed. Entities could read files or swell without end, so they stay text.
     body = _STRAY_AMPERSAND.sub(lambda found: found[1] or b"&amp;", decode_feed(response).lstrip().encode())
     parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
-    root = etree.fromstring(body, parser, base_url=response.url or None)
+    try:
+        root = etree.fromstring(body, parser, base_url=response.url or None)
+    except etree.XMLSyntaxError:
+        root = None
     if root is None:
         raise UnusableError(Reason.UNREADABLE, "the feed is not XML")
     return [_article(item) for item in root.iter("{*}item", "{*}entry")]
@@ -45,10 +50,12 @@ def _article(item: Element) -> Article:
         resolve(link.base or "", link.get("href") or link.text)
         for link in _own(item, "link", "guid")
         if link.get("rel", "alternate") == "alternate" and (link.get("href") or link.text or "").strip()
-        if etree.QName(link).localname == "link"
-        or (link.get("isPermaLink") != "false" and site_of(link.text or ""))
+        if str(link.tag).endswith("link") or (link.get("isPermaLink") != "false" and site_of(link.text or ""))
     ]
     url = links[0] if links else ""
+    if len(item) + sum(map(len, item)) > _MOST_FIELDS:
+        problem = Skip(url or item.base or "", Reason.TOO_LARGE, f"the item has over {_MOST_FIELDS:,} fields")
+        return Article(url, site_of(url), unused=(problem,))
     times = (time.text for time in _own(item, "published", "pubDate", "date", "updated"))
     photos = list(_attached(item))
     for body in _own(item, "encoded", "content", "description", "summary"):
@@ -65,7 +72,7 @@ def _article(item: Element) -> Article:
 def _own(item: Element, *names: str) -> list[Element]:
     """An item's fields in any version of RSS or Atom, in the order of `names`."""
     found = (child for name in names for child in item.iterchildren(f"{{*}}{name}"))
-    return [child for child in found if etree.QName(child).namespace not in _MEDIA]
+    return [child for child in found if not str(child.tag).startswith(f"{{{_MEDIA[1]}")]
 
 
 def _media(parent: Element, name: str) -> list[Element]:

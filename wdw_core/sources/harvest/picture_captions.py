@@ -33,7 +33,10 @@ class Caption(NamedTuple):
 class CaptionFinder:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        # Many pictures may ask the same of one box.
         self._marked_in = cache(self._find_marked)
+        self._main_text = cache(self._find_main_text)
+        self._is_card = cache(self._looks_like_card)
         self._read = cache(self._read_caption)
 
     def caption_of(self, picture: HtmlElement) -> Caption | None:
@@ -106,7 +109,7 @@ class CaptionFinder:
         in_prose = box.tag == "p" if is_frame else layout.holds(box, *_PROSE)
         return not (in_prose or layout.is_running_text(block)) or self._stands_out(block)
 
-    def _main_text(self, box: HtmlElement) -> HtmlElement | None:
+    def _find_main_text(self, box: HtmlElement) -> HtmlElement | None:
         """Returns the longest block that is more than a credit. The others are labels and the like."""
         lengths = self._layout.own_length
         blocks = sorted(_blocks(box), key=lambda block: -lengths[block])
@@ -121,7 +124,7 @@ class CaptionFinder:
     def _is_sentence(self, box: HtmlElement) -> bool:
         return self._layout.length[box] >= SHORTEST_SENTENCE and self._is_more_than_credit(box)
 
-    def _is_card(self, box: HtmlElement) -> bool:
+    def _looks_like_card(self, box: HtmlElement) -> bool:
         """Whether a box is a story's header, a teaser or a form."""
         has_heading = self._layout.holds(box, *HEADINGS, "time", "form")
         return has_heading or any(map(self._is_headline, _blocks(box)))

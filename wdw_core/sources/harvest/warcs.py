@@ -89,9 +89,13 @@ def open_warc(path: Path) -> Iterator[Iterator[Record]]:
 
 def _records(path: Path) -> Generator[Record]:
     with opened(path) as file:
-        for number, record in enumerate(WARCIterator(_StrictReader(file))):
-            if record.rec_type in ("response", "resource", "revisit"):
-                yield Record(record, path, number)
+        try:
+            for number, record in enumerate(WARCIterator(_StrictReader(file))):
+                if record.rec_type in ("response", "resource", "revisit"):
+                    yield Record(record, path, number)
+        except (AttributeError, OverflowError) as error:
+            # warcio does not check these two fields before it uses them.
+            raise _DamagedFileError("a record has no address, or an impossible length") from error
 
 
 class _DamagedFileError(Exception):
