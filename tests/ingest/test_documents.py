@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
+import wdw
 from support.commands import table, write_manifest
 from support.shards import face_of
 from wdw_core.corrections.decisions import Decisions
@@ -104,6 +105,21 @@ def test_an_unchanged_crawl_costs_nothing(crawl):
     before = table(crawl.workspace, "documents")
     assert crawl.run(B, A) == (0, 0, 0)
     assert table(crawl.workspace, "documents") == before
+
+
+def test_a_change_of_the_roster_has_just_the_captions_with_its_names_parsed_again(crawl, tmp_path):
+    rows = ("a.jpg", "Harbour Street waves to the crowd."), ("b.jpg", "Angela Merkel waves.")
+    crawl.run(*rows)
+    (roster := tmp_path / "roster.csv").write_text("name\nHarbour Street\nOlaf Scholz\n")
+    wdw.roster(roster, crawl.workspace)
+    stage = Parse(open_workspace(crawl.workspace))
+    assert stage.plan() == 1
+    stage.run(range(1))
+    pairs = [pair for row in stage.results.read().to_pylist() for pair in row["pairs"] or ()]
+    assert [(pair["name"], pair["verb"]) for pair in pairs] == [("Harbour Street", "wave")]
+    assert stage.plan() == 0
+    wdw.open(crawl.workspace).roster(clear=True)
+    assert stage.plan() == 1
 
 
 def test_an_edited_caption_replaces_the_old_one(crawl):

@@ -53,7 +53,3 @@ class Roster:
         keys = np.array(list(self.row_of_key), np.int64)
         full = keys[~is_one_word(keys)].tolist()
         return {key: into for key in full if (into := first.setdefault(self.row_of_key[key], key)) != key}
-
-    @property
-    def spellings(self) -> list[str]:
-        return [*self.table["name"].to_pylist(), *pc.list_flatten(self.table["aliases"]).to_pylist()]

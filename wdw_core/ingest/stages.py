@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from wdw_core.errors import UnusableError
 from wdw_core.ingest.documents import entries
+from wdw_core.ingest.known_names import follow_roster, known_names
 from wdw_core.ingest.photos import photo_id_of, read_known_photo
 from wdw_core.ingest.watchdog import watched
 from wdw_core.sources.files.photos import read_photo
@@ -157,11 +158,16 @@ class Parse(Stage):
     def results(self) -> Parts:
         return self.workspace.readings
 
+    def plan(self) -> int:
+        follow_roster(self.workspace)
+        return super().plan()
+
     def work(self, items: list[Row]) -> list[Row | UnusableError]:
         from wdw_core.captions.parse import parse_captions
 
         captions = list(dict.fromkeys(item["caption"] for item in items))
-        readings = dict(zip(captions, parse_captions(captions), strict=True))
+        parsed = parse_captions(captions, known_names=known_names(self.workspace))
+        readings = dict(zip(captions, parsed, strict=True))
         return [reading_row(readings[item["caption"]]) for item in items]
 
 

@@ -114,6 +114,11 @@ class Workspace:
     def readings(self) -> Parts:
         return Parts(self.root / "stages" / f"readings-{self.settings.parser_version}", schemas.READINGS)
 
+    @property
+    def known_names(self) -> StoredTable:
+        """The roster's spellings as they were when captions were last parsed."""
+        return StoredTable(self.root / "stages" / "known-names.parquet", schemas.NAMES)
+
     def failures(self, stage: Parts) -> Parts:
         """What the stage could not do in its last run, and will try again."""
         return Parts(stage.path.with_name(f"{stage.path.name}-failures"), schemas.FAILURES)

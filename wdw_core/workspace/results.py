@@ -59,7 +59,7 @@ class Result:
     @property
     def namesakes(self) -> StoredTable:
         """The names that several people have."""
-        return StoredTable(self.folder / "namesakes.parquet", schemas.NAMESAKES)
+        return StoredTable(self.folder / "namesakes.parquet", schemas.NAMES)
 
     @property
     def roster(self) -> StoredTable:

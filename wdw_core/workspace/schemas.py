@@ -67,5 +67,5 @@ _LABEL = _texts("mention", "name", "verb", "name_id", "verb_class")
 _EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by", "face_group", "outside_id", "doubt")]
 ANNOTATIONS = pa.schema([*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE])
 PAIRS = pa.schema([*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, ("person", _INT)])
-NAMESAKES = pa.schema(_texts("name"))
+NAMES = pa.schema(_texts("name"))
 CONSTRAINED = pa.schema([*ANNOTATIONS, ("corrections", _TEXT_LIST)])

@@ -15,7 +15,7 @@ from wdw.wording import plural
 
 _WHAT_REMAINS = """What remains:
   - their spellings and the boxes of their faces, in tombstones.parquet, so that no run stores them again;
-  - the captions, which still hold the name, and the source photos, which are never touched;
+  - the captions and any roster, which still hold the name, and the source photos, which are never touched;
   - whatever was exported, recognised or backed up elsewhere."""
 
 
