@@ -36,6 +36,7 @@ class Reason(StrEnum):
     UNREADABLE_CAPTION = "unreadable_caption"
     CAPTION_TOO_LONG = "caption_too_long"
     NOT_ENGLISH = "not_english"
+    MISSING_MODEL = "missing_model"
     UNFINISHED = "unfinished"
     # Only a harvest gives these.
     BAD_URL = "bad_url"
@@ -59,7 +60,7 @@ class Reason(StrEnum):
 
 DETAILS = {
     Reason.NO_FACE: "no face was found",
-    Reason.NOT_ENGLISH: "the caption is not in English; a manifest with ready-made pairs can name its people",
+    Reason.NOT_ENGLISH: "the caption is not in English, German, French or Spanish, and has no known name",
     Reason.CAPTION_TOO_LONG: "the caption is too long to be one",
     Reason.UNFINISHED: "a run stopped before it came to this; run the source again",
 }

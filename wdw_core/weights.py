@@ -85,6 +85,12 @@ def _from_mediapipe(module: str, name: str, sha256: str) -> PublishedFile:
     return PublishedFile(name, wheel, f"mediapipe/modules/{module}", sha256, "Apache-2.0")
 
 
+def _from_spacy(model: str, package_sha256: str, sha256: str, licence: str) -> PublishedFile:
+    package = f"spacy-model-{model}"
+    download = Download("conda-forge", package, f"{package}-3.8.0-pyhd8ed1ab_0.conda", package_sha256)
+    return PublishedFile(f"{model}-3.8.0", download, f"site-packages/{model}", sha256, licence)
+
+
 YUNET = _from_opencv(
     "face_detection_yunet",
     "face_detection_yunet_2023mar.onnx",
@@ -124,19 +130,35 @@ DLIB_RESNET = PublishedFile(
     "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
     "CC0",
 )
-SPACY_ENGLISH = PublishedFile(
-    "en_core_web_md-3.8.0",
-    Download(
-        "conda-forge",
-        "spacy-model-en_core_web_md",
-        "spacy-model-en_core_web_md-3.8.0-pyhd8ed1ab_0.conda",
-        "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
-    ),
-    "site-packages/en_core_web_md",
+SPACY_ENGLISH = _from_spacy(
+    "en_core_web_md",
+    "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
     "c6d0c521a9194ac5020a5ff58970069db4e8e67bd4a907c424a8ad18f4700580",
     "MIT",
 )
-MODELS = (YUNET, SFACE, BLAZEFACE, FACE_MESH, BLAZEPOSE, DLIB_RESNET, SPACY_ENGLISH)
+SPACY_GERMAN = _from_spacy(
+    "de_core_news_md",
+    "c893399593b3beefb3feef6366c1f82a35cbaa3376f3045f6563d5039f91b1fc",
+    "6f75308cd9f05f9ba02982be9e175c6eccf41d2dc4173a6f9f7758acaa67a968",
+    "MIT",
+)
+# conda-forge lists the next two as MIT. These licences are those of the models' own LICENSE files.
+SPACY_FRENCH = _from_spacy(
+    "fr_core_news_md",
+    "39a8d255a1a028cd8e29317a53837d66669e72609676aedfe171bcf4229d5cab",
+    "a43959d961835214437c14361f93b5c70ab9975bc443fdc9f1f44db802e78163",
+    "LGPL-LR",
+)
+SPACY_SPANISH = _from_spacy(
+    "es_core_news_md",
+    "d9326356f53a8dc9c140d7475989ccf737dc1e66748ad22fe51ea8f64fa26037",
+    "3d3401d9ad75a97514214a0e6512daa1125e3e0c6690cec3d479c5d975e328b5",
+    "GPL-3.0",
+)
+MODELS = (
+    *(YUNET, SFACE, BLAZEFACE, FACE_MESH, BLAZEPOSE, DLIB_RESNET),
+    *(SPACY_ENGLISH, SPACY_GERMAN, SPACY_FRENCH, SPACY_SPANISH),
+)
 
 _PORTRAITS = Download(
     "pypi",

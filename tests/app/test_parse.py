@@ -15,6 +15,7 @@ def printed(*arguments):
 def test_a_caption_is_printed_with_every_field(tmp_path):
     caption = "(GERMANY OUT) Angela Merkel (L) addresses guests on May 3, 2019. (AP Photo/Jane Doe)"
     pair = {"name": "Angela Merkel", "verb": "address", "verb_class": "speak", "position": "left"}
+    pair["phrase"] = "addresses guests"
     assert printed("--text", caption, "--workspace", tmp_path) == [
         {
             "pairs": [pair | {"pictured": True, "background": False}],
@@ -22,6 +23,7 @@ def test_a_caption_is_printed_with_every_field(tmp_path):
             "credit": "AP Photo/Jane Doe",
             "rights": "GERMANY OUT",
             "problem": None,
+            "language": "en",
         }
     ]
 
@@ -31,14 +33,14 @@ def test_every_row_gets_its_line_in_order(tmp_path):
         '{"caption": "Angela Merkel waves."}',
         "not json",
         '{"pairs": [{"name": "Emmanuel Macron", "verb": "saluer"}]}',
-        '{"caption": "Angela Merkel salue la foule avec plaisir."}',
+        '{"caption": "Angela Merkel saluta la folla con piacere."}',
     ]
     (tmp_path / "rows.jsonl").write_text("\n".join(rows))
     lines = printed(tmp_path / "rows.jsonl", "--workspace", tmp_path)
     assert [([(p["name"], p["verb_class"]) for p in line["pairs"]], line["problem"]) for line in lines] == [
         ([("Angela Merkel", "wave")], None),
         ([], "bad_row"),
-        ([("Emmanuel Macron", "saluer")], None),
+        ([("Emmanuel Macron", "wave")], None),
         ([], "not_english"),
     ]
 

@@ -1,5 +1,7 @@
 import pytest
 
+from wdw_core.text.verb_classes import class_of, verb_classes
+
 
 @pytest.mark.parametrize(
     ("words", "verb"),
@@ -79,3 +81,38 @@ def test_each_of_two_people_gets_their_own_verb(by_name, template, first, second
 def test_a_list_of_objects_is_told_from_a_new_subject(read, template, verbs):
     pairs = read(template.format("Angela Merkel", "Emmanuel Macron", "Justin Trudeau")).pairs
     assert [pair.verb for pair in pairs] == verbs
+
+
+@pytest.mark.parametrize(
+    ("words", "verb", "phrase", "verb_class"),
+    [
+        ("gives a speech", "speak", "gives a speech", "speak"),
+        ("makes remarks", "speak", "makes remarks", "speak"),
+        ("holds a news conference", "speak", "holds a news conference", "speak"),
+        ("holds the trophy", "hold", "holds the trophy", "hold"),
+        ("takes part", "participate", "takes part", "attend"),
+        ("strikes a pose", "pose", "strikes a pose", "pose"),
+        ("strikes the ball", "strike", "strikes the ball", "hit"),
+        ("returns a shot", "return", "returns a shot", "hit"),
+        ("returns to Naomi Osaka", "return", "returns", "hit"),
+        ("returns to the White House", "return", "returns to the White House", "return"),
+        ("looks on", "look", "looks on", "look"),
+        ("waves on Monday", "wave", "waves", "wave"),
+    ],
+)
+def test_a_verb_keeps_its_meaning_and_its_phrase(read, words, verb, phrase, verb_class):
+    pair = read(f"Serena Williams {words} in Paris.").pairs[0]
+    assert (pair.verb, pair.phrase, class_of(pair.sense or pair.verb, verb_classes())) == (
+        verb,
+        phrase,
+        verb_class,
+    )
+
+
+@pytest.mark.parametrize(
+    ("scene", "verb"),
+    [("Leaders pose for a photo in Paris.", "pose"), ("Olaf Scholz signs a treaty in Paris.", None)],
+)
+def test_names_listed_after_the_scene_get_the_verb_of_its_group(by_name, scene, verb):
+    verbs = by_name(f"{scene} From left: Angela Merkel and Emmanuel Macron.", "verb")
+    assert (verbs["Angela Merkel"], verbs["Emmanuel Macron"]) == (verb, verb)

@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -11,6 +13,8 @@ PIECES = st.sampled_from(
         *("Angela Merkel", "Obama", "Michelle and Barack Obama", "President", "Mr.", "Jr.", "van", "al-Sisi"),
         *("waves", "is", "seen", "shaking hands", "with", "and", "of", "who", "as they", "by", "in Paris"),
         *(",", ".", "(", ")", "'s", '"', "\n", "(L)", "from left", "Photo by", "/", "May 3, 2019", "OUT"),
+        *("winkt", "mit der", "und sich", "wird von", "(l.)", "v.l.:", "salue la", "et de", "à gauche", "l'"),
+        *("saluda al", "con el", "y se", "(d)", "de izquierda a derecha", "Foto:", ":"),
     ]
 )
 CAPTIONS = st.lists(PIECES, max_size=15).map(" ".join)
@@ -19,9 +23,13 @@ CAPTIONS = st.lists(PIECES, max_size=15).map(" ".join)
 @pytest.mark.parametrize(
     "caption",
     [
-        "La chancelière Angela Merkel salue la foule à Paris.",
-        "Bundeskanzlerin Angela Merkel winkt im Rathaus.",
-        "El tenista Rafael Nadal saluda al público en Madrid.",
+        "La cancelliera Angela Merkel saluta la folla a Roma.",
+        "O presidente Lula da Silva acena para o público em Brasília.",
+        "El president Salvador Illa saluda els assistents durant un acte.",
+        "Premier Mark Rutte zwaait naar de pers in Den Haag.",
+        "Statsminister Ulf Kristersson vinkar till publiken.",
+        "Premier Donald Tusk macha do tłumu w Warszawie.",
+        "Cumhurbaşkanı Erdoğan vatandaşları selamladı.",
         "Kanselir Angela Merkel melambaikan tangan kepada warga.",
         "Ангела Меркель машет рукой.",
         "默克尔向人群挥手。",
@@ -59,4 +67,4 @@ def test_any_text_gives_one_reading_that_can_be_stored(captions):
 
 @given(st.lists(CAPTIONS, min_size=2, max_size=6))
 def test_a_reading_does_not_depend_on_its_batch(read, captions):
-    assert list(parse_captions(captions)) == [read(caption) for caption in captions]
+    assert list(map(asdict, parse_captions(captions))) == [asdict(read(caption)) for caption in captions]

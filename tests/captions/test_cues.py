@@ -56,6 +56,8 @@ def test_a_likeness_or_an_absence_is_not_pictured(by_name, template, pictured):
     ("template", "background"),
     [
         ("{} serves against {}.", True),
+        ("{} returns to {}.", True),
+        ("{} talks to {}.", False),
         ("{} holds {}'s racket.", True),
         ("{} waves to the crowd in Paris. He plays {} on Sunday.", True),
         ("{} with {} in Paris.", False),

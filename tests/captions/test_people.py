@@ -109,3 +109,21 @@ def test_a_short_caption_needs_no_titles_or_given_names(by_name, caption, verbs)
 )
 def test_a_player_is_found_without_the_team(by_name, words, name):
     assert by_name(f"{words} runs across the grass.", "verb") == {name: "run"}
+
+
+@pytest.mark.parametrize(
+    ("caption", "names"),
+    [
+        ("Eder Militao of Real Madrid CF heads the ball at Estadio Santiago Bernabeu.", ["Eder Militao"]),
+        ("Jan Oblak dives during the match between Hellas Verona and Union Berlin.", ["Jan Oblak"]),
+        ("Actress Gabrielle Union poses.", ["Gabrielle Union"]),
+        ("Harrison Ford as Han Solo in a scene from the film.", ["Harrison Ford"]),
+        ("Jack Sparrow (Johnny Depp) steers a boat.", ["Johnny Depp"]),
+        ("By Jane Doe. Angela Merkel waves to the crowd.", ["Angela Merkel"]),
+        ("Angela Merkel speaks as Olaf Scholz, left, and Robert Habeck listen.",
+         ["Angela Merkel", "Olaf Scholz", "Robert Habeck"]),
+        ("Donald Trump Jr. speaks at a rally. Donald Trump watches.", ["Donald Trump Jr.", "Donald Trump"]),
+    ],
+)  # fmt: skip
+def test_clubs_venues_roles_and_writers_are_not_people(read, caption, names):
+    assert [pair.name for pair in read(caption).pairs] == names

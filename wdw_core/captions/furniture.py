@@ -7,8 +7,9 @@ import html
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
-from wdw_core.captions.dates import MONTH
+from wdw_core.captions.dates import month_pattern
 from wdw_core.captions.lexicon import listed
 
 
@@ -19,6 +20,7 @@ class Stripped:
     rights: str | None
 
 
+MONTH = month_pattern()
 _AGENCY = rf"(?i:{'|'.join(map(re.escape, sorted(listed('agencies'), reverse=True)))})(?![\w'’])"
 _DASH = r"(?:--|[-–—])"
 _CAPITALISED = r"[A-ZÀ-Þ][\w'’.-]{0,30}+"
@@ -28,6 +30,7 @@ _BYLINE = rf"{_PROPER_WORD}(?: {_PROPER_WORD}){{0,3}}"
 _CLUTTER = re.compile(
     r"\*{2,3} ?Local Caption ?\*{2,3}[\s\S]*|<<[^<>]{0,60}>>|\bTPX IMAGES OF THE DAY|\bhide caption\b"
     r"|\([A-Z ]{2,40} - Tags:[^()]{0,200}\)|https?://\S{1,300}"
+    r"|\+\+\+[^+]{1,60}\+\+\+|\(zu dpa[^()]{0,200}\)"
     r"|- R[CT][A-Z0-9]{5,12}\b|\([A-Z]{2,4}\d[\dA-Z_]{5,30}\)"  # picture numbers
     r"|\bSee PA story [^.\n]{1,60}\.|\bNOTE TO USER:[^(\n]{0,400}"
 )
@@ -80,9 +83,13 @@ _CREDITS = (
     rf"(?<![,\w] [a-z]{{2}} )(?<!with )(?<!, )\b(?=[A-Z]){_AGENCY} *$",
     r"\A(?:Getty(?: Images)?|Reuters|EPA|AFP) (?=[A-Z])",
 )
+_CREDIT_WORDS = (
+    r"(?:de|del|la|y|et|von|auf|via|vía|pour|para|für|dpa|ddp|imago|images|picture|alliance|privat)\b"
+)
 
 _LABELS = re.compile(
-    r"\(FILES?\)|\b(?:FILES?(?: PHOTO)?|File [Pp]hoto|TOPSHOTS?|HANDOUT|EXCLUSIVE|Article thumbnail|Caption)"
+    r"\(FILES?\)|\b(?:FILES?(?: PHOTO)?|File [Pp]hoto|TOPSHOTS?|HANDOUT|EXCLUSIVE|Article thumbnail|Caption"
+    r"|ARCHIV[EO]?|dpatopbilder)"
     rf" ?(?::|{_DASH})"
 )
 _PLACE = rf"{_CAPITALISED}(?:,? {_CAPITALISED}){{0,5}}"
@@ -106,11 +113,40 @@ def tidy(caption: str) -> str:
     return "\n".join(" ".join(words) for words in lines if words)
 
 
-def strip_furniture(tidy_caption: str) -> Stripped:
+@lru_cache(512)  # A caption is stripped to find its language, and then again to be read.
+def strip_furniture(tidy_caption: str, language: str = "en") -> Stripped:
     text, rights = _cut(_RIGHTS, _CLUTTER.sub(" ", tidy_caption))
-    text, credits = _cut(_CREDITS, _LABELS.sub("", text).strip())
-    credit = max(map(_bare_credit, credits), key=len, default=None)
+    patterns = _CREDITS if language == "en" else _credits_in(language)
+    text, credits = _cut(patterns, _LABELS.sub("", text).strip())
+    credit = max((_bare_credit(credit, language) for credit in credits), key=len, default=None)
     return Stripped(_DATELINES.sub("\n\n", text).strip(), credit or None, "; ".join(rights) or None)
+
+
+@cache
+def _credits_in(language: str) -> tuple[str, ...]:
+    """The credits of a language other than English. Its pages also use the English forms."""
+    word = rf"(?i:{_labels_in(language)})"
+    label = rf"(?<![Ii]m )(?<!dem )(?<!la )(?<!l['’])(?:\b|(?=[A-Z])){word}(?: \(\d\))? ?:"
+    name = rf"(?:{_CAPITALISED}|\w{{2,20}}\.(?:com|net|de|fr|es|ch)|{_CREDIT_WORDS}|[/|,()«»+–-])"
+    names = rf"(?:{name} ?){{1,14}}+\Z"
+    after_stop = r"(?<=[\w)»\"'’]{3}[.!?…])[ |/·•—–-]{0,3}+"
+    return (
+        rf"[(\[] ?{label}[^()\[\]]{{0,200}}+[)\]]",
+        rf"(?<=.{{8}})(?:[|/·•—–-] ?)?(?:{label}|©)(?:{_NO_PROSE}|(?=[^.]{{0,60}}/[^.]{{0,60}}$)).{{0,160}}$",
+        rf"\A{label}(?: ?[A-ZÀ-Þ/]{{2,60}}\b(?!-)){{1,8}}",
+        # After the last full stop: a label or a slash, or nothing but names and no full stop of their own.
+        rf"{after_stop}(?:{word} |(?=.{{0,60}}[/|])){names}",
+        rf"{after_stop}(?![^,]{{0,80}},[^,]{{0,80}},){names}(?<![a-zà-ÿ)]\.)",
+        rf"{after_stop}{_BYLINE} ?/[^.]{{1,60}}\Z",
+        # With no full stop before it, a credit needs a bar, a slash or an agency.
+        rf" (?:\||[—–-] (?=.{{0,60}}?(?:/|\b{_AGENCY}))|{_AGENCY} - ) ?{names}",
+        rf"\b{_PROPER_WORD} {_PROPER_WORD} ?/ ?{_AGENCY}[^.]{{0,40}}\Z",
+        *_CREDITS,
+    )
+
+
+def _labels_in(language: str) -> str:
+    return "|".join(sorted(listed("credit-labels", language), reverse=True))
 
 
 def _cut(patterns: tuple[str, ...], text: str) -> tuple[str, list[str]]:
@@ -123,6 +159,9 @@ def _cut(patterns: tuple[str, ...], text: str) -> tuple[str, list[str]]:
     return text, list(dict.fromkeys(pieces))
 
 
-def _bare_credit(credit: str) -> str:
+def _bare_credit(credit: str, language: str) -> str:
+    if language != "en":
+        credit = re.sub(rf"^[ |/·—–-]*(?:(?i:{_labels_in(language)}) ?: ?)?", "", credit)
     label = r"mandatory|photo(?:graph)?(?:er|ed)?s?|foto|pictures?|images?|credits?|should read|by"
-    return re.sub(rf"^(?i:(?:{label})\b[ :.…]*)+| ?\(\d+[a-z]*$", "", credit)
+    credit += ")" * (credit.count("(") > credit.count(")"))
+    return re.sub(rf"^(?i:(?:{label})\b[ :.…]*)+| ?\(\d+[a-z]*\)$", "", credit)

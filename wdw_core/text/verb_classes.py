@@ -1,20 +1,35 @@
 """Verbs of one meaning share a class."""
 
+from functools import cache
 from pathlib import Path
 
 from wdw_core.errors import WdwError
 
 BUILT_IN = Path(__file__).with_name("verb-classes.txt")
+_TRANSLATED = Path(__file__).with_name("translated-verbs")
 
 
-def verb_classes(extra: Path | None = None) -> dict[str, str]:
-    """Verb -> class; a verb that is missing is its own class. The user's file `extra` wins."""
-    built_in = _read_classes(BUILT_IN)
-    if extra is None:
-        return built_in
-    own = _read_classes(extra)
+def verb_classes(extra: Path | None = None, *, translated: bool = True) -> dict[str, str]:
+    """Verb -> class; a verb that is missing is its own class. The user's file `extra` wins.
+
+    With `translated`, each verb of another language is there too, in the class of its English meaning.
+    """
+    own = _read_classes(extra) if extra else {}
     # Whoever moves "hug" into another class means its synonyms to follow.
-    return {verb: own.get(name, name) for verb, name in built_in.items()} | own
+    english = {verb: own.get(name, name) for verb, name in _read_classes(BUILT_IN).items()} | own
+    others = [translations(language) for language in translated_languages()] if translated else []
+    return {verb: english.get(name, name) for verbs in others for verb, name in verbs.items()} | english
+
+
+def translated_languages() -> list[str]:
+    return sorted(path.stem for path in _TRANSLATED.glob("*.txt"))
+
+
+@cache
+def translations(language: str) -> dict[str, str]:
+    """Maps the verbs that photos show, in a language other than English, to English verbs."""
+    verbs = _read_classes(_TRANSLATED / f"{language}.txt")
+    return {verb: english for verb, english in verbs.items() if verb != english}
 
 
 def class_of(verb: str | None, classes: dict[str, str]) -> str | None:

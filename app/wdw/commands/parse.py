@@ -11,7 +11,7 @@ import click
 
 from wdw.commands.options import workspace_option
 from wdw_core.captions.pairs import Reading
-from wdw_core.errors import Reason
+from wdw_core.errors import Reason, WdwError
 from wdw_core.text.verb_classes import class_of, verb_classes
 
 if TYPE_CHECKING:
@@ -30,8 +30,12 @@ def parse(file: Path | None, text: str | None, workspace: Path) -> None:
 
     own_classes = workspace / "verb-classes.txt"
     classes = verb_classes(own_classes if own_classes.exists() else None)
+    missing_models = set()
     for reading in _readings(read_rows(file) if file else [ManifestRow(1, caption=text)]):
         click.echo(json.dumps(_as_json(reading, classes), ensure_ascii=False, default=str))
+        missing_models.add(reading.detail)
+    if problems := sorted(filter(None, missing_models)):
+        raise WdwError("\n".join(problems))
 
 
 def _readings(rows: Iterable["ManifestRow"]) -> Iterator[Reading]:
@@ -58,5 +62,5 @@ def _readings(rows: Iterable["ManifestRow"]) -> Iterator[Reading]:
 def _as_json(reading: Reading, classes: dict[str, str]) -> dict[str, Any]:
     pairs = [asdict(pair) for pair in reading.pairs]
     for pair in pairs:
-        pair["verb_class"] = class_of(pair["verb"], classes)
-    return asdict(reading) | {"pairs": pairs}
+        pair["verb_class"] = class_of(pair.pop("sense") or pair["verb"], classes)
+    return {field: value for field, value in vars(reading).items() if field != "detail"} | {"pairs": pairs}
