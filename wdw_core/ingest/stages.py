@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import pyarrow as pa
 
-from wdw_core.errors import UnusableError
+from wdw_core.captions.pairs import Reading
+from wdw_core.errors import Reason, UnusableError
 from wdw_core.ingest.documents import entries
 from wdw_core.ingest.known_names import follow_roster, known_names
 from wdw_core.ingest.photos import photo_id_of, read_known_photo
@@ -168,7 +169,14 @@ class Parse(Stage):
         captions = list(dict.fromkeys(item["caption"] for item in items))
         parsed = parse_captions(captions, known_names=known_names(self.workspace))
         readings = dict(zip(captions, parsed, strict=True))
-        return [reading_row(readings[item["caption"]]) for item in items]
+        return [_stored(readings[item["caption"]]) for item in items]
+
+
+def _stored(reading: Reading) -> Row | UnusableError:
+    """A caption whose language's model is missing is not stored, so the next run tries it again."""
+    if reading.problem == Reason.MISSING_MODEL:
+        return UnusableError(reading.problem, str(reading.detail))
+    return reading_row(reading)
 
 
 def vision_for(settings: Settings) -> "Vision":

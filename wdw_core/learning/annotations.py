@@ -24,18 +24,23 @@ _NO_TEXT = pa.scalar(None, pa.string())
 
 
 def described_documents(workspace: Workspace, key_range: KeyRange) -> pa.Table:
-    """The documents, with their captions' date, credit and rights, and any `problem` in parsing."""
+    """The documents, with their captions' date, credit, rights and language, and any `problem` in parsing."""
     documents = read_documents(workspace, key_range)
     columns = [name for name in schemas.READINGS.names if name != "pairs"]
     readings = looked_up(documents["reading_id"], workspace.readings.read(key_range, columns))
     stored, stated = documents["rights"], readings["rights"]
     unparsed = pc.and_(documents["reading_id"].is_valid(), readings["reading_id"].is_null())
+    failures = looked_up(documents["reading_id"], workspace.failures(workspace.readings).read(key_range))
     details = {
         # A file's date is often a camera's wrong clock, or the day of an edit.
         "taken": pc.coalesce(documents["taken"], readings["taken"], documents["embedded_taken"]),
         "credit": pc.coalesce(documents["credit"], readings["credit"]),
         "rights": pc.coalesce(pc.binary_join_element_wise(stored, stated, "; "), stored, stated),
-        "problem": pc.if_else(unparsed, Reason.UNFINISHED.value, readings["problem"]),
+        "problem": pc.if_else(
+            unparsed, failures["reason"].fill_null(Reason.UNFINISHED.value), readings["problem"]
+        ),
+        "problem_detail": pc.if_else(unparsed, failures["detail"], _NO_TEXT),
+        "language": readings["language"],
     }
     return pa.table({name: documents[name] for name in documents.column_names} | details)
 
@@ -62,7 +67,9 @@ def annotate(
     confidence[links.person[best]] = np.minimum(found.marginals[best], doubts.limit[links.person[best]])
 
     has_verb = pa.array(shard.pairs.verb != NO_VERB)
-    said = {name: pc.if_else(has_verb, loaded.pairs[name], _NO_TEXT) for name in ("verb", "verb_class")}
+    said = {
+        name: pc.if_else(has_verb, loaded.pairs[name], _NO_TEXT) for name in ("verb", "verb_class", "phrase")
+    }
     said |= {"name": pa.array(labels[:, 0], pa.string()), "name_id": pa.array(labels[:, 1], pa.string())}
     said["mention"] = pc.if_else(captioned, loaded.pairs["mention"], _NO_TEXT)
     pairs = pa.table({name: loaded.pairs[name] for name in loaded.pairs.column_names} | said)
@@ -115,7 +122,10 @@ def skipped(
     failures = looked_up(photo_ids, workspace.failures(workspace.photos).read(key_range))
     of_photo = pc.if_else(was_seen, no_face, failures["reason"].fill_null(Reason.UNFINISHED.value))
     tables = []
-    for reasons, details in ((of_photo, failures["detail"]), (documents["problem"], _NO_TEXT)):
+    for reasons, details in (
+        (of_photo, failures["detail"]),
+        (documents["problem"], documents["problem_detail"]),
+    ):
         details = pc.coalesce(details, mapped(reasons, DETAILS.get, pa.string()))
         table = table_of(schemas.SKIPPED, documents, reason=reasons, detail=details)
         tables.append(table.filter(reasons.is_valid()))

@@ -82,7 +82,7 @@ def load_shard(
     person_count = lengths(photos["persons"])
     photos = photos.drop_columns("persons")
 
-    pair_lists = pc.coalesce(documents["pairs"], readings["pairs"])
+    pair_lists = pc.coalesce(documents["pairs"].cast(readings["pairs"].type), readings["pairs"])
     pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
     photo_ids, mentions = documents["photo_id"].to_pylist(), pairs["mention"].to_pylist()
     tags = file_tags(documents["tags"], photos, persons.box, person_count, mentions, pair_count)
@@ -92,7 +92,9 @@ def load_shard(
     constraints = constraints_of(decisions, photo_ids, persons.box, person_count, mentions, pair_count)
     pairs, pair_count = _with_added(pairs, pair_count, constraints.added)
     classes = verb_classes(workspace.verb_classes)
-    verb_class = mapped(pairs["verb"], lambda verb: class_of(verb, classes), pa.string())
+    verb_class = mapped(
+        pc.coalesce(pairs["sense"], pairs["verb"]), lambda verb: class_of(verb, classes), pa.string()
+    )
     keys = mapped(pairs["mention"], mention_key, pa.int64())
     meant, chosen_ids = _meant_names(numbers(keys), pair_count, constraints, decisions)
     number = partial(link_numbers, person_count=person_count, pair_count=pair_count)

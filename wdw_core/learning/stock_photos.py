@@ -15,7 +15,7 @@ from wdw_core.workspace.tables import RESULT_ROW_GROUP, KeyRange, StoredTable
 _NAMED = """
 CREATE TEMP TABLE named AS
 SELECT document_id, photo_id, copy_group, most_persons,
-       unnest(coalesce(documents.pairs, readings.pairs)).name AS name
+       unnest(coalesce([p.name FOR p IN documents.pairs], [p.name FOR p IN readings.pairs])) AS name
 FROM documents JOIN copies USING (photo_id) LEFT JOIN readings USING (reading_id) WHERE copies.copies > 2
 """
 

@@ -36,7 +36,7 @@ def _from_format_1(workspace: Workspace) -> None:
     photo_ids = {*workspace.corrections.distinct("photo_id"), *workspace.tombstones.distinct("photo_id")}
     pictures = pictures_of(workspace, photo_ids)
     people = workspace.result.annotations.by_photo(photo_ids) if workspace.has_result else {}
-    verbs = known_verbs(verb_classes(workspace.verb_classes))
+    verbs = known_verbs(verb_classes(workspace.verb_classes, translated=False))
 
     def correction(row: Row) -> Row:
         mentions = [row["mention"]] if row["mention"] else []
@@ -52,8 +52,8 @@ def _from_format_1(workspace: Workspace) -> None:
 
 
 def _add_empty_columns(result: Result) -> None:
-    """The annotations gain the columns that the next learning fills."""
-    for table in (result.annotations, result.uncorrected.annotations, result.constrained):
+    """The annotations and pairs gain the columns that the next learning fills."""
+    for table in (result.annotations, result.uncorrected.annotations, result.constrained, result.pairs):
         for part in _outdated(table):
             write_table(dataset(part, table.schema).to_table(), part, RESULT_ROW_GROUP)
 

@@ -40,7 +40,10 @@ _PICTURE = [*_texts("photo_id"), *_columns(_INT, "width", "height"), ("fingerpri
 PHOTOS = pa.schema([*_PICTURE, ("persons", pa.list_(PERSON)), ("turn", pa.int8())])
 PICTURES = pa.schema([*_PICTURE, ("persons", pa.list_(pa.struct(_BOX))), ("turn", pa.int8())])
 """The photos table, read without its descriptors."""
-READINGS = pa.schema([*_texts("reading_id"), _PAIRS, *_CREDITS, *_texts("problem")])
+PARSED_PAIRS = pa.list_(pa.struct([*_texts("name", "verb"), *_CUES, *_texts("phrase", "sense")]))
+READINGS = pa.schema(
+    [*_texts("reading_id"), ("pairs", PARSED_PAIRS), *_CREDITS, *_texts("problem", "language")]
+)
 FAILURES = pa.schema(_texts("key", "reason", "detail"))
 DOCUMENT_IDS = pa.schema(_texts("document_id"))
 STOCK_USES = pa.schema(_IDS)
@@ -62,10 +65,12 @@ PEOPLE = pa.schema([*CENTRES, *_texts("name", "name_id"), ("certainty", _FLOAT)]
 MENTIONS = pa.schema([("key", pa.int64()), *_texts("mention", "mention_id", "name", "name_id")])
 
 # The result.
-_DOCUMENT = [*_IDS, *_texts("copy_group"), *_ORIGIN, *_DETAILS]
+_DOCUMENT = [*_IDS, *_texts("copy_group"), *_ORIGIN, *_DETAILS, *_texts("language")]
 _LABEL = _texts("mention", "name", "verb", "name_id", "verb_class")
 _EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by", "face_group", "outside_id", "doubt")]
 ANNOTATIONS = pa.schema([*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE])
-PAIRS = pa.schema([*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, ("person", _INT)])
 NAMES = pa.schema(_texts("name"))
+PAIRS = pa.schema(
+    [*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, ("person", _INT), *_texts("phrase")]
+)
 CONSTRAINED = pa.schema([*ANNOTATIONS, ("corrections", _TEXT_LIST)])

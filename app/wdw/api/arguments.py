@@ -37,6 +37,7 @@ class Filters(TypedDict, total=False):
     face_group: Words | None
     name_id: Words | None
     where: Words | Mapping[str, Any] | None
+    language: Words | None
 
 
 class LearningKeywords(TypedDict, total=False):

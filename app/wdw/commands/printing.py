@@ -59,6 +59,11 @@ def show_summary(summary: "Summary", workspace: Path) -> None:
         )
     if unread := summary.skipped.get(Reason.UNREAD_VALUE):
         lines["Unread"] = f"{unread:,} dates or other details; `wdw status` shows why"
+    if waiting := summary.skipped.get(Reason.MISSING_MODEL):
+        lines["Waiting"] = (
+            f"{plural(waiting, 'caption')} whose language's model could not be fetched; "
+            "`wdw status` shows why, and the next run tries again"
+        )
     if Reason.SHRUNK_PHOTOS in summary.skipped:
         lines["Small"] = (
             "img2dataset shrank these photos to 256 px, too small for most faces; use --resize_mode no"

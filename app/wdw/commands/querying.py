@@ -33,6 +33,7 @@ _FILTERS = {
     "face_group": ("--face-group", "ID", "One unnamed person: `wdw count --by face_group` lists them."),
     "name_id": ("--name-id", "ID", "One person, by the name_id of the annotations."),
     "where": ("--where", "COLUMN=VALUE", "A column of the roster: party=Labour."),
+    "language": ("--language", "CODE", "The caption's language: en, de, fr or es."),
 }
 
 

@@ -69,7 +69,7 @@ class Catalog(Database):
         """Maps each verb of this result, and each of its synonyms, to its class."""
         query = "SELECT DISTINCT verb, verb_class FROM annotations WHERE verb IS NOT NULL ORDER BY ALL"
         found = {row["verb"]: row["verb_class"] or row["verb"] for row in self.rows(query)}
-        return verb_classes(self.workspace.verb_classes) | found
+        return verb_classes(self.workspace.verb_classes, translated=False) | found
 
     @property
     def has_topics(self) -> bool:

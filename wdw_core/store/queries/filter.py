@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Self
 
+from wdw_core.captions.lexicon import FOLDERS
 from wdw_core.errors import WdwError
 
 _LONGEST_TEXT = 300
@@ -37,6 +38,7 @@ class Filter:
     name_id: Texts = None
     where: Texts = None
     """Columns of the roster: 'party=Labour'. Values of one column mean either."""
+    language: Texts = None
 
     def __post_init__(self) -> None:
         """Stores one value as itself and several as a tuple, so that equal filters compare equal."""
@@ -106,6 +108,14 @@ def _column_and_value(text: str) -> str:
     return _text(text)
 
 
+def _language(text: str) -> str:
+    """Reads "de" or "German"."""
+    codes = {name: code for code, folder in FOLDERS.items() for name in (code, folder)}
+    if not (code := codes.get(text.strip().lower())):
+        raise ValueError
+    return code
+
+
 def _within(number: float, most: float) -> float:
     if not 0 <= number <= most:
         raise ValueError
@@ -119,5 +129,6 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "min_confidence": (lambda text: _within(float(text), 1), "a number from 0 to 1"),
     "labelled_by": (_labeller, " or ".join(LABELLERS)),
     "where": (_column_and_value, "a column of the roster and a value, such as party=Labour"),
+    "language": (_language, " or ".join(FOLDERS)),
     "topic": (lambda text: _within(int(text), 2**31), "a topic's number"),
 }

@@ -20,6 +20,7 @@ _CONDITIONS = {
     "name_id": among("name_id", "name_id"),
     "labelled_by": among("labelled_by", "labelled_by"),
     "face_group": among("face_group", "face_group"),
+    "language": among("language", "language"),
     "since": f"{DAY} >= $since[1]",
     "until": f"{DAY} <= $until[1]",
     "min_confidence": "confidence >= $min_confidence[1]::FLOAT",

@@ -1,0 +1,99 @@
+"""Captions of several languages, from the parsing stage to a search."""
+
+import pyarrow as pa
+import pytest
+from click.testing import CliRunner
+
+import wdw
+from support.commands import table
+from support.workspaces import Shot, add, label
+from wdw.commands.parse import parse
+from wdw_core.captions.tagged import model
+from wdw_core.errors import WdwError
+from wdw_core.ingest.stages import Parse
+from wdw_core.workspace import schemas
+from wdw_core.workspace.tables import write_table
+
+CAPTIONS = {
+    "en.jpg": "Angela Merkel waves to the crowd.",
+    "de.jpg": "Bundeskanzlerin Angela Merkel winkt im Rathaus.",
+    "speech.jpg": "Angela Merkel hält eine Rede.",
+    "it.jpg": "La cancelliera saluta la folla a Roma.",
+}
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = add(tmp_path, [Shot(name, [1], ["Angela Merkel"]) for name in (*CAPTIONS, "pairs.jpg")])
+    rows = workspace.documents.read().to_pylist()
+    for row in rows:
+        if caption := CAPTIONS.get(row["file_name"]):
+            row.update(caption=caption, pairs=None, reading_id=row["photo_id"] + "0")
+    write_table(pa.Table.from_pylist(rows, schemas.DOCUMENTS), workspace.documents.path)
+    return workspace
+
+
+def without_german(patch):
+    """The model's download fails, as it does with no network."""
+
+    def model_of(grammar):
+        raise WdwError("de_core_news_md could not be fetched")
+
+    patch.setattr(model, "model_of", model_of)
+
+
+def run(workspace):
+    """Returns the number of captions that were left to parse."""
+    stage = Parse(workspace)
+    count = stage.plan()
+    stage.run(range(count))
+    label(workspace)
+    return count
+
+
+def found(workspace, *text, **filters):
+    return sorted(wdw.open(workspace.root).search(*text, **filters)["file_name"].to_pylist())
+
+
+def test_language_and_phrase_are_stored_and_a_class_spans_languages(workspace):
+    run(workspace)
+
+    languages = {row["file_name"]: row["language"] for row in table(workspace.root)}
+    assert languages == {
+        "en.jpg": "en",
+        "de.jpg": "de",
+        "speech.jpg": "de",
+        "it.jpg": None,
+        "pairs.jpg": None,
+    }
+    pairs = {row["file_name"]: row for row in table(workspace.root, "pairs")}
+    assert [pairs["speech.jpg"][key] for key in ("verb", "verb_class", "phrase")] == [
+        "halten",
+        "speak",
+        "hält eine Rede",
+    ]
+    assert found(workspace, "merkel waving") == found(workspace, "winken") == ["de.jpg", "en.jpg"]
+    assert found(workspace, "waving", language="German") == ["de.jpg"]
+    with pytest.raises(WdwError, match="language: expected en or de"):
+        found(workspace, language="klingon")
+
+
+def test_captions_wait_for_a_model_that_cannot_be_fetched(workspace, monkeypatch):
+    with monkeypatch.context() as patch:
+        without_german(patch)
+        assert run(workspace) == 4
+    waiting = [row for row in table(workspace.root, "skipped") if row["reason"] == "missing_model"]
+    assert sorted(row["file_name"] for row in waiting) == ["de.jpg", "speech.jpg"]
+    assert "could not be fetched" in waiting[0]["detail"]
+    assert found(workspace, "waving") == ["en.jpg"]
+
+    assert run(workspace) == 2
+    assert found(workspace, "waving") == ["de.jpg", "en.jpg"]
+    assert {row["reason"] for row in table(workspace.root, "skipped")} == {"not_english"}
+
+
+def test_the_parse_command_fails_without_the_model(monkeypatch):
+    without_german(monkeypatch)
+    result = CliRunner().invoke(parse, ["--text", CAPTIONS["de.jpg"]])
+    assert '"problem": "missing_model"' in result.stdout
+    assert "could not be fetched" in str(result.exception)
