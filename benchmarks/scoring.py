@@ -1,5 +1,6 @@
 """Runs on the benchmark data, and the figures of its own scorer with bootstrap intervals."""
 
+import hashlib
 import importlib.util
 import os
 import shutil
@@ -89,3 +90,8 @@ def learn_here(root: Path, options: LearningOptions) -> Path:
     with writing(root) as workspace:
         learn(workspace, options)
     return root
+
+
+def is_held_out(file_name: str | Path) -> bool:
+    """True for half of all photos, by a hash of the base name."""
+    return hashlib.sha256(Path(file_name).name.encode()).digest()[0] % 2 == 1

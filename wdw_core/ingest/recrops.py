@@ -24,9 +24,9 @@ _CODE_BITS, _NEAR_CODE_BITS = 256, 50
 _MOST_PARTNERS = 4
 """A face is compared with this many others at most, which bounds the cost of an often pictured person."""
 _LEAST_COSINE, _LEAST_OVERLAP = 0.8, 0.2
-_LEAST_MATCH = 1.43
+_LEAST_MATCH = 1.48
 """The sum of the faces' cosine and the overlap's correlation. A typical crop has 0.95 and 0.62."""
-_WIDE_OVERLAP, _WIDE_SLOPE = 0.6, 0.2
+_WIDE_OVERLAP, _WIDE_SLOPE = 0.6, 0.1
 """Crops that have most of their area in common correlate better, so they must reach more."""
 _ZOOMS, _MOST_GAINED_BY_ZOOM = (0.92, 0.96, 1.04, 1.08), 0.25
 """A face's box gives the scale only to within a few percent, so these corrections are tried too."""
