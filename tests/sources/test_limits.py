@@ -125,3 +125,12 @@ def test_a_parquet_column_that_inflates_too_far_is_refused(tmp_path, monkeypatch
     write(tmp_path, {"a.parquet": parquet([{"jpg": bytes(1_000_000)}], compression="zstd")})
     with pytest.raises(WdwError, match="column jpg inflates"):
         read(tmp_path / "a.parquet")
+
+
+def test_a_damaged_parquet_footer_does_not_abort_the_process(tmp_path):
+    data = parquet([{"file_name": "a.jpg"}])
+    # The column becomes required, which its histogram of nulls then contradicts.
+    damaged = data.replace(b"\x25\x02\x18\x09file_name", b"\x25\x00\x18\x09file_name")
+    assert damaged != data
+    with pytest.raises(WdwError, match="histogram"):
+        read(write(tmp_path, {"a.parquet": damaged}) / "a.parquet")

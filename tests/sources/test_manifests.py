@@ -12,6 +12,7 @@ from wdw_core.captions.pairs import Pair
 from wdw_core.errors import WdwError
 from wdw_core.sources.manifests import json_items
 from wdw_core.sources.manifests.rows import read_rows
+from wdw_core.store.review.requests import read_requests
 
 
 @pytest.fixture
@@ -199,3 +200,12 @@ def test_another_encoding_is_read_if_it_is_marked_or_given(manifest, name, text)
     assert "--encoding" in skip.detail
     with pytest.raises(WdwError, match="--encoding klingon"):
         manifest(name, text, encoding="klingon")
+
+
+def test_corrections_come_from_a_workbook_and_never_from_another_encoding(tmp_path):
+    book = workbook(Sheet=[["File name", "Person", "Name"], ["a.jpg", 1, "José Muñoz"]])
+    write(tmp_path, {"all.xlsx": book, "all.csv": "file_name,person,name\na.jpg,1,José".encode("cp1252")})
+    [request] = read_requests(tmp_path / "all.xlsx")
+    assert (request.file_name, request.person, request.name) == ("a.jpg", 1, "José Muñoz")
+    with pytest.raises(WdwError, match="line 2: it is not UTF-8"):
+        read_requests(tmp_path / "all.csv")

@@ -1,19 +1,20 @@
-"""A tiny HEIC, since the library that we depend on cannot write one.
+"""A HEIC of 64 by 96 pixels, grey with a red corner, stored on its side as by a phone."""
 
-It is 64 by 96 pixels, grey with a red corner, and stored on its side (orientation 6) as by a phone.
-Its EXIF description is "in HEIC".
-"""
+import io
 
-import base64
+import pillow_heif
+from PIL import Image
+from PIL.ExifTags import Base
 
 RED_CORNER = (8, 8)
-HEIC = base64.b64decode(
-    "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAaFtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAA"
-    "ADRpbG9jAAAAAERAAAIAAQAAAAABxQABAAAAAAAAACAAAgAAAAAB5QABAAAAAAAAADgAAAA4aWluZgAAAAAAAgAAABVpbmZlAgAA"
-    "AAABAABodmMxAAAAABVpbmZlAgAAAQACAABFeGlmAAAAAA5waXRtAAAAAAABAAAA4GlwcnAAAADAaXBjbwAAAHhodmNDAQNwAAAA"
-    "kAAAAAAAHvAA/P34+AAADwNgAAEAGEABDAH//wNwAAADAJAAAAMAAAMAHroCQGEAAQArQgEBA3AAAAMAkAAAAwAAAwAeoDCBBZbq"
-    "SSmubgIaDAgAAAMAyAAAAwAIQGIAAQAHRAHBcrAiQAAAABNjb2xybmNseAABAA0ABoAAAAAUaXNwZQAAAAAAAABgAAAAQAAAABBw"
-    "aXhpAAAAAAMICAgAAAAJaXJvdAMAAAAYaXBtYQAAAAAAAAABAAEFgQIDBIUAAAAaaXJlZgAAAAAAAAAOY2RzYwACAAEAAQAAAGBt"
-    "ZGF0AAAAHCgBr1j4q1ZQyL//8V/r/3+7UPsSxHyGZaTu0oAAAAAGRXhpZgAATU0AKgAAAAgAAgEOAAIAAAAIAAAAJgESAAMAAAAB"
-    "AAYAAAAAAABpbiBIRUlDAA=="
-)
+
+
+def _heic():
+    upright, exif, file = Image.new("RGB", (64, 96), "grey"), Image.Exif(), io.BytesIO()
+    upright.paste("red", (0, 0, 32, 32))
+    exif[Base.Orientation], exif[Base.ImageDescription] = 6, "in HEIC"
+    pillow_heif.from_pillow(upright.transpose(Image.Transpose.ROTATE_90)).save(file, exif=exif.tobytes())
+    return file.getvalue()
+
+
+HEIC = _heic()

@@ -5,9 +5,9 @@ import re
 import struct
 from contextlib import suppress
 
-from pi_heif import register_heif_opener
 from PIL import Image, ImageFile, PngImagePlugin, TiffImagePlugin
 from PIL.ExifTags import Base
+from pillow_heif import register_heif_opener
 
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.vision.png_metadata import png_metadata

@@ -5,9 +5,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate, repeat
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -17,18 +19,22 @@ from wdw_core.sources.files.streams import OpenPart, Stream, as_os_errors
 
 _PHOTOS_AT_ONCE = 16
 _ROWS_AT_ONCE = 256
+_CHUNKS = """
+SELECT row_group_id, column_id, total_uncompressed_size, total_compressed_size, num_values, stats_null_count
+FROM parquet_metadata(?)
+"""
 
 
 def parquet_records(stream: Stream, table_location: str, stamp: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """A column of photos gives a `Cell` for each row, and its bytes are not read."""
     with as_os_errors():
-        table = _open(stream)
+        table, chunks = _open(stream)
         leaves = {field.name: leaf for field in table.schema_arrow if (leaf := _photo_leaf(field))}
         paths = [f"{name}.path" for name, leaf in leaves.items() if leaf != name]
         columns = [field.name for field in table.schema_arrow if field.name not in leaves] + paths
         position = 0
         for group in range(table.num_row_groups):
-            filled = {name: _filled(table, group, leaf) for name, leaf in leaves.items()}
+            filled = {name: _filled(table, group, leaf, chunks[group, leaf]) for name, leaf in leaves.items()}
             for record in _rows(table, group, columns):
                 for name, leaf in leaves.items():
                     path = (record.get(name) or {}).get("path")
@@ -40,7 +46,7 @@ def parquet_records(stream: Stream, table_location: str, stamp: str) -> Iterator
 
 @contextmanager
 def open_parts(file: Stream) -> Iterator[OpenPart]:
-    yield _Cursor(_open(file)).open_cell
+    yield _Cursor(_open(file)[0]).open_cell
 
 
 class _Cursor:
@@ -67,18 +73,27 @@ class _Cursor:
         return io.BytesIO(self._cells[position - self._first].as_py() or b"")
 
 
-def _open(stream: Stream) -> pq.ParquetFile:
+class _Chunk(NamedTuple):
+    """One column of one row group."""
+
+    inflated_bytes: int
+    packed_bytes: int
+    values: int
+    nulls: int | None
+
+
+def _open(stream: Stream) -> tuple[pq.ParquetFile, dict[tuple[int, str], _Chunk]]:
+    """Returns the table, and its chunks by row group and column."""
     table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-    for group in range(table.num_row_groups):
-        for chunk in _chunks(table, group):
-            if chunk.total_uncompressed_size > limits.most_inflated(chunk.total_compressed_size):
-                raise OSError(f"column {chunk.path_in_schema} inflates over {limits.MOST_INFLATION} times")
-    return table
-
-
-def _chunks(table: pq.ParquetFile, group: int) -> Iterator[pq.ColumnChunkMetaData]:
-    metadata = table.metadata.row_group(group)
-    return map(metadata.column, range(metadata.num_columns))
+    # Arrow aborts the process when it is asked about a damaged chunk, so DuckDB reads the footer.
+    with TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1}) as database:
+        table.metadata.write_metadata_file(footer := f"{folder}/footer.parquet")
+        rows = database.execute(_CHUNKS, [footer]).fetchall()
+    chunks = {(group, table.schema.column(column).path): _Chunk(*rest) for group, column, *rest in rows}
+    for (_, path), chunk in chunks.items():
+        if chunk.inflated_bytes > limits.most_inflated(chunk.packed_bytes):
+            raise OSError(f"column {path} inflates over {limits.MOST_INFLATION} times")
+    return table, chunks
 
 
 def _photo_leaf(field: pa.Field) -> str | None:
@@ -96,13 +111,11 @@ def _rows(table: pq.ParquetFile, group: int, columns: list[str]) -> Iterator[dic
         yield from batch.to_pylist()
 
 
-def _filled(table: pq.ParquetFile, group: int, leaf: str) -> Iterator[bool]:
+def _filled(table: pq.ParquetFile, group: int, leaf: str, chunk: _Chunk) -> Iterator[bool]:
     """Yields whether each row has bytes. The column is read only if its statistics do not tell."""
-    chunk = next(chunk for chunk in _chunks(table, group) if chunk.path_in_schema == leaf)
-    nulls = chunk.statistics.null_count if chunk.statistics else None
     # img2dataset's status column tells the rest.
-    if nulls in (0, chunk.num_values) or {"status", "error_message"} <= set(table.schema_arrow.names):
-        return repeat(nulls != chunk.num_values)
+    if chunk.nulls in (0, chunk.values) or {"status", "error_message"} <= set(table.schema_arrow.names):
+        return repeat(chunk.nulls != chunk.values)
     return (valid for cells in _photo_batches(table, group, leaf) for valid in cells.is_valid().to_pylist())
 
 

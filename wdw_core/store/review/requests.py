@@ -12,7 +12,8 @@ from wdw_core.corrections.log import Action, Correction, batches_in_force, histo
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import check_one_photo
 from wdw_core.sources.manifests.columns import column_key
-from wdw_core.sources.manifests.records import read_records
+from wdw_core.sources.manifests.records import as_file, place_in, read_records
+from wdw_core.text.safe import valid_utf8
 from wdw_core.text.typed import is_no_value, is_nobody
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, box_of, overlapping
@@ -39,13 +40,16 @@ class Request:
 def read_requests(path: Path) -> list[Request]:
     """Reads a table of file_name, person, and any of name, verb and action. Blank rows are passed over."""
     requests = []
-    for number, record in read_records(path, {"filename", "person"}):
-        place = f"{path}, line {number}: "
+    file = as_file(path)
+    for number, record in read_records(file, {"filename", "person"}):
+        place = f"{place_in(file, number)}: "
         if isinstance(record, str):
             raise WdwError(place + record)
         cells = {
             column_key(column): "" if cell is None else str(cell).strip() for column, cell in record.items()
         }
+        if any(valid_utf8(cell) != cell for cell in cells.values()):
+            raise WdwError(f"{place}it is not UTF-8 text; save the table as UTF-8 or as .xlsx")
         action, person = column_key(cells.get("action", "")), cells.get("person", "").removesuffix(".0")
         action = "" if is_no_value(cells.get("action", "")) else action
         if action not in _ACTIONS:
