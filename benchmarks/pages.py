@@ -1,6 +1,7 @@
 """Measures how many captions a harvest finds on saved pages: python benchmarks/pages.py SHARED
 
 The pages are also scored with their hints taken away, which shows how much rests on layout alone.
+The pages in `written_pages` were written by a language model to imitate news sites.
 """
 
 import argparse
@@ -39,6 +40,14 @@ VARIANTS: dict[str, Callable[[bytes], bytes]] = {
     "layout only": leave_only_layout,
 }
 
+
+def score(pages: Path, truth: Path, shared: Path) -> str:
+    with TemporaryDirectory() as crawl:
+        manifest = harvest([str(pages)], crawl, HarvestOptions(download=False)).manifest
+        command = [sys.executable, shared / "tools/score.py", "pages", manifest, truth]
+        return subprocess.check_output(command, text=True).strip()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
@@ -47,6 +56,7 @@ if __name__ == "__main__":
         with TemporaryDirectory() as folder:
             for path in (shared / "data/pages").glob("*.html.gz"):
                 Path(folder, path.stem).write_bytes(change(gzip.decompress(path.read_bytes())))
-            manifest = harvest([folder], Path(folder, "crawl"), HarvestOptions(download=False)).manifest
-            score = [shared / "tools/score.py", "pages", manifest, shared / "data/pages.truth.jsonl"]
-            print(f"{name:22}", subprocess.check_output([sys.executable, *score], text=True).strip())
+            print(f"{name:22}", score(Path(folder), shared / "data/pages.truth.jsonl", shared))
+    for truth in sorted(Path(__file__).with_name("written_pages").glob("*.truth.jsonl")):
+        part = truth.name.removesuffix(".truth.jsonl")
+        print(f"{'written, ' + part:22}", score(truth.with_name(part), truth, shared))

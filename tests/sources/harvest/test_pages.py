@@ -88,6 +88,10 @@ LAYOUTS = {
     "in the picture's paragraph": "<p>{}<br><em>{}</em></p>".format,
     "heading in a figure": "<figure>{}<h2>{}</h2></figure>".format,
     "repeated for small screens": lambda image, text: figure(image, f"<p>{text[:20]}…</p><p>{text}</p>"),
+    "titled slide": "<div><div>{}</div><div><h2>The day in pictures</h2><p>{}</p></div></div>".format,
+    "dated slide": "<div><div>{}</div><div><p>{}</p><time>Monday</time></div></div>".format,
+    "linked to its own page": '<div><a href="/photo">{}</a><div>{}</div></div>'.format,
+    "blurred copy first": lambda image, text: figure(image.replace(".jpg", ".jpg?w=40") + image, text),
     "counted": lambda image, text: figure(image, f"<span>2/3</span>{text}"),
     "copyright first": lambda image, text: figure(image, f"<span>© Archive</span>{text[:-1]}<b>.</b>"),
 }
@@ -106,6 +110,10 @@ def test_each_picture_gets_its_own_caption_in_any_layout(layout):
         (f'<div>{IMAGE}</div><div class="description"><p>{TEXT}</p></div>', TEXT),
         (f'<div><h2>Gallery</h2><img src="/a.jpg" alt="{TEXT}"><p>{TEXT}</p></div>', TEXT),
         (f'<p>{IMAGE}</p><p class="x">{TEXT} (Photo by Ann Lee)</p>', f"{TEXT} (Photo by Ann Lee)"),
+        (f'<div>{IMAGE}<div><h3>In the picture</h3><p class="description">{TEXT}</p></div></div>', TEXT),
+        (f'<p class="has-caption">{IMAGE}</p><p class="x">{TEXT}</p>', TEXT),
+        (f"<div>{IMAGE}<div>あいさつする山田市長</div></div>", "あいさつする山田市長"),
+        (f'<div><img src="/a.jpg" alt="Ann"><div><a href="/ann">Ann</a>: {TEXT}</div></div>', f"Ann: {TEXT}"),
         (f'<div class="has-comments"><div>{STORY * 3}{figure()}</div></div>', TEXT),
     ],
 )
@@ -123,10 +131,38 @@ def test_a_single_caption_is_told_from_the_story(body, caption):
         f"<div><p>Sign up for our letter today</p>{IMAGE}</div>",
         f'<div>{IMAGE}</div><div class="description">{TEXT}</div>',
         f"<div>{IMAGE}<h3><a href=/other>Bridge</a></h3><p>{TEXT}</p></div>",
+        f'<p class="no-caption">{IMAGE}</p>',
+        f"<div>{IMAGE}<h3>Bridge</h3><p>It took nine years.</p><a href=/other>More</a></div>" * 2,
+        f"<section><h2>The plan</h2>{IMAGE}<p>It took nine years.</p><p>It was worth it.</p></section>" * 3,
+        '<div><img src="/a.jpg" alt="Ann"><div><a href="/ann">Ann</a><p>She writes on sport.</p></div></div>',
+        f"<div><a href=/ann>{IMAGE}</a><div><a href=/ann>Ann</a> writes on sport and money.</div></div>" * 2,
+        f'<div><a href="https://shop.example">{IMAGE}</a><div>Switch today and save.</div></div>' * 2,
+        f"<div>{IMAGE}<div><a href=/other>{TEXT}</a><div>It took nine years and cost more.</div></div></div>",
+        f"<div>{IMAGE}<img src=/b.jpg></div><div>{STORY[: len(STORY) // 2]}</div>",
     ],
 )
 def test_the_story_its_summary_and_advertisements_are_no_captions(body):
     assert found(page(body, f'<meta name="description" content="{TEXT}">')) == []
+
+
+@pytest.mark.parametrize(
+    ("lists", "item"),
+    [
+        ("<table><tr>{}</tr><tr>{}</tr></table>", "<td>{}</td>"),
+        ('<div><div>{}</div><div class="captions">{}</div></div>', "<div><p>{}</p></div>"),
+        ("<div><ul>{}</ul></div><div><ul>{}</ul></div>", "<li>{}</li>"),
+    ],
+)
+def test_a_list_of_pictures_is_paired_with_the_list_of_captions_after_it(lists, item):
+    captions = {f"/{n}.jpg": f"The mayor opens bridge {n}." for n in range(3)}
+    pictures = "".join(item.format(f'<img src="{src}">') for src in captions)
+    body = lists.format(pictures, "".join(map(item.format, captions.values())))
+    assert found(page(body)) == list(captions.items())
+
+
+def test_a_caption_and_its_credit_are_not_shared_out_between_two_pictures():
+    body = figure(f"<div>{IMAGE}<img src=/b.jpg></div>", f"<p>{TEXT}</p><p class=credit>City archive</p>")
+    assert found(page(body)) == [("/a.jpg", TEXT), ("/b.jpg", TEXT)]
 
 
 def test_neighbours_keep_their_own_captions():

@@ -13,10 +13,11 @@ from wdw_core.sources.harvest.findings import Photo
 from wdw_core.sources.harvest.layout import Layout
 from wdw_core.sources.harvest.markup import labels_of, text_of
 from wdw_core.sources.harvest.picture_captions import CaptionFinder
-from wdw_core.sources.harvest.renditions import Rendition, largest_rendition, pixels, renditions_of
+from wdw_core.sources.harvest.renditions import Rendition, largest_rendition, pixels, renditions_of, width_in
 
 MOST_IMAGES = 1000
 _SMALLEST_WIDTH = 150
+_WIDEST_BLUR = 50  # A page shows such a tiny copy while the photo loads.
 _MOST_RENDITIONS = 100
 
 _UNREAD = ("script", "style", "svg", "button", "select", "label", "iframe", "video", "template", "noscript")
@@ -28,7 +29,6 @@ _ELSEWHERE = re.compile(
     r"\b(related|teasers?|promo|recommend\w*|recirc\w*|newsletter|trending|most (read|popular)|advert\w*"
     r"|author|byline|comments?)\b"
 )
-_PHOTO_LINK = re.compile(r"\.(jpe?g|png|webp|avif|gif)\b", re.I)
 
 
 def find_photos(root: HtmlElement, base: str) -> tuple[list[Photo], list[Skip]]:
@@ -96,6 +96,7 @@ def _is_emblem(image: HtmlElement, rendition: Rendition) -> bool:
     name = re.findall(r"[a-z]+", path.rpartition("/")[2])
     return (
         rendition.width < _SMALLEST_WIDTH
+        or (width_in(rendition.url) or rendition.width) <= _WIDEST_BLUR
         or path.endswith((".svg", ".ico"))
         or bool(_EMBLEM.search(labels_of(image)))
         # A long name is a headline, which may well speak of a logo or an icon.

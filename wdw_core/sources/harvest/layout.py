@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise, takewhile
 
 from lxml import etree
 from lxml.html import HtmlElement, defs
 
-from wdw_core.sources.harvest.addresses import resolve
+from wdw_core.sources.harvest.addresses import resolve, site_of
 from wdw_core.sources.harvest.markup import LONGEST_CAPTION, text_of
 
 SHORTEST_SENTENCE = 15
@@ -21,6 +21,7 @@ _MOST_LEVELS = 16
 _MOST_NEIGHBOURS = 6
 _INLINE = defs.font_style_tags | defs.phrase_tags | {"a", "br", "font", "mark", "span", "sub", "sup", "wbr"}
 _SUMMARIES = "//meta[@name='description' or @property='og:description']/@content"
+_IDEOGRAPH = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _PHOTO_LINK = re.compile(r"\.(jpe?g|png|webp|avif|gif)\b", re.I)
 
 Style = tuple[object, ...]
@@ -33,12 +34,14 @@ class Layout:
         self._base, self._pictures = base, set(pictures)
         self.summaries = {" ".join(text.split()) for text in root.xpath(_SUMMARIES)}
         self.length: Counter[HtmlElement] = Counter()
-        """The characters in each element."""
+        """The characters in each element. Those of Chinese, Japanese and Korean count twice."""
         self.own_length: Counter[HtmlElement] = Counter()
         self.pictures_in = Counter(box for picture in pictures for box in (picture, *picture.iterancestors()))
         # Many pictures ask the same of one ancestor.
         self.text = cache(text_of)
         self.holds = cache(lambda box, *tags: next(box.iter(*tags), None) is not None)
+        self._paired_in = cache(self._pair_lists)
+        self._list_in = cache(self._find_list)
 
         self.position = {element: index for index, element in enumerate(root.iter())}
         self._measure()
@@ -61,7 +64,7 @@ class Layout:
     def _measure(self) -> None:
         for element in reversed(self.position):
             pieces = (element.text, *(child.tail for child in element))
-            direct = sum(len(" ".join(piece.split())) for piece in pieces if piece)
+            direct = sum(_width(piece) for piece in pieces if piece)
             self.length[element] = direct + sum(self.length[child] for child in element)
             inline = sum(self.own_length[child] for child in element if is_inline(child))
             self.own_length[element] = direct + inline
@@ -111,9 +114,9 @@ class Layout:
             or self._paragraphs_in[box] > max(_MOST_PARAGRAPHS_IN_A_FRAME, self._paragraphs / 2)
         )
 
-    def is_in_story(self, picture: HtmlElement) -> bool:
-        """Whether a picture is in `main`, or in the smallest box with the headline and most paragraphs."""
-        return any(box is self._story or box.tag == "main" for box in picture.iterancestors())
+    def is_in_story(self, element: HtmlElement) -> bool:
+        """Whether an element is in `main`, or in the smallest box with the headline and most paragraphs."""
+        return any(box is self._story or box.tag == "main" for box in element.iterancestors())
 
     def frames(self, picture: HtmlElement) -> Iterator[HtmlElement]:
         """Yields the elements around a picture that hold one figure and little else, from the inside out."""
@@ -135,14 +138,69 @@ class Layout:
             if self.length[sibling]:
                 yield sibling
 
+    def is_slide(self, box: HtmlElement) -> bool:
+        """Whether a box, or a wrapper that adds nothing to it, has a neighbour of its kind with a picture."""
+        for wrapper in (box, *islice(box.iterancestors(), _MOST_LEVELS)):
+            if self.length[wrapper] > self.length[box]:
+                break
+            for other in (wrapper.getprevious(), wrapper.getnext()):
+                if self.pictures_in[other] and self.length[other] and _shape(other) == _shape(wrapper):
+                    return True
+        return False
+
+    def counterpart(self, picture: HtmlElement) -> HtmlElement | None:
+        """Returns the picture's item in a list of texts that follows a list of as many pictures.
+
+        Such lists are two rows of a table, or the slides of a carousel and their captions.
+        """
+        for item, box in pairwise((picture, *islice(picture.iterancestors(), _MOST_LEVELS))):
+            if self.pictures_in[box] > self.pictures_in[item] and item in self._paired_in(box):
+                return self._paired_in(box)[item]
+        return None
+
+    def _pair_lists(self, pictures: HtmlElement) -> dict[HtmlElement, HtmlElement]:
+        if self.length[pictures]:
+            return {}
+        items = [item for item in pictures if self.pictures_in[item]]
+        outermost = [pictures, *takewhile(lambda box: not self.length[box], pictures.iterancestors())][-1]
+        for box in islice(self.boxes_after(outermost), 1):
+            if len(texts := self._list_in(box)) == len(items):
+                return dict(zip(items, texts, strict=True))
+        return {}
+
+    def _find_list(self, box: HtmlElement) -> list[HtmlElement]:
+        """Returns the parts that a box's text falls into, below any wrappers, if they are of one kind."""
+        while len(parts := [part for part in box if self.length[part]]) == 1:
+            box = parts[0]
+        return parts if len(set(map(_shape, parts))) == 1 else []
+
+    def target_of(self, link: HtmlElement) -> str:
+        return resolve(self._base, link.get("href", ""))
+
+    def leads_within_site(self, link: HtmlElement) -> bool:
+        return self.leads_away(link) and site_of(self.target_of(link)) == site_of(self._base)
+
     def leads_away(self, link: HtmlElement) -> bool:
         """Whether a link leads to another page, and not to a larger photo or a script."""
-        target = resolve(self._base, link.get("href", ""))
+        target = self.target_of(link)
         return target != self._base and not target.startswith("javascript") and not _PHOTO_LINK.search(target)
 
 
 def is_inline(element: HtmlElement) -> bool:
     return element.tag in _INLINE
+
+
+def blocks_in(box: HtmlElement) -> Iterator[HtmlElement]:
+    return (inner for inner in box.iter() if inner is box or not is_inline(inner))
+
+
+def _width(text: str) -> int:
+    return len(" ".join(text.split())) + len(_IDEOGRAPH.findall(text))
+
+
+def _shape(box: HtmlElement) -> Style:
+    """Slides share this, though the classes of the one that is shown differ."""
+    return box.tag, *(child.tag for child in box)
 
 
 def _style(block: HtmlElement) -> Style:

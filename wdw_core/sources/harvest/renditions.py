@@ -58,6 +58,12 @@ def renditions_of(image: HtmlElement) -> list[Rendition]:
     return usable[:1] + [rendition for rendition in usable[1:] if rendition.url != placeholder]
 
 
+def width_in(url: str) -> int | None:
+    """The width that an address asks an image server for."""
+    stated = _WIDTH_IN_QUERY.search(url)
+    return int(stated[1]) if stated else None
+
+
 def _lazy_srcsets(element: HtmlElement) -> list[str]:
     return [value for name, value in element.items() if name.startswith("data-") and name.endswith("srcset")]
 
@@ -67,8 +73,7 @@ def _parse_srcset(srcset: str, width: int) -> Iterator[Rendition]:
         size = _DESCRIPTOR.match(descriptor)
         number, unit = (float(size[1]), size[2]) if size else (1.0, "x")
         if unit == "x":
-            stated = _WIDTH_IN_QUERY.search(url)
-            number *= int(stated[1]) if stated else width
+            number *= width_in(url) or width
         yield Rendition(number, url.rstrip(","))
 
 
