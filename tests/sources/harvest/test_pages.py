@@ -266,6 +266,14 @@ def test_media_text_is_a_caption_and_an_avatar_is_no_photo():
     assert found(second) == [("/avatar-premiere.jpg", TEXT)]
 
 
+def test_an_avatar_is_told_by_its_authors_name_and_a_described_photo_is_none():
+    feed = f"""<rss xmlns:m="http://search.yahoo.com/mrss/" xmlns:dc="http://purl.org/dc/elements/1.1/"><item>
+      <dc:creator>Ann Lee</dc:creator><m:content url="/users/7.jpg"><m:title>Ann Lee</m:title></m:content>
+      <m:content url="/films/avatar/still.jpg"><m:text>{TEXT}</m:text></m:content></item></rss>"""
+    [article] = read_feed(Response(feed.encode(), f"{SITE}/feed"))
+    assert found(article) == [("/films/avatar/still.jpg", TEXT)]
+
+
 def test_a_broken_namespace_does_not_lose_a_feed():
     feed = '<rss><item><x:link xmlns:x="a}b">/story</x:link></item><item><link>/next</link></item></rss>'
     assert read_feed(Response(feed.encode(), f"{SITE}/feed"))[-1].url == f"{SITE}/next"

@@ -81,6 +81,7 @@ def test_a_body_that_cannot_be_unpacked_has_a_reason(site, crawl, tmp_path, codi
         ("WARC-Payload-Digest: sha1:A", "WARC-Payload-Digest: sha1:A"),
         ("WARC-Record-ID: <urn:a>", "WARC-Refers-To: <urn:a>"),
         ("WARC-Date: 2024-03-01", "WARC-Refers-To-Target-URI: {}/first.jpg"),
+        ("WARC-Date: 2024-03-01", "WARC-Refers-To-Target-URI: <{}/first.jpg>"),
     ],
 )
 @pytest.mark.parametrize("where", ["same file", "later file", "earlier harvest"])
@@ -110,6 +111,9 @@ def test_archived_redirects_are_followed_and_a_loop_ends(site, harvest, photo):
         ('src="/a.jpg?crop=1,2"', "/a.jpg?crop=1%2C2"),
         ('srcset="/s.jpg 300w, /l.jpg 1200w, /m.jpg 600w"', "/m.jpg"),
         ('src="/m.jpg" srcset="/l.jpg 1200w"', "/m.jpg"),
+        ('src="/a-300x200.jpg" data-srcset="/a-1200x800.jpg 1200w"', "/a-300x200.jpg"),
+        ('src="/a.jpg?w=300" data-src="/a.jpg"', "/a.jpg?w=300"),
+        ('data-src="/l.jpg"><noscript><img src="/m.jpg"></noscript', "/m.jpg"),
     ],
 )
 def test_a_photo_is_found_under_another_spelling_or_in_its_largest_archived_size(
@@ -127,6 +131,20 @@ def test_a_placeholder_or_a_damaged_copy_does_not_stand_for_the_photo(site, harv
     site.photo("/wait.jpg")
     archive = record(f"{site.url}/wait.jpg", site.body("/wait.jpg")) + record(f"{site.url}/bad.jpg", b"x")
     assert harvest(archive + page(site, image)) == [photo]
+
+
+def test_a_damaged_copy_gives_way_to_a_smaller_size(site, harvest, photo):
+    archive = record(f"{site.url}/l.jpg", photo[:300]) + record(f"{site.url}/m.jpg", photo)
+    assert (harvest(archive + page(site, 'srcset="/l.jpg 1200w, /m.jpg 600w"')), site.requests) == (
+        [photo],
+        [],
+    )
+
+
+@pytest.mark.parametrize("start", [b"<html\n lang=en>", b"<H1>News</H1>", b"\r\n<!-- saved -->"])
+def test_a_page_that_was_stored_unpacked_may_start_with_any_tag(site, harvest, photo, start):
+    archive = page(site, 'src="/a.jpg"', "Content-Encoding: br", pack=lambda body: start + body)
+    assert harvest(archive + record(f"{site.url}/a.jpg", photo)) == [photo]
 
 
 @pytest.mark.parametrize("marked", ["response", "revisit"])

@@ -115,9 +115,21 @@ def _fields(scope: Element, name: str, content: Element) -> list[Element]:
 
 
 def _is_avatar(content: Element) -> bool:
-    """Blogs attach their author's portrait to each item."""
+    """Blogs attach their author's portrait to each item, with the author's name as its only text."""
     roles = {(role.text or "").strip().lower() for role in _media(content, "category")}
-    return bool(roles & {"author", "avatar"} or _AVATAR.search(_address(content).partition("?")[0]))
+    if roles & {"author", "avatar"}:
+        return True
+    item = next(content.iterancestors("{*}item", "{*}entry"))
+    authors = {
+        (name.findtext("{*}name") or name.text or "").strip() for name in _own(item, "creator", "author")
+    }
+    title, text = (
+        "".join(field.text or "" for name in names for field in _media(content, name)).strip()
+        for names in (["title"], ["description", "text"])
+    )
+    if text and text not in authors:
+        return False
+    return bool((title and title in authors) or _AVATAR.search(_address(content).partition("?")[0]))
 
 
 def _address(content: Element) -> str:

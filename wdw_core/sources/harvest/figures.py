@@ -2,6 +2,8 @@
 
 import re
 from itertools import islice, takewhile
+from string import punctuation
+from urllib.parse import quote
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -13,7 +15,14 @@ from wdw_core.sources.harvest.findings import Photo
 from wdw_core.sources.harvest.layout import Layout
 from wdw_core.sources.harvest.markup import labels_of, text_of
 from wdw_core.sources.harvest.picture_captions import CaptionFinder
-from wdw_core.sources.harvest.renditions import Rendition, largest_rendition, pixels, renditions_of, width_in
+from wdw_core.sources.harvest.renditions import (
+    FALLBACK,
+    Rendition,
+    largest_rendition,
+    pixels,
+    renditions_of,
+    width_in,
+)
 
 MOST_IMAGES = 1000
 _SMALLEST_WIDTH = 150
@@ -67,6 +76,8 @@ def _images(root: HtmlElement) -> list[HtmlElement]:
         beside = "(preceding-sibling::*[1] | following-sibling::*[1])[self::img or self::picture]"
         twins = fallback.xpath(f"{beside}/descendant-or-self::img")
         if any((size := largest_rendition(twin)) and not _is_emblem(twin, size) for twin in twins):
+            # lxml refuses control characters in an attribute.
+            twins[0].set(FALLBACK, quote(fallback.xpath("string(.//img/@src)").strip(), safe=punctuation))
             continue
         for twin in twins:
             twin.tag = "template"

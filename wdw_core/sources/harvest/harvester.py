@@ -5,14 +5,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager, suppress
-from functools import cache
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.sources.entries import Skip
 from wdw_core.sources.harvest import files
 from wdw_core.sources.harvest.addresses import endpoints_named, resolve
+from wdw_core.sources.harvest.archived_photos import ArchivedPhotos
 from wdw_core.sources.harvest.client import Client
 from wdw_core.sources.harvest.feeds import is_feed, read_feed
 from wdw_core.sources.harvest.findings import Response
@@ -22,7 +22,6 @@ from wdw_core.sources.harvest.options import HarvestOptions, HarvestProgress, Ha
 from wdw_core.sources.harvest.pages import read_page
 from wdw_core.sources.harvest.permissions import check_marks
 from wdw_core.sources.harvest.photos import checked_suffix
-from wdw_core.sources.harvest.warc_index import Place
 from wdw_core.sources.harvest.warcs import Record, open_warc
 
 _SECONDS_BETWEEN_MANIFESTS = 60
@@ -96,7 +95,9 @@ class _Harvester:
         # Photos come last, since any page may still forbid mining them.
         if self._options.download:
             self._ledger.enqueue_unfinished("photo")
-            self._take_archived_photos()
+            archived = ArchivedPhotos(self._ledger, self._options.most_photo_bytes, self._take_photo)
+            for done, total in archived.take_all():
+                self._advance("photos", done, total)
             self._fetch_queue("photos", self._options.most_photo_bytes, self._take_photo)
         self._ledger.commit()
 
@@ -213,35 +214,3 @@ class _Harvester:
             check_marks(response.headers)
             self._take_article(record.url, response)
         self._ledger.commit()
-
-    def _take_archived_photos(self) -> None:
-        """Takes the queued photos that a WARC file holds, in one pass over each such file."""
-        wanted: dict[Path, dict[int, list[tuple[str, Place]]]] = {}
-        for url in self._ledger.queued():
-            sizes = (url, *self._ledger.renditions_of(url))
-            if place := next(filter(None, map(self._ledger.archived.find, sizes)), None):
-                wanted.setdefault(place.path, {}).setdefault(place.number, []).append((url, place))
-        for done, (path, photos) in enumerate(wanted.items(), 1):
-            # The photos of a file that has gone since it was indexed are downloaded.
-            with suppress(UnusableError), open_warc(path) as records:
-                for record in records:
-                    self._take_record(record, photos.pop(record.number, []))
-                    if not photos:
-                        break
-            self._advance("photos", done, len(wanted))
-        self._ledger.unqueue_finished()
-
-    def _take_record(self, record: Record, photos: list[tuple[str, Place]]) -> None:
-        read = cache(lambda: record.read(self._options.most_photo_bytes))
-        for url, place in photos:
-            if place.url != record.url:
-                continue  # The file has changed since it was indexed.
-            try:
-                check_marks(place.marks)
-                check_marks(record.headers)
-                self._take_photo(url, read())
-            except UnusableError as error:
-                # After any other failure the site may still have a good copy.
-                if error.reason is Reason.MINING_FORBIDDEN:
-                    self._ledger.fail("photo", Skip.of(url, error))
-            self._ledger.commit()

@@ -13,8 +13,12 @@ _LAZY = re.compile(r"data-(?:[\w-]+-)?(?:src|original|lazy|lazyload)")
 _CANDIDATE = re.compile(r"[\s,]*(\S+)(?:(?<=,)|\s*([^,]*))")
 _DESCRIPTOR = re.compile(r"(\d{1,6}(?:\.\d+)?)([wx])")
 _WIDTH_IN_QUERY = re.compile(r"[?&](?:w|width)=(\d{1,5})\b")
+_SIZE = re.compile(r"-\d+x\d+(?=\.)|[?&](?:w|width|h|height)=\d+")
 _USUAL_WIDTH = 600
 _MOST_SOURCES = 40
+
+FALLBACK = "noscript-src"
+"""An attribute of our own, for the address that the page gives to browsers without scripts."""
 
 
 class Rendition(NamedTuple):
@@ -49,13 +53,18 @@ def renditions_of(image: HtmlElement) -> list[Rendition]:
     ]
     lazy = [value for name, value in image.items() if _LAZY.fullmatch(name) and re.search(r"[/.]\w", value)]
     microdata = image.xpath("preceding-sibling::*[1][self::meta][@itemprop='contentUrl']/@content")
-    single = [Rendition(width, url.strip()) for url in (*lazy, image.get("src", ""), *microdata)]
+    addresses = (*lazy, image.get("src", ""), *microdata, image.get(FALLBACK, ""))
+    single = [Rendition(width, url.strip()) for url in addresses]
     # Beside a srcset, `src` is the fallback for old browsers, and `width` says nothing of its size.
     usable = sorted(filter(_is_address, listed), key=lambda rendition: -rendition.width)
     usable += filter(_is_address, single)
     is_lazy = lazy or _lazy_srcsets(image)
     placeholder = image.get("src", "").strip() if is_lazy else None
-    return usable[:1] + [rendition for rendition in usable[1:] if rendition.url != placeholder]
+    return [size for size in usable if size.url != placeholder or _differ_only_in_size(size, usable[0])]
+
+
+def _differ_only_in_size(one: Rendition, other: Rendition) -> bool:
+    return _SIZE.sub("", one.url) == _SIZE.sub("", other.url)
 
 
 def width_in(url: str) -> int | None:

@@ -47,10 +47,11 @@ class WarcIndex:
         ):
             return
         marks = {name: value for name, value in record.headers.items() if name in MARKING_HEADERS}
+        original_url = (record.field("WARC-Refers-To-Target-URI") or "").strip("<>")
         row = (
             *(bytes(record.path), record.number, record.url, _key(record.url)),
             *(record.field("WARC-Record-ID"), record.field("WARC-Payload-Digest"), record.has_body),
-            *(record.location, record.field("WARC-Refers-To"), record.field("WARC-Refers-To-Target-URI")),
+            *(record.location, record.field("WARC-Refers-To"), original_url),
             json.dumps(marks),
         )
         self._db.execute("REPLACE INTO archived VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)

@@ -19,7 +19,7 @@ from wdw_core.sources.harvest.files import opened
 from wdw_core.sources.harvest.findings import Response
 from wdw_core.sources.harvest.transport import read_at_most
 
-_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<([!?]|[a-z]+[ >])", re.I)
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!?a-z]", re.I)
 
 
 class Record:
@@ -63,16 +63,16 @@ class Record:
 
     def _unpacked(self, body: bytes, most_bytes: int) -> bytes:
         coding = self.headers.get("content-encoding", "").strip().lower()
-        # Some archivers store the body unpacked, and keep the header.
-        if coding in ("", "identity") or not body or _MARKUP.match(body):
+        if coding in ("", "identity") or not body:
             return body
         packed = HTTPResponse(io.BytesIO(body), {"content-encoding": coding}, preload_content=False)
         try:
             unpacked = read_at_most(packed, most_bytes) or body
         except DecodeError:
             unpacked = body
-        # A photo is checked by decoding it, but any bytes would pass for a page.
-        if self.is_page and unpacked == body:
+        # Some archivers store the body unpacked, and keep the header. A photo is checked by decoding it,
+        # but any bytes would pass for a page.
+        if self.is_page and unpacked == body and not _MARKUP.match(body):
             raise UnusableError(Reason.UNREADABLE, f"cannot unpack {coding!r} in {self.path.name}")
         return unpacked
 
