@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wdw_core import capacity
+from wdw_core.errors import WdwError
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,9 @@ def test_each_worker_gets_more_memory_than_its_networks_take(memory):
 def test_recognition_takes_one_thread_where_memory_is_short(monkeypatch):
     monkeypatch.setattr(capacity, "memory_limit", lambda: 400_000_000)
     assert capacity.default_threads() == 1
+
+
+def test_actions_leave_room_for_fewer_workers():
+    assert 1 < capacity.most_workers(8 * 10**9, actions=True) < capacity.most_workers(8 * 10**9)
+    with pytest.raises(WdwError, match="with --actions needs"):
+        capacity.most_workers(1_500_000_000, actions=True)

@@ -55,6 +55,18 @@ def test_a_damaged_file_is_fetched_again(model, damaged):
     assert model.fetch().read_bytes() == CONTENT
 
 
+def test_a_large_file_is_hashed_again_only_when_it_changes(model, monkeypatch):
+    monkeypatch.setattr(weights, "_LARGEST_HASHED_AT_EVERY_START", 10)
+    path = model.fetch()
+    model.fetch()
+    with monkeypatch.context() as patch:
+        patch.delattr(weights, "_sha256_of")
+        assert model.fetch() == path
+    path.write_bytes(CONTENT.upper())
+    os.utime(path, (1, 1))
+    assert model.fetch().read_bytes() == CONTENT
+
+
 def test_a_download_with_the_wrong_checksum_is_refused(model, hub):
     (hub / "net.onnx").write_bytes(b"other")
     with pytest.raises(WdwError, match=r"net\.onnx could not be fetched.*SHA256"):

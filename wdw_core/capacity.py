@@ -13,6 +13,9 @@ from wdw_core.errors import WdwError
 # Bytes. A run with one worker peaks just under the first figure; a further worker needs 4/5 of the second.
 _RUN_WITH_ONE_WORKER = 1_250_000_000
 _FURTHER_WORKER = 900_000_000
+# With --actions, each worker has SigLIP in its own arithmetic, and all share the pages of its mapped file.
+_SIGLIP_IN_A_WORKER = 500_000_000
+_SIGLIP_MAPPED = 400_000_000
 # The threads of one process share its libraries.
 _PROCESS_WITH_ONE_THREAD = 500_000_000
 _FURTHER_THREAD = 200_000_000
@@ -25,20 +28,22 @@ def memory_limit(root: Path = Path("/")) -> int:
     return min(limit for limit in limits if limit > 0)
 
 
-def most_workers(memory: int) -> int:
+def most_workers(memory: int, actions: bool = False) -> int:
     """How many worker processes fit into `memory` bytes, beside the driver and Prefect's server."""
-    if memory < _RUN_WITH_ONE_WORKER:
+    least = _RUN_WITH_ONE_WORKER + actions * (_SIGLIP_IN_A_WORKER + _SIGLIP_MAPPED)
+    if memory < least:
         raise WdwError(
-            f"A run needs {_RUN_WITH_ONE_WORKER / 1e9:.2f} GB of memory, "
+            f"A run {'with --actions ' * actions}needs {least / 1e9:.2f} GB of memory, "
             f"and this machine or container allows {memory / 1e9:.2f} GB."
         )
-    return 1 + (memory - _RUN_WITH_ONE_WORKER) // _FURTHER_WORKER
+    return 1 + (memory - least) // (_FURTHER_WORKER + actions * _SIGLIP_IN_A_WORKER)
 
 
-def default_threads() -> int:
+def default_threads(actions: bool = False) -> int:
     """One thread a core for looking at photos, or as many as fit into memory."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, 1 + max(0, memory_limit() - _PROCESS_WITH_ONE_THREAD) // _FURTHER_THREAD)
+    spare = memory_limit() - _PROCESS_WITH_ONE_THREAD - actions * (_SIGLIP_IN_A_WORKER + _SIGLIP_MAPPED)
+    return min(cores, 1 + max(0, spare) // (_FURTHER_THREAD + actions * _SIGLIP_IN_A_WORKER))
 
 
 def _cgroup_limits(root: Path) -> Iterator[int]:

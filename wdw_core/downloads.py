@@ -18,11 +18,13 @@ class Download:
     project: str
     file_name: str
     sha256: str
+    revision: str = "main"
+    """A commit or branch on Hugging Face."""
 
     def url(self) -> str:
         if self.registry == "huggingface":
             endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
-            return f"{endpoint}/{self.project}/resolve/main/{self.file_name}"
+            return f"{endpoint}/{self.project}/resolve/{self.revision}/{self.file_name}"
         if self.registry == "conda-forge":
             from rattler import Channel
 

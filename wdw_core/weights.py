@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from platformdirs import user_cache_path
 
 from wdw_core.downloads import Download
 from wdw_core.errors import WdwError
+
+_LARGEST_HASHED_AT_EVERY_START = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,15 @@ class PublishedFile:
     folder: str
     sha256: str
     licence: str
+    published_as: str | None = None
+    """Its name in the download, if that is too general for the cache."""
 
     def at_hand(self) -> Path | None:
         """Returns the copy in WDW_MODELS, unchecked, or else the cached one if its checksum is right."""
         if (own := os.environ.get("WDW_MODELS")) and (Path(own) / self.name).exists():
             return Path(own).resolve() / self.name
         cached = cache_folder() / self.name
-        return cached if cached.exists() and _sha256_of(cached) == self.sha256 else None
+        return cached if cached.exists() and _is_intact(cached, self.sha256) else None
 
     def fetch(self) -> Path:
         if path := self.at_hand():
@@ -51,21 +56,38 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WDW_CACHE") or user_cache_path("whos-doing-what"))
 
 
+def _is_intact(path: Path, sha256: str) -> bool:
+    """A large file is hashed once, and again only if its size or modification time has changed."""
+    status = path.stat()
+    if status.st_size <= _LARGEST_HASHED_AT_EVERY_START:
+        return _sha256_of(path) == sha256
+    note, checked = path.with_name(f".{path.name}.checked"), f"{sha256} {status.st_size} {status.st_mtime_ns}"
+    with suppress(OSError, ValueError):
+        if note.read_text() == checked:
+            return True
+    if _sha256_of(path) != sha256:
+        return False
+    with suppress(OSError):  # The cache may be read-only.
+        note.write_text(checked)
+    return True
+
+
 def _sha256_of(path: Path) -> str:
     files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
     digest = hashlib.sha256()
     for file in files:
-        digest.update(file.read_bytes())
+        with file.open("rb") as content:
+            hashlib.file_digest(content, lambda: digest)
     return digest.hexdigest()
 
 
 def _cache_files_of(download: Download) -> None:
     with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
         download.unpack_into(Path(scratch))
-        for file in (*MODELS, *DEMO_PHOTOS.values()):
+        for file in (*MODELS, *ACTION_MODELS, *DEMO_PHOTOS.values()):
             if file.download == download:
                 shutil.rmtree(cache_folder() / file.name, ignore_errors=True)
-                Path(scratch, file.folder, file.name).replace(cache_folder() / file.name)
+                Path(scratch, file.folder, file.published_as or file.name).replace(cache_folder() / file.name)
 
 
 def _from_opencv(project: str, name: str, sha256: str, licence: str) -> PublishedFile:
@@ -89,6 +111,12 @@ def _from_spacy(model: str, package_sha256: str, sha256: str, licence: str) -> P
     package = f"spacy-model-{model}"
     download = Download("conda-forge", package, f"{package}-3.8.0-pyhd8ed1ab_0.conda", package_sha256)
     return PublishedFile(f"{model}-3.8.0", download, f"site-packages/{model}", sha256, licence)
+
+
+def _from_siglip(name: str, sha256: str) -> PublishedFile:
+    model, revision = "siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+    download = Download("huggingface", f"google/{model}", name, sha256, revision)
+    return PublishedFile(f"{model}.{name}", download, "", sha256, "Apache-2.0", name)
 
 
 YUNET = _from_opencv(
@@ -159,6 +187,13 @@ MODELS = (
     *(YUNET, SFACE, BLAZEFACE, FACE_MESH, BLAZEPOSE, DLIB_RESNET),
     *(SPACY_ENGLISH, SPACY_GERMAN, SPACY_FRENCH, SPACY_SPANISH),
 )
+
+SIGLIP = _from_siglip("model.safetensors", "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b")
+SIGLIP_TOKENIZER = _from_siglip(
+    "tokenizer.model", "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"
+)
+ACTION_MODELS = (SIGLIP, SIGLIP_TOKENIZER)
+"""Only `--actions` needs these, which are 1.5 GB."""
 
 _PORTRAITS = Download(
     "pypi",

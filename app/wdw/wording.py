@@ -10,6 +10,10 @@ if TYPE_CHECKING:
 
 ROLES = {"name": "Name", "verb": "Verb", "pictured_with": "Pictured with", "captioned_with": "Captioned with"}
 MOST_LISTED = 6
+ACTIONS_OFFER = (
+    "`wdw run --actions` sees many more, and lets you search by looks. "
+    "It fetches 1.5 GB, and takes 0.1 to 0.3 s of a core for each photo"
+)
 
 
 def plural(number: int, noun: str, nouns: str | None = None) -> str:

@@ -31,11 +31,12 @@ def run(
     skip_no_mining: bool | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    actions: bool | None = None,
 ) -> Summary:
     """Adds crawls to a workspace, and works out who is doing what in all that it holds."""
     with (
-        checked_run(sources, workspace, faces, learn, columns, turn_at) as run,
-        dask_cluster(workers, scheduler) as cluster,
+        checked_run(sources, workspace, faces, learn, columns, turn_at, actions) as run,
+        dask_cluster(workers, scheduler, run.actions) as cluster,
     ):
         get_run_logger().info("Faces: %s, %s", run.faces, run.why)
         held = run.with_settings(lambda: cluster.run(best_precision), skip_no_mining)
@@ -46,6 +47,8 @@ def run(
         reading.read_crawls(cluster, held, run.sources, columns)
         parsing = reading.parse_captions.submit(cluster, held)
         reading.look_at_photos(cluster, held)
+        if run.actions:
+            reading.see_actions(cluster, held)
         parsing.result()
         chosen = options if learn else options_without_learning(held, options.recognition)
         return _learn_and_report(cluster, held, chosen)

@@ -37,13 +37,15 @@ _open_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 
 
 @contextmanager
-def dask_cluster(workers: int | None = None, scheduler: str | None = None) -> Iterator[Cluster]:
-    """Inside another such block, this is that block's cluster."""
+def dask_cluster(
+    workers: int | None = None, scheduler: str | None = None, actions: bool = False
+) -> Iterator[Cluster]:
+    """Inside another such block, this is that block's cluster. With `actions`, workers need more memory."""
     if cluster := _open_cluster.get():
         yield cluster
         return
     with ExitStack() as stack:
-        client = _connect(scheduler) if scheduler else Client(stack.enter_context(_local(workers)))
+        client = _connect(scheduler) if scheduler else Client(stack.enter_context(_local(workers, actions)))
         cluster = Cluster(stack.enter_context(client))
         stack.enter_context(cluster.watched())
         stack.callback(_open_cluster.reset, _open_cluster.set(cluster))
@@ -51,10 +53,10 @@ def dask_cluster(workers: int | None = None, scheduler: str | None = None) -> It
 
 
 @contextmanager
-def _local(workers: int | None) -> Iterator[LocalCluster]:
+def _local(workers: int | None, actions: bool) -> Iterator[LocalCluster]:
     logging.getLogger("distributed").setLevel(logging.WARNING)
     memory = memory_limit()
-    workers = _worker_count(workers, memory)
+    workers = _worker_count(workers, memory, actions)
     # Elsewhere, system libraries do not survive a fork.
     method = "forkserver" if sys.platform == "linux" else "spawn"
     # A worker may outgrow its share while the others are small. It is restarted only near the whole limit.
@@ -81,8 +83,8 @@ def _local(workers: int | None) -> Iterator[LocalCluster]:
             yield cluster
 
 
-def _worker_count(asked: int | None, memory: int) -> int:
-    count = min(asked or CPU_COUNT, most_workers(memory))
+def _worker_count(asked: int | None, memory: int, actions: bool) -> int:
+    count = min(asked or CPU_COUNT, most_workers(memory, actions))
     if asked and count < asked:
         print(f"Workers: {count}, not {asked}, to fit into {memory / 1e9:.1f} GB of memory", file=sys.stderr)
     return count

@@ -23,6 +23,7 @@ def nightly(
     workers: int | None = None,
     scheduler: str | None = None,
     options: LearningOptions = annotate.DEFAULTS,
+    actions: bool | None = None,
 ) -> Summary | State:
     """Harvests the feeds into the folder `crawl`, then runs on it and on any other sources."""
     if feeds and not crawl:
@@ -36,7 +37,15 @@ def nightly(
                 harvest_into(feeds, crawl)
                 sources.append(crawl)
             return annotate.run.fn(
-                sources, workspace, faces, options, learn, columns, workers=workers, scheduler=scheduler
+                sources,
+                workspace,
+                faces,
+                options,
+                learn,
+                columns,
+                workers=workers,
+                scheduler=scheduler,
+                actions=actions,
             )
     except AlreadyWaitingError as reason:
         return Completed(name="Skipped", message=str(reason))

@@ -5,7 +5,7 @@ from prefect import get_run_logger
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.ingest.document_versions import drop_replaced
 from wdw_core.ingest.documents import list_source, merge_documents
-from wdw_core.ingest.stages import Identify, Look, Parse
+from wdw_core.ingest.stages import Identify, Look, Parse, See
 from wdw_core.workspace.layout import Workspace
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.fan_out import fan_out
@@ -27,6 +27,13 @@ def look_at_photos(cluster: Cluster, workspace: Workspace) -> None:
     looked = fan_out(cluster, Look(workspace, decisions.tombstones.without_forgotten))
     get_run_logger().info("Looked at %d new photos", looked)
     cluster.run(drop_replaced, workspace, list(decisions.by_photo))
+
+
+@step("see actions")
+def see_actions(cluster: Cluster, workspace: Workspace) -> None:
+    tombstones = cluster.run(Decisions.read, workspace).tombstones
+    seen = fan_out(cluster, See(workspace, tombstones.without_forgotten))
+    get_run_logger().info("Computed the vectors of %d photos", seen)
 
 
 @step("parse captions")

@@ -1,6 +1,6 @@
 """Workspaces of made-up faces, filled and learned in this process."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from wdw_core.captions.pairs import Pair
 from wdw_core.keys import key_of
 from wdw_core.learning.labelling import Labelling
 from wdw_core.learning.loop import learn
+from wdw_core.model.arrays import unit
 from wdw_core.model.options import LearningOptions
 from wdw_core.pool import ThisProcess
 from wdw_core.sources.entries import Entry
@@ -21,6 +22,7 @@ from wdw_core.workspace.layout import Settings
 from wdw_core.workspace.opening import open_or_create, writing
 from wdw_core.workspace.rows import entry_row, photo_row
 from wdw_core.workspace.tables import write_table
+from wdw_core.workspace.vectors import vectors_row
 
 DEFAULT = LearningOptions()
 
@@ -77,6 +79,17 @@ def add(root, shots, faces="sface", shift=0):
     )
     workspace.photos.append([photo_row(seen_in(shot, shift)) | {"photo_id": shot.photo_id} for shot in shots])
     return workspace
+
+
+def add_vectors(workspace, shots):
+    """Stores made-up SigLIP vectors, and turns --actions on."""
+    rows = []
+    for shot in shots:
+        noise = np.random.default_rng(int(shot.photo_id[:8], 16)).normal(size=(1 + len(shot.faces), 768))
+        boxes = [person.box for person in seen_in(shot).persons]
+        rows.append(vectors_row(unit(noise), boxes) | {"photo_id": shot.photo_id})
+    workspace.vectors.append(rows)
+    return workspace.save(replace(workspace.settings, actions=True))
 
 
 def draft(workspace):

@@ -8,13 +8,13 @@ from itertools import chain
 
 from wdw_core.corrections.log import Action, Correction
 from wdw_core.corrections.picture_index import PictureIndex
+from wdw_core.ingest.stages import personal_fields
 from wdw_core.text.spellings import fold, full_words, is_variant_of, mention_key, sound
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import pictures_of
 from wdw_core.workspace.rows import Row, box_of, overlapping
 
-_DESCRIPTORS = ("face", "skeleton", "pose")
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -122,20 +122,26 @@ class Tombstones:
         return _matched(list(self.faces.get(photo_id, ())), boxes)
 
     def without_forgotten(self, photo: Row) -> Row:
-        """A row of the photos table, new or stored, in which the forgotten keep only their box."""
+        """A row of a stage's table, new or stored, in which the forgotten keep only their box."""
         photo_id, boxes = photo["photo_id"], [box_of(person) for person in photo["persons"]]
-        versions = {photo_id, *self._index.versions_of(photo)}
+        # A later stage's rows have no fingerprint. Their photo is stored by then, so `faces` has it.
+        versions = {photo_id, *(self._index.versions_of(photo) if "fingerprint" in photo else ())}
         erased = set().union(*(self.erased(version, boxes) for version in versions))
         erased -= _matched(self.restored.get(photo_id, []), boxes)
-        blank = dict.fromkeys(_DESCRIPTORS)
-        persons = [face | blank if rank in erased else face for rank, face in enumerate(photo["persons"])]
-        return photo | {"persons": persons}
+        persons = [_blanked(face) if rank in erased else face for rank, face in enumerate(photo["persons"])]
+        # The photo shows them even if this face model has missed their face.
+        shows_them = erased or self.faces.get(photo_id)
+        return (_blanked(photo) if shows_them else photo) | {"persons": persons}
 
     def lacks_restored(self, photo: Row) -> bool:
-        """Whether a row of the photos table has a face that is no longer forgotten, but still blank."""
+        """Whether a row of a stage's table has a face that is no longer forgotten, but still blank."""
         persons = photo["persons"]
         restored = _matched(self.restored.get(photo["photo_id"], []), [box_of(face) for face in persons])
-        return any(all(persons[rank][name] is None for name in _DESCRIPTORS) for rank in restored)
+        return any(persons[rank] == _blanked(persons[rank]) for rank in restored)
+
+
+def _blanked(row: Row) -> Row:
+    return row | dict.fromkeys(personal_fields() & row.keys())
 
 
 def _shared_keys(names: list[Row]) -> set[int]:

@@ -10,6 +10,7 @@ from wdw_core.captions import pairs
 from wdw_core.errors import WdwError
 from wdw_core.sources.crawls import check_usable, locate
 from wdw_core.vision import options as vision
+from wdw_core.weights import ACTION_MODELS
 from wdw_core.workspace.layout import Settings, Workspace
 from wdw_core.workspace.opening import open_workspace, writing
 
@@ -21,6 +22,7 @@ class CheckedRun:
     faces: str
     why: str
     """Why this face model was chosen."""
+    actions: bool = False
 
     def with_settings(self, precision: Callable[[], str], skip_no_mining: bool | None) -> Workspace:
         """The workspace, with the models that this run's results are keyed by."""
@@ -32,6 +34,7 @@ class CheckedRun:
             vision_version=vision.VERSION,
             parser_version=pairs.VERSION,
             skips_no_mining=kept.skips_no_mining if skip_no_mining is None else skip_no_mining,
+            actions=self.actions,
         )
         return replace(self.workspace, settings=settings)
 
@@ -47,6 +50,7 @@ def checked_run(
     learn: bool,
     columns: Mapping[str, str] | None,
     hold: Callable[[str], AbstractContextManager[Workspace]] = lambda root: writing(root, create=True),
+    actions: bool | None = None,
 ) -> Iterator[CheckedRun]:
     """Refuses a run that cannot work, and otherwise holds the workspace for it.
 
@@ -59,7 +63,11 @@ def checked_run(
     if not learn:
         check_has_model(open_workspace(root))
     with hold(str(root)) as workspace, ExitStack() as stack:
-        run = CheckedRun(located, workspace, *choose_faces(faces, workspace.settings.faces))
+        actions = workspace.settings.actions if actions is None else actions
+        if actions:
+            for file in ACTION_MODELS:
+                file.fetch()
+        run = CheckedRun(located, workspace, *choose_faces(faces, workspace.settings.faces), actions)
         stack.callback(_checked.reset, _checked.set(run))
         yield run
 

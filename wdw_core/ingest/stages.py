@@ -6,7 +6,7 @@ A stage stores its results by key. What is stored is never done again; what fail
 import shutil
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -21,12 +21,17 @@ from wdw_core.ingest.photos import photo_id_of, read_known_photo
 from wdw_core.ingest.watchdog import watched
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.vision.turns import TurnedPhoto
+from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings, Workspace
-from wdw_core.workspace.rows import Row, photo_row, reading_row
-from wdw_core.workspace.tables import Parts
+from wdw_core.workspace.rows import Row, box_of, photo_row, reading_row
+from wdw_core.workspace.tables import Parts, dataset, is_among
+from wdw_core.workspace.vectors import aligned, vectors_row
 
 if TYPE_CHECKING:
+    import pyarrow.dataset as ds
+
     from wdw_core.vision.look import Vision
+    from wdw_core.vision.siglip.images import ImageTower
 
 _this_thread = threading.local()
 
@@ -52,11 +57,17 @@ class Stage(ABC):
     def _todo(self) -> Path:
         return self.workspace.scratch / f"{self.results.path.name}.arrow"
 
+    def _inputs(self) -> dict[str, "ds.Dataset"]:
+        """Further tables that `wanted` reads."""
+        return {}
+
     def plan(self) -> int:
         """Lists the items left to do, and counts them."""
         shutil.rmtree(self.workspace.failures(self.results).path, ignore_errors=True)
         self._todo.parent.mkdir(exist_ok=True)
-        with self.workspace.database(entries=entries(self.workspace), done=self.results.keys()) as database:
+        with self.workspace.database(
+            entries=entries(self.workspace), done=self.results.keys(), **self._inputs()
+        ) as database:
             batches, count = database.sql(self.wanted).to_arrow_reader(100_000), 0
             with pa.ipc.new_file(self._todo, batches.schema) as writer:
                 for batch in batches:
@@ -122,10 +133,23 @@ class Identify(PhotoStage):
 
 
 @dataclass(frozen=True)
-class Look(PhotoStage):
-    without_forgotten: Callable[[Row], Row]
-    """Blanks the descriptors of forgotten faces before they are stored."""
+class PersonsStage(PhotoStage):
+    """A stage whose rows have a `photo_id` and `persons` with boxes. Erasing finds it by this base class."""
 
+    without_forgotten: Callable[[Row], Row]
+    """Blanks what belongs to forgotten people in a row, before it is stored."""
+
+    personal: ClassVar[tuple[str, ...]]
+    """The fields that describe people. A person's is erased with them, and a photo's with anybody in it."""
+
+    @staticmethod
+    @abstractmethod
+    def tables(workspace: Workspace) -> Iterable[Parts]:
+        """Every table that the stage has filled, by any model or version."""
+
+
+class Look(PersonsStage):
+    personal = ("face", "skeleton", "pose")
     title = "Finding faces and poses"
     smallest_batch, largest_batch = 12, 64
     wanted = """
@@ -137,6 +161,10 @@ class Look(PhotoStage):
     def results(self) -> Parts:
         return self.workspace.photos
 
+    @staticmethod
+    def tables(workspace: Workspace) -> Iterable[Parts]:
+        return workspace.photos_by_model().values()
+
     def work(self, items: list[Row]) -> list[Row | UnusableError]:
         vision_for(self.workspace.settings)  # If the networks fail to load, no photo is to blame.
         return super().work(items)
@@ -145,6 +173,62 @@ class Look(PhotoStage):
         data = read_known_photo(item["key"], item["locations"])
         seen = vision_for(self.workspace.settings).look(data)
         return self.without_forgotten(photo_row(seen) | {"photo_id": item["key"]})
+
+
+class See(PersonsStage):
+    """Computes SigLIP's vectors, for photos that have been looked at."""
+
+    personal = ("vector",)
+    title = "Seeing what people do"
+    smallest_batch, largest_batch = 12, 64
+    wanted = """
+        SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations,
+               any_value(persons) AS persons, any_value(turn) AS turn
+        FROM documents JOIN seen USING (photo_id) ANTI JOIN done USING (photo_id)
+        GROUP BY photo_id ORDER BY locations
+    """
+    _OTHER_BOXES = """
+        SELECT photo_id, seen.persons FROM stored JOIN seen USING (photo_id)
+        WHERE stored.persons <> seen.persons
+    """
+
+    @property
+    def results(self) -> Parts:
+        return self.workspace.vectors
+
+    @staticmethod
+    def tables(workspace: Workspace) -> Iterable[Parts]:
+        return workspace.vectors_by_version().values()
+
+    def _inputs(self) -> dict[str, "ds.Dataset"]:
+        return {"seen": dataset(self.workspace.photos.path, schemas.PICTURES)}
+
+    def plan(self) -> int:
+        self._follow_face_model()
+        return super().plan()
+
+    def _follow_face_model(self) -> None:
+        """Moves stored vectors to the current boxes. A photo with a new face is done again."""
+        stored = dataset(self.results.path, schemas.PICTURES)
+        with self.workspace.database(stored=stored, **self._inputs()) as database:
+            persons = dict(database.sql(self._OTHER_BOXES).fetchall())
+
+        def moved(row: Row) -> Row | None:
+            row = aligned(row, [box_of(person) for person in persons[row["photo_id"]]])
+            return row if all(person["vector"] for person in row["persons"]) else None
+
+        if persons:
+            self.results.rewrite(is_among("photo_id", persons), moved)
+
+    def work(self, items: list[Row]) -> list[Row | UnusableError]:
+        image_tower_for(self.workspace.settings)  # If the network fails to load, no photo is to blame.
+        return super().work(items)
+
+    def work_on(self, item: Row) -> Row:
+        data, listed_turn = read_known_photo(item["key"], item["locations"])
+        photo, boxes = TurnedPhoto(data, item["turn"] or listed_turn), list(map(box_of, item["persons"]))
+        vectors = image_tower_for(self.workspace.settings).see(photo, boxes)
+        return self.without_forgotten(vectors_row(vectors, boxes) | {"photo_id": item["key"]})
 
 
 class Parse(Stage):
@@ -187,3 +271,22 @@ def vision_for(settings: Settings) -> "Vision":
         _this_thread.vision = Vision(str(settings.faces), str(settings.precision))
         _this_thread.key = settings.vision_key
     return _this_thread.vision
+
+
+def image_tower_for(settings: Settings) -> "ImageTower":
+    """Returns this thread's copy of SigLIP's image tower."""
+    from wdw_core.vision.siglip.images import ImageTower
+
+    if getattr(_this_thread, "tower_precision", None) != settings.precision:
+        _this_thread.tower = ImageTower(str(settings.precision))
+        _this_thread.tower_precision = settings.precision
+    return _this_thread.tower
+
+
+def personal_tables(workspace: Workspace) -> list[Parts]:
+    """Every stage's tables that describe the people in photos."""
+    return [table for stage in PersonsStage.__subclasses__() for table in stage.tables(workspace)]
+
+
+def personal_fields() -> set[str]:
+    return {name for stage in PersonsStage.__subclasses__() for name in stage.personal}

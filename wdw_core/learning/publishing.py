@@ -40,6 +40,10 @@ def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Su
     summary = Summary(
         photos, listed, 0, 0, 0, 0, dict(skipped), asdict(workspace.settings), learning, forbidden
     )
+    if workspace.settings.actions:
+        summary = replace(
+            summary, without_vectors=workspace.failures(workspace.vectors).dataset().count_rows()
+        )
     with workspace.publishing:
         published = _publish(workspace, draft, summary)
         workspace.save()

@@ -6,6 +6,9 @@ from wdw_core.weights import PublishedFile
 VERSION = 3
 """Raised whenever stored results would change."""
 
+VECTORS_VERSION = 1
+"""The same for SigLIP's vectors."""
+
 _FACE_FILES = {
     "sface": (weights.YUNET, weights.SFACE),
     "dlib": (weights.BLAZEFACE, weights.FACE_MESH, weights.DLIB_RESNET),

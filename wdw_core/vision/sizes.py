@@ -6,3 +6,5 @@ STRANGERS_SPREAD = {"sface": 0.11, "dlib": 0.16, "sift": 0.25}
 """Roughly the standard deviation of the cosine between the faces of two different people."""
 CLEAR_SCORE = {"sface": 0.88, "dlib": 0.7, "sift": 0.7}
 """The detector's score that nearly all clear faces reach. Backs of heads and hands stay below it."""
+VECTOR_SIZE = 768
+"""Of SigLIP's embeddings."""

@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock
 from wdw_core.atomic import replacing
 from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
+from wdw_core.vision.options import VECTORS_VERSION
 from wdw_core.workspace import schemas
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.sql import connect
@@ -31,6 +32,8 @@ class Settings:
     vision_version: int | None = None
     parser_version: int | None = None
     skips_no_mining: bool = False
+    actions: bool = False
+    """Whether runs compute, and learning uses, SigLIP's vectors."""
 
     @property
     def vision_key(self) -> str:
@@ -97,8 +100,20 @@ class Workspace:
 
     def photos_by_model(self) -> dict[str, Parts]:
         """The photos table of each face model that the workspace has used, by its `vision_key`."""
-        folders = (path for path in self.root.glob("stages/photos-*") if not path.name.endswith("-failures"))
-        return {path.name.removeprefix("photos-"): Parts(path, schemas.PHOTOS) for path in sorted(folders)}
+        return self._versions("photos", schemas.PHOTOS)
+
+    @property
+    def vectors(self) -> Parts:
+        return Parts(self.root / "stages" / f"vectors-{VECTORS_VERSION}", schemas.VECTORS)
+
+    def vectors_by_version(self) -> dict[str, Parts]:
+        return self._versions("vectors", schemas.VECTORS)
+
+    def _versions(self, stage: str, schema: pa.Schema) -> dict[str, Parts]:
+        folders = (
+            path for path in self.root.glob(f"stages/{stage}-*") if not path.name.endswith("-failures")
+        )
+        return {path.name.removeprefix(f"{stage}-"): Parts(path, schema) for path in sorted(folders)}
 
     def pictures(self) -> "ds.Dataset":
         """The size, perceptual hash and face boxes of each photo, once for each face model that saw it."""

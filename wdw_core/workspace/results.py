@@ -31,6 +31,8 @@ class Summary:
     face_groups: int = 0
     doubted: int = 0
     """The faces that look like somebody else than their caption says."""
+    without_vectors: int = 0
+    """With --actions, the photos that were looked at once, but could not be read for their vectors."""
 
     @property
     def options(self) -> LearningOptions:

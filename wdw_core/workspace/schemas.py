@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+from wdw_core.vision.sizes import VECTOR_SIZE
+
 FORMAT_VERSION = 2
 
 
@@ -41,6 +43,9 @@ PHOTOS = pa.schema([*_PICTURE, ("persons", pa.list_(PERSON)), ("turn", pa.int8()
 PICTURES = pa.schema([*_PICTURE, ("persons", pa.list_(pa.struct(_BOX))), ("turn", pa.int8())])
 """The photos table, read without its descriptors."""
 PARSED_PAIRS = pa.list_(pa.struct([*_texts("name", "verb"), *_CUES, *_texts("phrase", "sense")]))
+_EMBEDDING = ("vector", pa.binary(VECTOR_SIZE))
+VECTORS = pa.schema([*_texts("photo_id"), _EMBEDDING, ("persons", pa.list_(pa.struct([*_BOX, _EMBEDDING])))])
+"""SigLIP's embeddings of a photo and its persons. `workspace/vectors.py` reads them."""
 READINGS = pa.schema(
     [*_texts("reading_id"), ("pairs", PARSED_PAIRS), *_CREDITS, *_texts("problem", "language")]
 )

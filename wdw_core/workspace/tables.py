@@ -47,8 +47,10 @@ def write_table(table: pa.Table, path: Path, row_group: int | None = None) -> No
 
     # A dictionary only slows descriptors down.
     repetitive = [field.name for field in table.schema if field.type == pa.string()]
+    # Every search by looks reads all the embeddings, and they hardly compress.
+    compression = "none" if any(map(pa.types.is_fixed_size_binary, table.schema.types)) else "zstd"
     with replacing(path) as draft:
-        pq.write_table(table, draft, row_group, compression="zstd", use_dictionary=repetitive)
+        pq.write_table(table, draft, row_group, compression=compression, use_dictionary=repetitive)
 
 
 def dataset(path: Path | list[Path], schema: pa.Schema) -> "ds.Dataset":

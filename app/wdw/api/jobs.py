@@ -29,16 +29,17 @@ def run(
     learn: bool,
     workers: int | None,
     scheduler: str | None,
+    actions: bool | None = None,
     **learning: Any,
 ) -> Summary:
     options = LearningOptions(**learning)
-    with checked_run(sources, root, faces, learn, columns) as checked:
+    with checked_run(sources, root, faces, learn, columns, actions=actions) as checked:
         print(f"Faces: {checked.faces}, {checked.why}", file=sys.stderr)
-        with orchestrated(checked.workspace, workers, scheduler):
+        with orchestrated(checked.workspace, workers, scheduler, checked.actions):
             from wdw_flows import annotate
 
             job = (checked.sources, str(checked.workspace.root), faces, options, learn, dict(columns))
-            return annotate.run(*job, skip_no_mining, workers, scheduler)
+            return annotate.run(*job, skip_no_mining, workers, scheduler, actions)
 
 
 def learn(root: Path, workers: int | None, scheduler: str | None, **learning: Any) -> Summary:
@@ -94,7 +95,9 @@ def forget(
 
 
 @contextmanager
-def orchestrated(workspace: Workspace, workers: int | None, scheduler: str | None) -> Iterator[None]:
+def orchestrated(
+    workspace: Workspace, workers: int | None, scheduler: str | None, actions: bool = False
+) -> Iterator[None]:
     """Starts a Prefect server and a Dask cluster. The server takes longest, so it is started first."""
     # The terminal has progress bars and plain errors; Prefect's UI has the logs.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
@@ -106,7 +109,7 @@ def orchestrated(workspace: Workspace, workers: int | None, scheduler: str | Non
             local = None if has_own_server() else stack.enter_context(local_server(workspace.prefect_home))
             from wdw_flows.cluster import dask_cluster
 
-            stack.enter_context(dask_cluster(workers, scheduler))
+            stack.enter_context(dask_cluster(workers, scheduler, actions))
             from wdw_flows import annotate  # noqa: F401
             from wdw_flows.server import using_server
         with using_server(local):

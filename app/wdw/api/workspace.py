@@ -64,6 +64,7 @@ def run(
     workspace: PathLike = "wdw-workspace",
     *,
     faces: str | None = None,
+    actions: bool | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     skip_no_mining: bool | None = None,
@@ -79,7 +80,9 @@ def run(
         raise WdwError(f"The face model is {' or '.join(FACE_OPTIONS)}, not {faces!r}.")
     root, reading = path_of(workspace), {**(columns or {}), **({"encoding": encoding} if encoding else {})}
     job = (paths_of(sources), root, faces, reading, skip_no_mining, learn)
-    child.call_in_child(jobs.run, *job, _checked_workers(workers), scheduler, **_checked_learning(learning))
+    child.call_in_child(
+        jobs.run, *job, _checked_workers(workers), scheduler, actions, **_checked_learning(learning)
+    )
     return OpenWorkspace(root)
 
 

@@ -53,6 +53,12 @@ faces_option = click.option(
     type=click.Choice(FACE_OPTIONS),
     help="The face model.  [default: the workspace's; in a new one sface if at hand, else dlib]",
 )
+actions_option = click.option(
+    "--actions/--no-actions",
+    default=None,
+    help="See what people do, with an image-text network: a download of 1.5 GB, and several times the work "
+    "for each photo. The workspace remembers.  [default: off]",
+)
 # The encoding travels with the columns, so it is read before them.
 column_option = together(
     click.option(

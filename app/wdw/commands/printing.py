@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wdw.wording import plural
+from wdw.wording import ACTIONS_OFFER, plural
 from wdw_core.errors import NOTICES, Reason
 from wdw_core.text.safe import harmless, one_line
 
@@ -57,6 +57,10 @@ def show_summary(summary: "Summary", workspace: Path) -> None:
         lines["Unnamed"] = (
             f"{plural(summary.face_groups, 'person', 'people')} in several pictures; `wdw serve` lists them"
         )
+    if not summary.settings.get("actions"):
+        lines["Actions"] = f"from poses alone. {ACTIONS_OFFER}"
+    elif summary.without_vectors:
+        lines["Actions"] = f"{plural(summary.without_vectors, 'photo')} could not be read; a run tries again"
     if unread := summary.skipped.get(Reason.UNREAD_VALUE):
         lines["Unread"] = f"{unread:,} dates or other details; `wdw status` shows why"
     if waiting := summary.skipped.get(Reason.MISSING_MODEL):

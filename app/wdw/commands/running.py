@@ -16,6 +16,7 @@ _EXAMPLES = 3
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @options.workspace_option
 @options.faces_option
+@options.actions_option
 @options.column_option
 @click.option(
     "--skip-no-mining/--keep-no-mining",

@@ -50,6 +50,7 @@ def serve(workspace: Path, port: int, author: str) -> None:
 @options.workspace_option
 @_ui_port_option
 @options.faces_option
+@options.actions_option
 @options.column_option
 @options.no_learn_option
 @options.recognition_option

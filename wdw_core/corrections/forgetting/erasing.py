@@ -12,7 +12,7 @@ from wdw_core.corrections.log import Action
 from wdw_core.corrections.tombstones import Tombstones
 from wdw_core.errors import UnusableError
 from wdw_core.ingest.photos import StoredPhotos
-from wdw_core.ingest.stages import vision_for
+from wdw_core.ingest.stages import personal_tables, vision_for
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, photo_row
@@ -27,11 +27,13 @@ def erase(workspace: Workspace) -> None:
         if not (tombstones := Decisions.read(workspace).tombstones).count:
             return
         _erase_corrections(workspace, tombstones)
-    for photos in workspace.photos_by_model().values():
-        photos.rewrite(is_among("photo_id", tombstones.faces), tombstones.without_forgotten)
+    for table in personal_tables(workspace):
+        table.rewrite(is_among("photo_id", tombstones.faces), tombstones.without_forgotten)
     if tombstones.restored:
-        restore = partial(_restored, workspace, tombstones)
-        workspace.photos.rewrite(is_among("photo_id", tombstones.restored), restore)
+        is_restored = is_among("photo_id", tombstones.restored)
+        workspace.photos.rewrite(is_restored, partial(_restored, workspace, tombstones))
+        # The next run computes these vectors again.
+        workspace.vectors.rewrite(is_restored, lambda row: None if tombstones.lacks_restored(row) else row)
 
 
 def _erase_unused_photos(workspace: Workspace) -> None:
@@ -42,7 +44,7 @@ def _erase_unused_photos(workspace: Workspace) -> None:
         for folder in bags.glob("workspace/words-*")
         if not folder.name.endswith("-failures") and (part := next(folder.glob("*.parquet"), None))
     ]
-    for table in (*workspace.photos_by_model().values(), *words):
+    for table in (*personal_tables(workspace), *words):
         table.delete(is_unused)
     if (topics := workspace.topics).exists():
         write_table(pq.read_table(topics).filter(~is_unused), topics)
