@@ -5,6 +5,7 @@ from prefect import get_run_logger
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.ingest.document_versions import drop_replaced
 from wdw_core.ingest.documents import list_source, merge_documents
+from wdw_core.ingest.known_names import name_unread_captions
 from wdw_core.ingest.stages import Identify, Look, Parse, See
 from wdw_core.workspace.layout import Workspace
 from wdw_tasks.cluster import Cluster
@@ -39,3 +40,4 @@ def see_actions(cluster: Cluster, workspace: Workspace) -> None:
 @step("parse captions")
 def parse_captions(cluster: Cluster, workspace: Workspace) -> None:
     get_run_logger().info("Parsed %d new captions", fan_out(cluster, Parse(workspace)))
+    cluster.run(name_unread_captions, workspace)

@@ -45,7 +45,9 @@ class _Parser:
         for language in sorted(set(filter(None, languages.values()))):
             own = [caption for caption in languages if languages[caption] == language]
             readings |= zip(own, self._read_all(own, language), strict=True)
-        return {caption: readings.get(caption) or self._known_names_in(caption) for caption in captions}
+        return {
+            caption: readings.get(caption) or with_known_names(caption, self.known) for caption in captions
+        }
 
     def _read_all(self, captions: list[str], language: str) -> list[Reading | None]:
         texts, readings = zip(*(_without_pairs(caption, language) for caption in captions), strict=True)
@@ -60,10 +62,12 @@ class _Parser:
         detail = self.unfetched[language]
         return [replace(reading, problem=Reason.MISSING_MODEL, detail=detail) for reading in readings]
 
-    def _known_names_in(self, caption: str) -> Reading:
-        text, reading = _without_pairs(caption, None)
-        pairs = tuple(map(Pair, self.known.found_in(text)))
-        return replace(reading, pairs=pairs, problem=None if pairs else Reason.NOT_ENGLISH)
+
+def with_known_names(caption: str, known: KnownNames) -> Reading:
+    """Reads a caption in a language that has no reader."""
+    text, reading = _without_pairs(tidy(caption), None)
+    pairs = tuple(map(Pair, known.found_in(text)))
+    return replace(reading, pairs=pairs, problem=None if pairs else Reason.NOT_ENGLISH)
 
 
 def _without_pairs(caption: str, language: str | None) -> tuple[str, Reading]:
