@@ -1,5 +1,7 @@
+import gzip
 import io
 import os
+import random
 import tarfile
 
 import fsspec
@@ -59,6 +61,13 @@ def test_a_tar_full_of_photos_costs_few_requests(bucket):
     bucket.objects["a.tar"] = tar_of(members)
     assert photos_of("s3://bucket/a.tar") == list(members.values())
     assert bucket.requests < 30
+
+
+def test_a_compressed_tar_is_fetched_once_to_list_it_and_once_to_read_it(bucket):
+    members = {f"{n:02}.jpg": random.Random(n).randbytes(200_000) for n in range(40)}
+    bucket.objects["a.tgz"] = gzip.compress(tar_of(members), 1)
+    assert photos_of("s3://bucket/a.tgz") == list(members.values())
+    assert bucket.bytes_sent < 2.2 * len(bucket.objects["a.tgz"])
 
 
 def test_a_folder_is_listed_once_and_a_photo_costs_two_requests(bucket):

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 LEAST_AHEAD, MOST_AHEAD = 16 << 10, 8 << 20
 _LONGEST_GAP = 256 << 10  # Fetching this much is quicker than another request.
+_MOST_BEHIND = 24 << 20  # A gzip reader often steps back to its last seek point.
 
 Stream = IO[bytes]
 OpenPart = Callable[[int, str], Stream]
@@ -52,16 +53,21 @@ class ReadAhead:
 
     def read(self, size: int) -> bytes:
         """May return fewer bytes than were asked for, as a raw file may."""
+        if not 0 <= self._position - self._buffer_start < len(self._buffer):
+            self._fetch(size)
         offset = self._position - self._buffer_start
-        if not 0 <= offset < len(self._buffer):
-            if not 0 <= offset <= len(self._buffer) + _LONGEST_GAP:
-                self._run_start = self._position
-            ahead = min(max(self._least_ahead, self._position - self._run_start), MOST_AHEAD)
-            self._file.seek(self._position)
-            self._buffer, self._buffer_start, offset = self._file.read(size + ahead), self._position, 0
         data = self._buffer[offset : offset + size]
         self._position += len(data)
         return data
+
+    def _fetch(self, size: int) -> None:
+        start, kept = self._buffer_start + len(self._buffer), self._buffer[-_MOST_BEHIND:]
+        if not 0 <= self._position - start <= _LONGEST_GAP:
+            start, kept, self._run_start = self._position, b"", self._position
+        ahead = min(max(self._least_ahead, self._position - self._run_start), MOST_AHEAD)
+        self._file.seek(start)
+        self._buffer = kept + self._file.read(self._position - start + size + ahead)
+        self._buffer_start = start - len(kept)
 
 
 class _Window(io.RawIOBase):
