@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scoring import Bench, print_table
 
-from wdw_core.corrections.forgetting.search import Finding
+from wdw_core.corrections.forgetting.found import Finding
 from wdw_core.store.review.forget import find_to_forget
 from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.rows import box_of

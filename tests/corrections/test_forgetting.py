@@ -8,7 +8,7 @@ import pytest
 from support.commands import table, wdw
 from support.workspaces import Shot, add, column, label, learned, portraits, seen_in
 from wdw_core.corrections.decisions import Decisions
-from wdw_core.corrections.forgetting.search import Finding
+from wdw_core.corrections.forgetting.found import Finding
 from wdw_core.corrections.log import history
 from wdw_core.errors import WdwError
 from wdw_core.ingest.removal import plan_removal, remove

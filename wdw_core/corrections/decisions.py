@@ -1,23 +1,21 @@
 """Resolves the log into one decision for each face. EM and publishing both work from these decisions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Self, TypeVar
+from typing import Self
 
 from wdw_core.corrections.log import Action, Correction, history, in_force
+from wdw_core.corrections.merges import followed, merges_that_hold
 from wdw_core.corrections.picture_index import PictureIndex
 from wdw_core.corrections.roster import Roster
 from wdw_core.corrections.tombstones import Tombstones
-from wdw_core.model.identities import Identity
 from wdw_core.text.spellings import is_variant_of, may_be_one, mention_key
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import overlapping
-
-Key = TypeVar("Key", int, str)
 
 
 @dataclass
@@ -73,12 +71,8 @@ class Decisions:
             if found := [entry for version in (photo_id, *others) for entry in recorded.get(version, ())]:
                 by_photo[photo_id] = sorted(found, key=lambda entry: (entry.time, entry.correction_id))
         splits = [correction for correction in standing if correction.action == Action.SPLIT]
-        merges = [
-            entry for entry in standing if entry.action == Action.MERGE and not _is_split(entry, splits)
-        ]
-        return cls(
-            by_photo, merges, splits, Tombstones(stones, versions, by_photo), Roster.read(workspace.roster)
-        )
+        tombstones = Tombstones(stones, versions, by_photo)
+        return cls(by_photo, merges_that_hold(standing), splits, tombstones, Roster.of(workspace))
 
     @property
     def photo_ids(self) -> set[str]:
@@ -117,32 +111,13 @@ class Decisions:
     def merged_keys(self) -> dict[int, int]:
         """For the mention key of each merged name and alias, the key under which EM pools its faces."""
         pooled = self.roster.pooled_keys
-        merged = self._follow_merges(lambda name, _: pooled.get(key := mention_key(name), key))
+
+        def key_of(name: str | None) -> int:
+            return pooled.get(key := mention_key(str(name)), key)
+
+        merged = followed((key_of(merge.name), key_of(merge.into), "", False) for merge in self.merges)
         targets = {key: target for key, (_, target) in merged.items()}
         return {key: targets.get(into, into) for key, into in pooled.items()} | targets
-
-    def merged_identities(self, identity: Callable[[str, str | None], Identity]) -> dict[str, Identity]:
-        """What each merged name_id has become. `identity` gives an empty name for one that is new."""
-        return self._follow_merges(
-            lambda *named: identity(*named)[1], lambda name: not identity(name, None)[0]
-        )
-
-    def _follow_merges(
-        self,
-        key_of: Callable[[str, str | None], Key],
-        is_new: Callable[[str], bool] = lambda name: False,
-    ) -> dict[Key, tuple[str, Key]]:
-        """Maps each key to its final spelling and key. A merge into a new spelling keeps the old key."""
-        merged: dict[Key, tuple[str, Key]] = {}
-        for merge in self.merges:
-            into = str(merge.into)
-            keys = key_of(str(merge.name), merge.name_id), key_of(into, merge.into_id)
-            old, new = (merged.get(key, (into, key))[1] for key in keys)
-            is_respelling = not merge.into_id and keys[1] not in merged and is_new(into)
-            target = into, old if is_respelling else new
-            merged |= {key: target for key, (_, at) in merged.items() if at in (old, new)}
-            merged |= dict.fromkeys(keys, target)
-        return merged
 
     def _apply(self, correction: Correction, decision: Decision, in_photo: Iterable[Decision]) -> None:
         if correction.action == Action.VERB:
@@ -164,11 +139,6 @@ class Decisions:
             or bool({*first.mentions} & {*second.mentions})
             or may_be_one(str(first.name), str(second.name))
         )
-
-
-def _is_split(merge: Correction, splits: list[Correction]) -> bool:
-    later = (mention_key(str(split.name)) for split in splits if split.time > merge.time)
-    return mention_key(str(merge.name)) in later
 
 
 def _are_namesakes(first: Correction, second: Correction) -> bool:

@@ -50,6 +50,8 @@ class Correction:
     name_id: str | None = None
     """For a face, only if several people have the name. If it is split later, the face decides."""
     into_id: str | None = None
+    namesake_ids: tuple[str, ...] = ()
+    """For a merge, the other people who had one of its spellings. It never passes to them."""
     picture: str | None = None
     mentions: tuple[str, ...] = ()
     """How the photo's captions write `name`, where they do. For a split, the spellings that it leaves."""
@@ -65,7 +67,7 @@ def history(workspace: Workspace) -> list[Correction]:
     rows = {row["correction_id"]: row for row in workspace.corrections.read().to_pylist()}
     for row in rows.values():
         row |= {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])}
-        row |= {key: tuple(row[key] or ()) for key in ("mentions", "companions")}
+        row |= {key: tuple(row[key] or ()) for key in ("mentions", "companions", "namesake_ids")}
     corrections = (Correction(**row) for row in rows.values())
     return sorted(corrections, key=lambda correction: (correction.time, correction.correction_id))
 

@@ -10,20 +10,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.model.shard import is_one_word
-from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import numbers
+from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.tables import StoredTable
 
 
 @dataclass(frozen=True)
 class Roster:
     table: pa.Table
     """`keys` has the mention key of the name, and then those of the aliases that stand for it."""
+    matched_before: frozenset[str] = frozenset()
+    """The ids that have a row in the current result."""
 
     @classmethod
-    def read(cls, stored: StoredTable | None) -> Self:
-        return cls(stored.read() if stored and stored.path.exists() else schemas.ROSTER.empty_table())
+    def of(cls, workspace: Workspace) -> Self:
+        table = workspace.roster.read()
+        has_matches = len(table) and workspace.has_result
+        return cls(table, frozenset(workspace.result.roster.distinct("name_id") if has_matches else ()))
+
+    def without_text(self) -> pa.Table:
+        """What a model must keep to be applied again: which keys and ids belong to one row."""
+        blank = pa.repeat("", len(self))
+        kept = {"name": blank, "name_id": self.table["name_id"], "keys": self.table["keys"]}
+        columns = (kept.get(field.name, pa.nulls(len(self), field.type)) for field in self.table.schema)
+        return pa.table(list(columns), schema=self.table.schema)
 
     def __len__(self) -> int:
         return len(self.table)

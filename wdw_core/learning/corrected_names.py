@@ -8,9 +8,12 @@ import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import Action, Correction
+from wdw_core.corrections.merges import followed, is_respelling
 from wdw_core.keys import key_of
+from wdw_core.learning.roster_matching import Candidates, RosterMatches, match_roster
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.identities import Identity, new_label
+from wdw_core.text.named import Named
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import looked_up, mapped, table_of
@@ -25,14 +28,17 @@ class CorrectedNames:
         # A namesake whom a correction chose, and a parted spelling, exist before the model learns of them.
         made = {entry.name_id: entry.name for entry in said if entry.name_id and entry.action != Action.MERGE}
         self._names = made | model.names_of(ids)
-        self._parted = {mention_key(str(split.name)): split for split in decisions.splits}
-        for key, split in self._parted.items():
-            self._by_key[key] = self._parted_label(split)
-        self.merged = decisions.merged_identities(self.identity)
+        self._parted = {
+            mention_key(str(split.name)): ((str(split.name), str(split.name_id)), split)
+            for split in decisions.splits
+        }
+        self._by_key |= {key: label for key, (label, _) in self._parted.items()}
+        self.merged = followed(map(self._merged_ids, decisions.merges))
         """What each name_id has become, if it has changed."""
-        self.unsure_rows: set[int] = set()
-        """The roster's rows whose name several people have, with nothing to say which one is meant."""
-        self._roster_rows = self._follow_roster() if len(decisions.roster) else {}
+        roster = decisions.roster
+        self.matches = match_roster(roster, self._roster_candidates()) if len(roster) else RosterMatches()
+        by_roster = self.matches.labels
+        self.merged = {old: by_roster.get(label[1], label) for old, label in self.merged.items()} | by_roster
 
     def identity(self, name: str, name_id: str | None) -> Identity:
         """The person with this id, or else this spelling. One that the model has not met has no name."""
@@ -43,94 +49,98 @@ class CorrectedNames:
     def final_id(self, name_id: str) -> str:
         return self.merged.get(name_id, ("", name_id))[1]
 
+    def as_written_now(self, text: str) -> str:
+        """Takes a person as `Named` wrote them when the model was learned."""
+        return self._rewritten.get(text, text)
+
     @property
     def key(self) -> str | None:
         """Changes with anything that changes the names of all photos. None if there is nothing."""
-        changes = [[*self._parted], [split.name_id for split in self._parted.values()], self.merged]
-        changes.append(self.roster.select(["name_id", "id"]).to_pydict() if self._roster_rows else {})
+        changes = [{key: label for key, (label, _) in self._parted.items()}, self.merged]
+        changes.append(self.roster.select(["name_id", "id"]).to_pydict() if self.matches.rows else {})
         return key_of(changes) if any(changes) else None
 
     @cached_property
     def roster(self) -> pa.Table:
         """The roster's rows that are somebody in the model, each with that `name_id`."""
-        rows = self._decisions.roster.table.take(pa.array(self._roster_rows.values(), pa.int64()))
-        return table_of(schemas.ROSTER, rows, name_id=pa.array(self._roster_rows.keys(), pa.string()))
+        rows = self._decisions.roster.table.take(pa.array(self.matches.rows.values(), pa.int64()))
+        return table_of(schemas.ROSTER, rows, name_id=pa.array(self.matches.rows.keys(), pa.string()))
 
     def with_splits(self, table: pa.Table) -> pa.Table:
         """Gives the rows of a parted spelling their own label. The next learning does so by itself."""
         keys = mapped(table["mention"], mention_key, pa.int64()) if self._parted else None
-        for key, split in self._parted.items():
+        for key, ((name, name_id), split) in self._parted.items():
             former = self.identity(str(split.into), split.into_id)[1]
             ids = [former, *(old for old, (_, new) in self.merged.items() if new == former)]
             goes = pc.and_(pc.equal(keys, key), pc.is_in(table["name_id"], pa.array(ids))).fill_null(False)
-            label = zip(("name", "name_id"), self._parted_label(split), strict=True)
-            table = table_of(
-                table.schema, table, **{name: pc.if_else(goes, new, table[name]) for name, new in label}
-            )
+            names, ids = pc.if_else(goes, name, table["name"]), pc.if_else(goes, name_id, table["name_id"])
+            table = table_of(table.schema, table, name=names, name_id=ids)
         return table
 
     def with_merges(self, table: pa.Table) -> pa.Table:
         if not self.merged:
             return table
         which = pc.index_in(table["name_id"], pa.array(self.merged.keys(), pa.string()))
-        columns = zip(("name", "name_id"), zip(*self.merged.values(), strict=True), strict=True)
-        renamed = {name: pc.coalesce(pa.array(new).take(which), table[name]) for name, new in columns}
-        return table_of(table.schema, table, **renamed)
+        names, ids = (pa.array(column).take(which) for column in zip(*self.merged.values(), strict=True))
+        names, ids = pc.coalesce(names, table["name"]), pc.coalesce(ids, table["name_id"])
+        return table_of(table.schema, table, name=names, name_id=ids)
 
     def with_outside_ids(self, annotations: pa.Table) -> pa.Table:
         ids = looked_up(annotations["name_id"], self.roster.select(["name_id", "id"]))["id"]
         return table_of(annotations.schema, annotations, outside_id=ids)
 
     def outside_id(self, name_id: str | None) -> str | None:
-        row = self._roster_rows.get(name_id or "")
+        row = self.matches.rows.get(name_id or "")
         return None if row is None else self._decisions.roster.row(row)["id"]
 
-    def _parted_label(self, split: Correction) -> Identity:
-        return str(split.name), str(split.name_id)
+    def _merged_ids(self, merge: Correction) -> tuple[str, str, str, bool]:
+        """A merge as `followed` takes it. A person who gets a new spelling keeps their id."""
 
-    def _follow_roster(self) -> dict[str, int]:
-        """Joins and respells each row's people in `merged`. Returns the row of each resulting id."""
-        roster, people = self._decisions.roster, self._people_by_roster_key()
-        claims: dict[int, dict[str, str]] = defaultdict(dict)
-        for key, found in people.items():
-            if len(found) == 1 and key in roster.row_of_key:
-                claims[roster.row_of_key[key]] |= found
-        given = roster.table["name_id"].to_pylist()
-        pinned = {row: self.final_id(name_id) for row, name_id in enumerate(given) if name_id}
-        for row, name_id in pinned.items():
-            claims[row] = {name_id: ""} | claims[row]
-        listed = dict(zip(claims, roster.table.take(pa.array(claims, pa.int64())).to_pylist(), strict=True))
+        def id_now(name: str | None, name_id: str | None) -> str:
+            found = self.identity(str(name), name_id)[1]
+            return name_id if name_id and found in merge.namesake_ids else found
 
-        # Of two rows that claim one person, the one that has the person's id or name comes first.
-        ranked = sorted(
-            (name_id != pinned.get(row), mention_key(name) != listed[row]["keys"][0], row, name_id)
-            for row, claimed in claims.items()
-            for name_id, name in claimed.items()
-        )
-        leaders: dict[int, Identity] = {}
-        respelt, renamed = {name_id: name for name, name_id in self.merged.values()}, {}
-        for *_, row, name_id in ranked:
-            if name_id not in renamed:
-                # A spelling that a merge gave stays, unless the row has it among its own.
-                name = respelt.get(name_id, listed[row]["name"])
-                name = listed[row]["name"] if mention_key(name) in listed[row]["keys"] else name
-                renamed[name_id] = leaders.setdefault(row, (name, name_id))
-        self.merged = {old: renamed.get(label[1], label) for old, label in self.merged.items()} | renamed
-        untold = (key for key, found in people.items() if not found.keys() <= renamed.keys())
-        self.unsure_rows = {row for key in untold for row in roster.rows_of_key[key]} - claims.keys()
-        return {name_id: row for row, (_, name_id) in sorted(leaders.items())}
+        into = str(merge.into)
+        is_new = is_respelling(merge)
+        if not (merge.name_id or self.identity(into, None)[0]):  # In format 1, a spelling is new only once.
+            is_new = merge is next(other for other in self._decisions.merges if other.into == into)
+        return id_now(merge.name, merge.name_id), id_now(into, merge.into_id), into, is_new
 
-    def _people_by_roster_key(self) -> dict[int, dict[str, str]]:
-        """For each spelling of the roster that the workspace has, the names of its people by their ids."""
-        keys, merged = self._decisions.roster.rows_of_key.keys(), self.merged
-        labels = [*(self._model.identities_of(keys) | self._by_key).items(), *self._model.namesakes_of(keys)]
-        for entry in self._decisions.namings:
-            name, name_id = self.identity(str(entry.name), entry.name_id)
-            labels.append((mention_key(str(entry.name)), (name or str(entry.name), name_id)))
-        labels += [(mention_key(label[0]), label) for label in merged.values()]
-        people: dict[int, dict[str, str]] = defaultdict(dict)
+    @cached_property
+    def _rewritten(self) -> dict[str, str]:
+        learned, rewritten = self._model.names_of(self.merged), {}
+        # A spelling that a merge gave may have come with a run that did not learn.
+        learned = {new_label(name)[1]: name for name, _ in self.merged.values()} | learned
+        shared = self._model.shared_names() if self.merged else set()
+        for old_id in learned.keys() & self.merged.keys():
+            old, (name, name_id) = learned[old_id], self.merged[old_id]
+            rewritten[str(Named(old, old_id, old in shared))] = str(Named(name, name_id, name in shared))
+        return rewritten
+
+    def _roster_candidates(self) -> Candidates:
+        roster, model = self._decisions.roster, self._model
+        keys = roster.rows_of_key.keys()
+        labels = [*(model.identities_of(keys) | self._by_key).items(), *model.namesakes_of(keys)]
+        labels += [(mention_key(label[0]), label) for label in self.merged.values()]
+        namesakes = set()
+        for naming in self._decisions.namings:
+            key, (name, name_id) = (
+                mention_key(str(naming.name)),
+                self.identity(str(naming.name), naming.name_id),
+            )
+            labels.append((key, (name or str(naming.name), name_id)))
+            if naming.name_id:
+                namesakes.add((key, self.final_id(name_id)))
+        by_key: dict[int, dict[str, str]] = defaultdict(dict)
         for key, label in labels:
             if key in keys:
-                name, name_id = merged.get(label[1], label)
-                people[key][name_id] = name
-        return people
+                name, name_id = self.merged.get(label[1], label)
+                by_key[key][name_id] = name
+
+        given = {row: name_id for row, name_id in enumerate(roster.table["name_id"].to_pylist()) if name_id}
+        present = {*model.names_of(set(given.values())), *(name_id for _, (_, name_id) in labels)}
+        pinned = {
+            row: self.final_id(name_id) if name_id in present else None for row, name_id in given.items()
+        }
+        respelt = {name_id: name for name, name_id in self.merged.values()}
+        return Candidates(by_key, pinned, namesakes, respelt, set(roster.matched_before))

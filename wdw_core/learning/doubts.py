@@ -1,5 +1,6 @@
 """Finds the faces that a caption gives to one person, and that are plainly another, well-known one."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,10 @@ from wdw_core.model.identities import NameArray
 from wdw_core.model.recognition import SURE, FaceClassifier
 from wdw_core.model.shard import Shard
 from wdw_core.pool import ArrayRecord
+from wdw_core.text.named import Named
 from wdw_core.text.spellings import are_near
+
+_REASON = re.compile(r"Captioned as (.*), but looks like (.*)\.", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,23 @@ class Doubts(ArrayRecord):
     """(persons,): the most confidence that the caption's name can have."""
 
 
+def reason(captioned: Named | str, seen: Named | str) -> str:
+    return f"Captioned as {captioned}, but looks like {seen}."
+
+
+def names_in(reason: str) -> tuple[str, ...]:
+    """The two people of a `reason`, as it writes them."""
+    found = _REASON.fullmatch(reason)
+    assert found
+    return found.groups()
+
+
 def find_doubts(
-    classifier: FaceClassifier | None, shard: Shard, found: Assignments, of_pairs: NameArray
+    classifier: FaceClassifier | None,
+    shared_names: set[str],
+    shard: Shard,
+    found: Assignments,
+    of_pairs: NameArray,
 ) -> Doubts:
     links, persons = shard.links, shard.persons
     doubts = Doubts(np.full(len(persons.box), None), np.ones(len(persons.box)))
@@ -35,20 +54,19 @@ def find_doubts(
     labels, chances = classifier.well_known(persons.face[links.person[judged]])
     is_other = (chances >= SURE) & (labels[:, 1] != of_pairs[links.pair[judged], 1])
     linked_in = links.document[found.best]
-    for link, (name, name_id), chance in zip(
-        judged[is_other], labels[is_other], chances[is_other], strict=True
-    ):
-        captioned, person = of_pairs[links.pair[link], 0], links.person[link]
+    for link, label, chance in zip(judged[is_other], labels[is_other], chances[is_other], strict=True):
+        captioned, seen = (
+            Named(name, name_id, name in shared_names)
+            for name, name_id in (of_pairs[links.pair[link]], label)
+        )
         # A face that is the same as another's in the photo is a likeness, and no mistake of the caption.
         beside = of_pairs[links.pair[found.best[linked_in == links.document[link]]], 1]
         is_named = any(
-            classifier.is_one_person(name_id, other) for other in (*beside, of_pairs[links.pair[link], 1])
+            classifier.is_one_person(seen.name_id, other) for other in (*beside, captioned.name_id)
         )
-        if not is_named and not are_near(captioned, name):
-            doubts.reason[person], doubts.limit[person] = (
-                f"Captioned as {captioned}, but looks like {name}.",
-                1 - chance,
-            )
+        if not is_named and not are_near(captioned.name, seen.name):
+            person = links.person[link]
+            doubts.reason[person], doubts.limit[person] = reason(captioned, seen), 1 - chance
     return doubts
 
 

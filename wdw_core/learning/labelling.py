@@ -45,7 +45,7 @@ class Labelling:
                 # The centres lie under the names that the model knew, so EM takes no later merge or alias.
                 known = self.earlier.summary.learning["merges"]
                 merges = [merge for merge in self.decisions.merges if merge.correction_id in known]
-                roster = Roster.read(StoredModel(self.earlier.model_folder).roster)
+                roster = Roster(StoredModel(self.earlier.model_folder).roster.read())
                 self.decisions = replace(self.decisions, merges=merges, roster=roster)
                 self.applied = self.earlier
         find_copies(pool, workspace)
@@ -89,7 +89,8 @@ class Labelling:
         # A model of format 1 has no record of recognition, and does not know which of its names are sure.
         knows_faces = "recognition" in record and self.options.method == "default"
         classifier = submit(classifier_of, model, self.decisions) if knows_faces else None
-        doubts = [submit(find_doubts, classifier, *parts) for parts in by_shard]
+        shared_names = submit(model.shared_names)
+        doubts = [submit(find_doubts, classifier, shared_names, *parts) for parts in by_shard]
         recognizer = classifier if record.get("recognition") else None
         others = recognize_and_group(self.pool, model, by_shard, recognizer, bool(self.applied))
         written = []
@@ -119,7 +120,7 @@ class Labelling:
     def _write_model(self, model: StoredModel) -> None:
         submit, inference = self.pool.submit, self.inference
         written = [submit(model.write_shared, inference.space, inference.prior, inference.global_model)]
-        write_table(self.decisions.roster.table, model.roster.path)
+        write_table(self.decisions.roster.without_text(), model.roster.path)
         for cue, clusterings in inference.clusterings.items():
             written += [submit(_write_centres, model, cue, *numbered) for numbered in enumerate(clusterings)]
         self.pool.gather(written)

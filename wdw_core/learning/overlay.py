@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decision, Decisions
+from wdw_core.learning import doubts
 from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of
@@ -42,7 +43,20 @@ class Overlay:
             self._correct(people, listed.get(document, []))
         pairs = self._names.with_merges(_replaced(pairs, listed))
         annotations = self._unrecognized_if_forgotten(self._names.with_merges(_replaced(annotations, rows)))
+        reasons = mapped(annotations["doubt"], self._corrected_doubt, pa.string())
+        annotations = table_of(annotations.schema, annotations, doubt=reasons)
         return self._names.with_outside_ids(annotations), self._without_forgotten(pairs)
+
+    def _corrected_doubt(self, reason: str) -> str | None:
+        """A doubt goes if one of its people is forgotten, or if the two have become one."""
+        written = doubts.names_in(reason)
+        captioned, seen = (self._names.as_written_now(text) for text in written)
+        is_forgotten = any(map(self._is_forgotten, (*written, captioned, seen)))
+        return None if is_forgotten or captioned == seen else doubts.reason(captioned, seen)
+
+    def _is_forgotten(self, name: str) -> bool:
+        tombstones = self._decisions.tombstones
+        return tombstones.may_mean(name) and mention_key(name) not in tombstones.shared
 
     def _correct(self, people: list[Row], pairs: list[Row]) -> None:
         photo_id, tombstones = people[0]["photo_id"], self._decisions.tombstones
@@ -113,14 +127,9 @@ class Overlay:
         return table_of(schemas.ANNOTATIONS, annotations, **changed)
 
     def _without_forgotten(self, pairs: pa.Table) -> pa.Table:
-        tombstones = self._decisions.tombstones
-        if not tombstones.spellings:
+        if not self._decisions.tombstones.spellings:
             return pairs
-
-        def is_forgotten(name: str) -> bool:
-            return tombstones.may_mean(name) and mention_key(name) not in tombstones.shared
-
-        forgotten = mapped(pairs["name"], is_forgotten, pa.bool_()).fill_null(False)
+        forgotten = mapped(pairs["name"], self._is_forgotten, pa.bool_()).fill_null(False)
         forgotten = pc.and_(forgotten, pairs["person"].is_null())
         blanks = {name: pc.if_else(forgotten, None, pairs[name]) for name in ("name", "name_id")}
         return table_of(schemas.PAIRS, pairs, **blanks)

@@ -77,7 +77,7 @@ class StoredModel:
 
     @property
     def roster(self) -> StoredTable:
-        """The roster as it was when the model was learned."""
+        """The keys of the roster as it was when the model was learned."""
         return StoredTable(self.folder / "roster.parquet", schemas.ROSTER)
 
     def face_classifier(
@@ -113,6 +113,12 @@ class StoredModel:
         wanted = np.array(list(keys), np.int64)
         rows = self._labels("people", pc.field("key").isin(wanted[~is_one_word(wanted)]))
         return [(row["key"], (row["name"], row["name_id"])) for row in rows]
+
+    def shared_names(self) -> set[str]:
+        """The names that several people with faces have."""
+        people = dataset(self.folder / "people.parquet", schemas.MENTIONS).to_table(["name", "name_id"])
+        counts = people.group_by("name").aggregate([("name_id", "count_distinct")])
+        return set(counts.filter(pc.field("name_id_count_distinct") > 1)["name"].to_pylist())
 
     def names_of(self, ids: Collection[str]) -> dict[str, str]:
         """The name of each of these ids that somebody in the model has."""

@@ -44,7 +44,7 @@ def resolve_names(
     owner = np.searchsorted(keys, centres.key)
     head = _heads(_Names(keys, counts, spellings), faces, bearers, apart, space)
 
-    # Grouping are numbered by their leading mention. Namesakes follow, after all the mentions.
+    # People are numbered by their leading mention. Namesakes follow, after all the mentions.
     person = np.where(bearers.is_main, owner, len(keys) + np.arange(len(owner)))[head]
     heaviest = best_rows(owner, centres.weight)
     is_usual = ~is_one_word(centres.key) | (

@@ -41,33 +41,36 @@ def with_ids(
     space: FaceSpace,
 ) -> Identities:
     """Ids that corrections gave come first, then the earlier ids by vote, and then new ones."""
-    ids = np.full(len(people.spelling), None)
+    ids, everyone = np.full(len(people.spelling), None), np.arange(len(people.spelling))
+    is_meant = np.isin(everyone, np.union1d(people.usual, people.of_centre))
+    old_ids = earlier.ids_in_use() if earlier else set()
+
     chosen = np.flatnonzero(people.chosen_id.astype(bool))
-    ids[people.of_centre[chosen]] = people.chosen_id[chosen]
+    ids[people.of_centre[chosen]], chosen_ids = people.chosen_id[chosen], set(people.chosen_id[chosen])
+    # Once a model has used a split's id, the id follows its faces like any other.
+    own_ids = {key: name_id for key, name_id in own_ids.items() if name_id not in old_ids}
     for mention in np.flatnonzero(np.isin(people.key, list(own_ids))):
         ids[mention] = own_ids[people.key[mention]]
-    # A chosen id is still free: the person's uncorrected faces may be another centre.
-    taken, votes = (
-        set(own_ids.values()),
-        _votes(people, faces.centres, earlier, space) if earlier else Counter(),
-    )
-    in_use, chosen_ids = np.union1d(people.usual, people.of_centre), set(people.chosen_id[chosen])
-    is_in_use = np.isin(np.arange(len(ids)), in_use)
-    for (person, name_id), _ in votes.most_common():
-        if ids[person] is None and name_id not in taken and (is_in_use[person] or name_id not in chosen_ids):
+
+    # A chosen id can still be won: the person's uncorrected faces may be another centre.
+    taken = set(own_ids.values())
+    for (person, name_id), _ in _votes(people, faces.centres, earlier, space).most_common():
+        if ids[person] is None and name_id not in taken and (is_meant[person] or name_id not in chosen_ids):
             taken.add(name_id)
             ids[person] = name_id
-    taken |= chosen_ids | (earlier.ids_in_use() if earlier else set())
+    taken |= chosen_ids | old_ids
+
+    # The first person with an id names it: the uncorrected before the corrected, and joined mentions last.
+    is_chosen, is_joined = (
+        np.isin(everyone, people.of_centre[chosen]),
+        ~is_meant & (everyone < len(people.key)),
+    )
     names: dict[str, str] = {}
-    # Where corrections have put two spellings under one id, the uncorrected one names it.
-    in_use = in_use[np.argsort(np.isin(in_use, people.of_centre[chosen]), kind="stable")]
-    for person in (*in_use.tolist(), *np.flatnonzero(~is_in_use[: len(people.key)]).tolist()):
-        if ids[person] is None:
-            ids[person] = new_label(people.spelling[person])[1]
-            while ids[person] in taken:
-                ids[person] = key_of(ids[person])
+    for group in (is_meant & ~is_chosen, is_chosen, is_joined):
+        for person in np.flatnonzero(group).tolist():
+            ids[person] = ids[person] or _new_id(people.spelling[person], taken)
             taken.add(ids[person])
-        names.setdefault(ids[person], people.spelling[person])
+            names.setdefault(ids[person], people.spelling[person])
     labels = np.column_stack([np.array([names.get(name_id) for name_id in ids], object), ids])
     own, centres = labels[: len(people.key)], faces.centres
     return Identities(
@@ -75,19 +78,30 @@ def with_ids(
     )
 
 
+def _new_id(spelling: str, taken: set[str]) -> str:
+    name_id = new_label(spelling)[1]
+    while name_id in taken:
+        name_id = key_of(name_id)
+    return name_id
+
+
+def _surname_of(key: int) -> int:
+    return int(last_word(np.array(key)))
+
+
 def _votes(
-    people: Grouping, centres: Centres, earlier: Identities, space: FaceSpace
+    people: Grouping, centres: Centres, earlier: Identities | None, space: FaceSpace
 ) -> Counter[tuple[int, str]]:
     """How strongly each person claims each earlier id."""
     votes: Counter[tuple[int, str]] = Counter()
+    if not earlier:
+        return votes
 
     def add(persons: Ints, keys: Ints, labels: NameArray, weights: Floats | float) -> None:
         rows = zip(persons.tolist(), keys.tolist(), labels, np.broadcast_to(weights, len(keys)), strict=True)
         for person, key, (name, name_id), weight in rows:
             # An id that a short name took from a name of another surname is that name's to keep.
-            if name == people.spelling[person] or last_word(np.array(mention_key(name))) == last_word(
-                np.array(key)
-            ):
+            if name == people.spelling[person] or _surname_of(mention_key(name)) == _surname_of(key):
                 votes[person, name_id] += weight
 
     new, old = _same_faces(centres, earlier.centres, space)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 ID_DIGITS = 8
 _ID = re.compile(f"[0-9a-f]{{{ID_DIGITS},32}}")
-_ENDS_IN_AN_ID = re.compile(rf"(.*#\s*)?{_ID.pattern}\s*|.*#\s*[0-9a-f]+\s*", re.IGNORECASE)
+_ENDS_IN_AN_ID = re.compile(rf"(.*#\s*)?{_ID.pattern}\s*", re.IGNORECASE)
+_ENDS_IN_DIGITS = re.compile(r"(.*)#\s*[0-9a-f]+\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,8 @@ def is_id(word: str) -> bool:
 
 def ends_in_an_id(typed: str) -> bool:
     return bool(_ENDS_IN_AN_ID.fullmatch(typed))
+
+
+def before_the_digits(typed: str) -> str:
+    """'Michael Smith #3fa' -> 'Michael Smith '. Empty if the text does not end so."""
+    return found[1] if (found := _ENDS_IN_DIGITS.fullmatch(typed)) else ""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from wdw.api.reports import Forgetting
-from wdw_core.corrections.forgetting.search import Finding, FoundPerson
+from wdw_core.corrections.forgetting.found import Finding, FoundPerson
 from wdw_core.errors import WdwError
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import BOX, Row, box_of

@@ -34,6 +34,6 @@ def roster(file: Path | None, clear: bool, workspace: Path) -> None:
     if unsure := report.unsure:
         more = f" and {len(unsure) - MOST_LISTED:,} more" * (len(unsure) > MOST_LISTED)
         say(
-            f"Several people are called {'; '.join(unsure[:MOST_LISTED])}{more}. To say which one a row "
-            "means, add the column name_id from `wdw count --by name,name-id`."
+            f"It is not clear who is meant by {'; '.join(unsure[:MOST_LISTED])}{more}. To say so, give each "
+            "row its name_id from `wdw count --by name,name-id`."
         )

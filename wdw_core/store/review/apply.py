@@ -46,15 +46,18 @@ def _check_not_forgotten(change: Correction, forgotten: Tombstones) -> None:
 def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correction]:
     """Works out what each typed name and verb means in the result that the reviewer saw."""
     result, typed = workspace.result, TypedWords(workspace)
+    model = StoredModel(result.model_folder)
     photos = {change.photo_id for change in changes if change.photo_id}
     people, pairs = result.annotations.by_photo(photos), result.pairs.by_photo(photos)
     keys = {mention_key(pair["mention"]) for rows in pairs.values() for pair in rows}
-    usual = {key: row["name"] for key, row in StoredModel(result.model_folder).mentions(keys).items()}
+    usual = {key: row["name"] for key, row in model.mentions(keys).items()}
     pictures, done = pictures_of(workspace, photos), []
     for change in changes:
         check_texts(change)
         rows, listed = people[change.photo_id or ""], pairs[change.photo_id or ""]
         change = _respelt(change, typed, [*rows, *listed])
+        if change.action == Action.MERGE:
+            change = replace(change, namesake_ids=_namesake_ids(change, model))
         if change.name and change.box:
             face = overlapping(change.box, [box_of(row) for row in rows])
             person = None if face is None else rows[face]["person"]
@@ -79,6 +82,13 @@ def _respelt(change: Correction, typed: TypedWords, in_photo: list[Row]) -> Corr
         return replace(change, name=person.name, name_id=person.name_id, into=into, into_id=into_id)
     name, name_id = typed.person(name, in_photo)
     return replace(change, name=name, name_id=name_id)
+
+
+def _namesake_ids(merge: Correction, model: StoredModel) -> tuple[str, ...]:
+    """The others who have the spelling of one of the two people."""
+    sides = ((merge.name, merge.name_id), (merge.into, merge.into_id))
+    bearers = model.namesakes_of({mention_key(name) for name, name_id in sides if name and name_id})
+    return tuple(sorted({name_id for _, (_, name_id) in bearers} - {merge.name_id, merge.into_id}))
 
 
 def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[int, str]) -> str | None:

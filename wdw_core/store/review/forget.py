@@ -1,6 +1,7 @@
 """The first step of forgetting a person. The next learning erases their descriptors."""
 
-from wdw_core.corrections.forgetting.search import FoundPerson, find_person
+from wdw_core.corrections.forgetting.found import FoundPerson
+from wdw_core.corrections.forgetting.search import find_person
 from wdw_core.corrections.tombstones import add_tombstones
 from wdw_core.learning.publishing import republish
 from wdw_core.store.review.typed_words import TypedWords

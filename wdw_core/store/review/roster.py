@@ -34,7 +34,7 @@ class RosterReport:
     """The rows that are somebody with a face in the result."""
     columns: list[str]
     unsure: list[str]
-    """Names that several people have, in the workspace or in the roster. Their rows apply to nobody."""
+    """The names of the rows that apply to nobody: several people have them, or their `name_id` has gone."""
 
 
 def read_roster(path: Path) -> pa.Table:
@@ -82,7 +82,7 @@ def report_on_roster(workspace: Workspace) -> RosterReport:
     if not workspace.has_result:
         return RosterReport(len(roster), 0, columns, [])
     result = workspace.result
-    unsure = CorrectedNames(decisions, StoredModel(result.model_folder)).unsure_rows
+    unsure = CorrectedNames(decisions, StoredModel(result.model_folder)).matches.unsure_rows
     pictured = {*result.roster.distinct("name_id")} & {*result.annotations.distinct("name_id")}
     return RosterReport(
         len(roster), len(pictured), columns, sorted({roster.row(row)["name"] for row in unsure})

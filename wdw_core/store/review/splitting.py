@@ -7,13 +7,14 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import Action, Correction
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import check_one_photo
+from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.store.review.requests import annotations_of_files
 from wdw_core.store.review.typed_words import TypedWords
 from wdw_core.text.named import Named
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.rows import box_of
+from wdw_core.workspace.rows import Row, box_of
 
 
 def new_name_id() -> str:
@@ -49,18 +50,28 @@ def split_by_spelling(workspace: Workspace, typed: str, typed_other: str | None)
         raise WdwError(f"Say which spelling is somebody else. {listed}")
     row = known[key := (named or leaving)[0]]
     others = [other for other in known.values() if row["mention_id"] != other["name_id"] and other is not row]
-    _check_roster(workspace, person, key, [other["key"] for other in others])
+    decisions = Decisions.read(workspace, for_faces=False)
+    _check_roster(decisions, person, key, [other["key"] for other in others])
     return Correction(
         Action.SPLIT,
         name=row["mention"],
-        name_id=row["mention_id"],
+        name_id=_merged_namesake(decisions, model, person, row) or row["mention_id"],
         into=person.name,
         into_id=person.name_id,
         mentions=tuple(sorted(other["mention"] for other in others)),
     )
 
 
-def _check_roster(workspace: Workspace, person: Named, key: int, others: list[int]) -> None:
-    rows = Decisions.read(workspace, for_faces=False).roster.row_of_key
+def _merged_namesake(decisions: Decisions, model: StoredModel, person: Named, mention: Row) -> str | None:
+    """The id of the namesake who was merged into the person, if the mention usually means somebody else."""
+    final_id = CorrectedNames(decisions, model).final_id
+    if final_id(mention["name_id"]) == person.name_id:
+        return None
+    bearers = {name_id for _, (_, name_id) in model.namesakes_of([mention["key"]])} - {person.name_id}
+    return min((name_id for name_id in bearers if final_id(name_id) == person.name_id), default=None)
+
+
+def _check_roster(decisions: Decisions, person: Named, key: int, others: list[int]) -> None:
+    rows = decisions.roster.row_of_key
     if key in rows and rows[key] in map(rows.get, [mention_key(person.name), *others]):
         raise WdwError(f"The roster has this spelling in the row of {person}. Take it out there.")

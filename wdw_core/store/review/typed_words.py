@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import chain
 
 from wdw_core.captions.lexicon import known_verbs
 from wdw_core.errors import WdwError
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.names import NameMatcher
-from wdw_core.text.named import Named, ends_in_an_id
+from wdw_core.text.named import Named, before_the_digits, ends_in_an_id
 from wdw_core.text.spellings import fold
 from wdw_core.text.typed import as_new_name
 from wdw_core.text.verb_forms import Verbs, verb_of
@@ -69,44 +70,48 @@ class TypedWords:
 
     def merge(self, typed: str, typed_into: str) -> tuple[Named, str, str | None]:
         """The person to be merged; and the other's name and id, or a new spelling with no id."""
-        person, words, into = self.known_person(typed), set(fold(typed_into).split()), as_new_name(typed_into)
-        name = person.name
-        if not ends_in_an_id(typed) and not set(fold(typed).split()) <= set(fold(name).split()):
+        person, into = self.known_person(typed), as_new_name(typed_into)
+        name, words = person.name, _words(person.name)
+        if not ends_in_an_id(typed) and not _words(typed) <= words:
             raise WdwError(f"{typed} is now {name}. Merge that name, or undo the earlier merge.")
+        respelling = person, into, None
         if sorted(_letters(into)) == sorted(_letters(name)) and not person.has_namesake:
-            # Only a mended capital is a new spelling.
-            is_mended = into.casefold() == name.casefold() and not (
-                typed_into.isupper() or typed_into.islower()
-            )
-            return (person, into, None) if is_mended else (person, name, person.name_id)
-        is_one_of_its_words = len(words) == 1 and words < set(fold(name).split())
-        other = (
-            None
-            if is_one_of_its_words
-            else self._find(typed_into, but=person if person.has_namesake else None)
-        )
+            has_capitals = not (typed_into.isupper() or typed_into.islower())
+            mends_capitals = has_capitals and into.casefold() == name.casefold()
+            return respelling if mends_capitals else (person, name, person.name_id)
+        if len(_words(typed_into)) == 1 and _words(typed_into) < words:
+            return respelling
+        other = self._find(typed_into, but=person if person.has_namesake else None)
         if other is None or (other == person and not ends_in_an_id(typed_into)):
-            return person, into, None
+            return respelling
         return person, other.name, other.name_id
 
     def _find(self, typed: str, in_photo: Sequence[Named] = (), but: Named | None = None) -> Named | None:
         """The person who has just these words as a name, or else the only one whom a single word can mean."""
-        words = fold(typed).split()
-        found = [person for person in in_photo if person.name == typed]
-        found = found or [one for one in in_photo if len(words) == 1 and words[0] in fold(one.name).split()]
-        # Which of two namesakes a caption means is the model's guess, and may be what is being corrected.
-        found = [
-            one
-            for near in found
-            for one in (self._people_with(*fold(near.name).split()) if near.has_namesake else [near])
-        ]
-        found = [one for one in dict.fromkeys(found or self._people_with(*words)) if one != but]
+        candidates = self._among(in_photo, typed) or self._people_with(*fold(typed).split())
+        found = [one for one in dict.fromkeys(candidates) if one != but]
         found = [one for one in found if one.name == typed] or found
         if len(found) > 1:
             raise AmbiguousNameError(typed, found, self._examples(found))
-        if not found and ends_in_an_id(typed):
+        if not found and (ends_in_an_id(typed) or self._is_cut_short(typed)):
             raise WdwError(f"Nobody here is {typed!r}. `wdw count --by name,name-id` lists the ids.")
         return next(iter(found), None)
+
+    def _among(self, in_photo: Sequence[Named], typed: str) -> list[Named]:
+        """Those of a photo's people who have this name or this one word, and their namesakes.
+
+        Which of two namesakes a caption means is the model's guess, and may be what is being corrected.
+        """
+        found, words = [person for person in in_photo if person.name == typed], fold(typed).split()
+        if not found and len(words) == 1:
+            found = [person for person in in_photo if words[0] in _words(person.name)]
+        shared = (self._people_with(*fold(person.name).split()) for person in found if person.has_namesake)
+        return [*(person for person in found if not person.has_namesake), *chain(*shared)]
+
+    def _is_cut_short(self, typed: str) -> bool:
+        """Whether this is somebody's name with too little of an id. "Unknown #2" is a new name."""
+        name = fold(before_the_digits(typed))
+        return bool(name) and any(fold(one.name) == name for one in self._people_with(*name.split()))
 
     def _look_up(self, *words: str) -> list[Named]:
         tables = [NameMatcher(self._catalog, table, words) for table in ("annotations", "pairs")]
@@ -121,6 +126,10 @@ class TypedWords:
             FROM annotations WHERE {among("name_id", "ids")} GROUP BY 1"""
         rows = self._catalog.rows(query, ids=[person.name_id for person in people if person.has_namesake])
         return {row["name_id"]: f" (faces: {row['faces']:,}, as in {row['surest']})" for row in rows}
+
+
+def _words(name: str) -> set[str]:
+    return set(fold(name).split())
 
 
 def _letters(name: str) -> list[str]:
