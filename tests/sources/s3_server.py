@@ -29,6 +29,8 @@ class Handler(BaseHTTPRequestHandler):
         if (body := self.server.objects.get(key)) is None:
             return 404, {}, b"<Error><Code>NoSuchKey</Code></Error>"
         headers = {"ETag": _etag(body), "Last-Modified": "Fri, 01 Mar 2024 10:00:00 GMT"}
+        if self.command == "GET" and key in self.server.refused:
+            return 403, {}, b"<Error><Code>AccessDenied</Code></Error>"
         if wanted := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
             return 206, headers, body[int(wanted[1]) : int(wanted[2]) + 1]
         return 200, headers, body
@@ -65,6 +67,7 @@ def serving_bucket():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.objects, server.allows_listing, server.page_size = {}, True, 1000
         server.requests = server.bytes_sent = 0
+        server.refused = set()
         server.options = {"endpoint_url": f"http://127.0.0.1:{server.server_port}", "key": "x", "secret": "x"}
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

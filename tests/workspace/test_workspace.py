@@ -108,6 +108,18 @@ def test_a_crawl_that_names_nobody_has_no_contact_sheet(tmp_path):
     assert sample_sheet(learned(tmp_path, [Shot("a.jpg", [1], [])])) is None
 
 
+@pytest.mark.parametrize(
+    ("archive", "is_read"), [("s3://b/a.tar.gz", False), ("s3://b/a.tar", True), ("/crawl/a.tgz", True)]
+)
+def test_the_contact_sheet_fetches_no_compressed_tar(tmp_path, monkeypatch, archive, is_read):
+    workspace, asked = learned(tmp_path, SHOTS), []
+    rows = [row | {"location": f"{archive}//#tar:0:512:9"} for row in workspace.documents.read().to_pylist()]
+    workspace.documents.write(pa.Table.from_pylist(rows, workspace.documents.schema).to_batches())
+    monkeypatch.setattr("wdw_core.ingest.photos.read_photo", lambda location: asked.append(location) or b"")
+    sample_sheet(workspace)
+    assert bool(asked) == is_read
+
+
 @pytest.mark.parametrize("exists", [False, True])
 def test_a_new_workspace_is_closed_to_other_users(tmp_path, exists):
     if exists:

@@ -9,6 +9,7 @@ from pathlib import Path
 from wdw_core.captions import pairs
 from wdw_core.errors import WdwError
 from wdw_core.sources.crawls import check_usable, locate
+from wdw_core.sources.files.listings import Listings
 from wdw_core.vision import options as vision
 from wdw_core.weights import ACTION_MODELS
 from wdw_core.workspace.layout import Settings, Workspace
@@ -59,7 +60,7 @@ def checked_run(
     if run := _checked.get():
         yield run
         return
-    located = usable_sources(sources, columns)
+    located = usable_sources(sources, columns, Workspace(Path(root), Settings()))
     if not learn:
         check_has_model(open_workspace(root))
     with hold(str(root)) as workspace, ExitStack() as stack:
@@ -72,11 +73,14 @@ def checked_run(
         yield run
 
 
-def usable_sources(sources: Sequence[str], columns: Mapping[str, str] | None = None) -> list[str]:
-    """Locates the sources, and refuses one that holds no usable photo."""
+def usable_sources(
+    sources: Sequence[str], columns: Mapping[str, str] | None = None, workspace: Workspace | None = None
+) -> list[str]:
+    """Locates the sources, and refuses one that holds no usable photo. The workspace need not exist."""
     located = list(dict.fromkeys(map(locate, sources)))
     for source in located:
-        check_usable(source, columns)
+        listings = Listings(workspace.listings_of(source), read_only=True) if workspace else None
+        check_usable(source, columns, listings)
     return located
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.files.listings import Listings
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.vision.turns import NO_TURN, TurnedPhoto
 from wdw_core.workspace import schemas
@@ -109,13 +110,15 @@ def _skips(workspace: Workspace) -> Parts:
 
 def list_source(workspace: Workspace, source: str, columns: dict[str, str] | None = None) -> None:
     """Stores the entries that the source lists now, without opening its photos."""
-    crawl, encoding = read_crawl(source, columns), (columns or {}).get("encoding")
+    listings = Listings(workspace.listings_of(source))
+    crawl, encoding = read_crawl(source, columns, listings), (columns or {}).get("encoding")
     while items := list(islice(crawl, _ENTRIES_A_PART)):
         rows = [entry_row(item, source, encoding) for item in items if isinstance(item, Entry)]
         entries(workspace).append(rows)
         _skips(workspace).append(
             [vars(item) | {"source": source} for item in items if isinstance(item, Skip)]
         )
+    listings.delete_unused()
 
 
 def merge_documents(workspace: Workspace, sources: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Takes documents out of a workspace: those of one file, or of a whole source."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,8 +38,18 @@ def plan_removal(workspace: Workspace, targets: Sequence[str]) -> Removal:
 def remove(workspace: Workspace, removal: Removal) -> None:
     """Deletes the documents. The next learning erases their descriptors and publishes without them."""
     workspace.erasure_mark.touch()
+    is_removed = pc.field("document_id").isin(removal.document_ids)
+    _delete_listings(workspace, is_removed)
     workspace.unread.delete(removal.is_skipped)
-    workspace.documents.delete(pc.field("document_id").isin(removal.document_ids))
+    workspace.documents.delete(is_removed)
+
+
+def _delete_listings(workspace: Workspace, is_removed: pc.Expression) -> None:
+    """Cached listings hold captions. Only those of sources that have documents and lose none are kept."""
+    losing = workspace.documents.dataset().to_table(["source"], filter=is_removed)["source"].unique()
+    kept = set(workspace.documents.distinct("source")) - set(losing.to_pylist())
+    for folder in set(workspace.listings.glob("*")) - set(map(workspace.listings_of, kept)):
+        shutil.rmtree(folder)
 
 
 def _find(workspace: Workspace, target: str) -> tuple[pa.Table, pc.Expression]:

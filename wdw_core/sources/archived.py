@@ -5,18 +5,22 @@ import posixpath
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from wdw_core.errors import Reason, UnusableError
+from wdw_core.sources.entries import Skip
 from wdw_core.sources.files.archives import open_archive
 from wdw_core.sources.files.spellings import listing_or_none, loose_key
 from wdw_core.sources.files.suffixes import is_archive, without_archive_suffix
-from wdw_core.sources.files.trees import Tree
+from wdw_core.sources.files.trees import File, Tree
 from wdw_core.sources.folders import Folder, walk
 from wdw_core.sources.sidecars.names import Sidecars
 from wdw_core.sources.sidecars.xmp import FoundPhoto, with_xmp_sidecars
 from wdw_core.text.safe import valid_utf8
 
 TABLES = "CREATE TABLE members (key, path, rank, photo); CREATE INDEX by_key ON members (key)"
+
+_Member = tuple[str, FoundPhoto]
 
 
 class ArchivedPhotos:
@@ -51,18 +55,26 @@ class ArchivedPhotos:
                     self._add_archive(posixpath.join(folder, name))
 
     def _add_archive(self, path: str) -> None:
-        with open_archive(self._tree.file(path), self._tree) as archive:
+        file = self._tree.file(path)
+        for item in self._tree.listings.cached(
+            self._members(file), _Member | Skip, file.location, file.stamp
+        ):
+            if not isinstance(item, Skip):
+                member, stored = item[0], pickle.dumps(item[1])
+                rows = ((loose_key(at), at, rank, stored) for rank, at in enumerate(_places(path, member)))
+                self._index.executemany("INSERT INTO members VALUES (?, ?, ?, ?)", rows)
+                self._is_empty = False
+
+    def _members(self, file: File) -> Iterator[_Member | Skip]:
+        """Yields each file that may be a photo, without its bytes, and what could not be read."""
+        with open_archive(file, self._tree) as archive:
+            if archive.problem:
+                yield Skip(file.name, Reason.UNREADABLE_FILE, archive.problem)
+            yield from archive.refused()
             for folder in (each for each in walk(archive) if isinstance(each, Folder)):
                 for member in (*folder.photos, *folder.others):
-                    photo = with_xmp_sidecars(
-                        archive, archive.file(member), folder.photos.get(member, Sidecars())
-                    )
-                    stored = pickle.dumps(photo)
-                    rows = (
-                        (loose_key(at), at, rank, stored) for rank, at in enumerate(_places(path, member))
-                    )
-                    self._index.executemany("INSERT INTO members VALUES (?, ?, ?, ?)", rows)
-                    self._is_empty = False
+                    photo = replace(archive.file(member), content=None)
+                    yield member, with_xmp_sidecars(archive, photo, folder.photos.get(member, Sidecars()))
 
 
 def _places(archive: str, member: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from wdw_core.errors import NOTICES, Reason, UnusableError, WdwError
 from wdw_core.sources.entries import Entry, Skip
+from wdw_core.sources.files.listings import Listings
 from wdw_core.sources.files.locations import is_url, is_web_url
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.sources.files.remote import is_folder, tidy_url
@@ -42,11 +43,13 @@ def locate(source: str) -> str:
     return str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
 
 
-def read_crawl(source: str, columns: Mapping[str, str] | None = None) -> Iterator[Entry | Skip]:
+def read_crawl(
+    source: str, columns: Mapping[str, str] | None = None, listings: Listings | None = None
+) -> Iterator[Entry | Skip]:
     """`columns` maps our names to the manifests' own. It may also give `dates` and `encoding`."""
     source, told_of_size = locate(source), False
     try:
-        for item in _read(*_tree_of(source), ColumnMap.of(columns)):
+        for item in _read(*_tree_of(source, listings), ColumnMap.of(columns)):
             if isinstance(item, Entry) or item.reason != Reason.SHRUNK_PHOTOS:
                 yield item
             elif not told_of_size:
@@ -56,14 +59,18 @@ def read_crawl(source: str, columns: Mapping[str, str] | None = None) -> Iterato
         raise WdwError(error.detail) from error
 
 
-def check_usable(source: str, columns: Mapping[str, str] | None = None) -> None:
+def check_usable(
+    source: str, columns: Mapping[str, str] | None = None, listings: Listings | None = None
+) -> None:
     """Raises `WdwError` unless some photo of the source decodes. Stops reading at the first that does."""
     from wdw_core.vision.decode import decode
 
     reasons: Counter[str] = Counter()
     first = None
-    for entry in read_crawl(source, columns):
+    for entry in read_crawl(source, columns, listings):
         if isinstance(entry, Entry):
+            if listings and listings.has_hit:
+                return  # The source has passed before, and one photo may cost a whole compressed tar.
             try:
                 decode(read_photo(entry.location), longest=64)
                 return
@@ -82,18 +89,18 @@ def check_usable(source: str, columns: Mapping[str, str] | None = None) -> None:
     )
 
 
-def _tree_of(source: str) -> tuple[Tree, str]:
+def _tree_of(source: str, listings: Listings | None = None) -> tuple[Tree, str]:
     """Returns the tree that holds a source, and its path there. A folder is its own tree, at ""."""
     if not is_url(source):
         path = Path(source)
         return (LocalTree(path), "") if path.is_dir() else (LocalTree(path.parent), path.name)
     try:
         if is_folder(source):
-            return RemoteTree(source), ""
+            return RemoteTree(source, listings), ""
     except OSError as error:
         raise WdwError(f"{source}: {cause_of(error)}") from error
     parent, name = posixpath.split(source)
-    return RemoteTree(parent), unquote(name) if is_web_url(source) else name
+    return RemoteTree(parent, listings), unquote(name) if is_web_url(source) else name
 
 
 def _read(tree: Tree, path: str, columns: ColumnMap) -> Iterator[Entry | Skip]:

@@ -10,6 +10,7 @@ from itertools import islice
 from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.archives import open_archive
+from wdw_core.sources.files.locations import range_inside
 from wdw_core.sources.files.scratch import scratch_database
 from wdw_core.sources.files.sniffing import check_is_photo
 from wdw_core.sources.files.suffixes import is_archive, is_manifest, is_photo, suffix_of
@@ -51,6 +52,17 @@ def _read_tree(tree: Tree, columns: ColumnMap, listed: sqlite3.Connection) -> It
 
 
 def _read_archive(
+    tree: Tree, path: str, columns: ColumnMap, listed: sqlite3.Connection, prefix: str
+) -> Iterator[Entry | Skip]:
+    file = tree.file(path)
+    # The photos that a manifest beside the archive has listed are left out, so they are part of the key.
+    query = "SELECT location FROM listed WHERE location BETWEEN ? AND ? ORDER BY location"
+    left_out = listed.execute(query, range_inside(file.location)).fetchall()
+    key = file.location, file.stamp, prefix, vars(columns), left_out
+    return tree.listings.cached(_list_archive(tree, path, columns, listed, prefix), Entry | Skip, *key)
+
+
+def _list_archive(
     tree: Tree, path: str, columns: ColumnMap, listed: sqlite3.Connection, prefix: str
 ) -> Iterator[Entry | Skip]:
     with open_archive(tree.file(path), tree) as archive:

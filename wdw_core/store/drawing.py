@@ -12,6 +12,7 @@ from PIL import Image
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.errors import UnusableError
 from wdw_core.ingest.photos import StoredPhotos
+from wdw_core.sources.files.locations import IN_REMOTE_COMPRESSED_TAR
 from wdw_core.vision.draw import contact_sheet, draw_persons
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
@@ -56,6 +57,9 @@ def sample_sheet(workspace: Workspace, count: int = 8) -> str | None:
     """A contact sheet of some documents with a named person and no forgotten one, as a data: URI."""
     annotations, forgotten = workspace.result.annotations, Decisions.read(workspace).tombstones.faces
     is_fit = pc.field("name").is_valid() & ~is_among("photo_id", forgotten)
+    is_costly = pc.match_substring_regex(pc.field("location"), IN_REMOTE_COMPRESSED_TAR)
+    costly = workspace.documents.dataset().to_table(["photo_id"], filter=is_costly)["photo_id"]
+    is_fit &= ~pc.field("photo_id").isin(pc.unique(costly))
     named = annotations.dataset().head(count, ["document_id"], filter=is_fit)["document_id"]
     rows = annotations.rows("document_id", named.to_pylist())
     pictures = [picture for _, picture in draw_documents(workspace, rows, longest=500)]

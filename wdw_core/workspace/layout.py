@@ -91,6 +91,14 @@ class Workspace:
         return StoredTable(self.root / "stages" / "unread.parquet", schemas.SKIPPED)
 
     @property
+    def listings(self) -> Path:
+        """Caches what remote archives hold, in a folder for each source."""
+        return self.root / "stages" / "listings"
+
+    def listings_of(self, source: str) -> Path:
+        return self.listings / key_of(source)
+
+    @property
     def files(self) -> Parts:
         return Parts(self.root / "stages" / "files", schemas.FILES)
 

@@ -17,6 +17,9 @@ from wdw_core.keys import key_of
 _INTO = "//#"
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.I)
 
+IN_REMOTE_COMPRESSED_TAR = rf"(?i)^{_URL.pattern}.*\.t(ar\.)?(gz|bz2?|xz){_INTO}"
+"""Matches the locations of photos that can be had only by fetching all that comes before them."""
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -37,6 +40,11 @@ def is_web_url(text: str) -> bool:
 def location_inside(container: str, stamp: str, kind: str, position: int, detail: object) -> str:
     # The version keeps a process from reading a rewritten container through its old handle.
     return f"{container}{_INTO}{kind}:{key_of(stamp)[:8]}:{position:015}:{detail}"
+
+
+def range_inside(container: str) -> tuple[str, str]:
+    """Returns two strings between which all the locations in a container sort."""
+    return container + _INTO, container + _INTO + "~"
 
 
 def split_container(container: str) -> tuple[str, str]:

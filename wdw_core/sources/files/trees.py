@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.sources.files.catalog import Catalog
+from wdw_core.sources.files.listings import Listings
 from wdw_core.sources.files.locations import is_web_url
 from wdw_core.sources.files.opening import open_location
 from wdw_core.sources.files.streams import Stream, cause_of
@@ -34,6 +35,9 @@ class File:
 
 class Tree(ABC):
     """Paths count from the root, which is "", and are written with slashes."""
+
+    listings = Listings()
+    """The cache of what the tree's archives hold. Only a remote tree stores anything in it."""
 
     @abstractmethod
     def listing(self, folder: str) -> tuple[list[str], list[str]]:
@@ -81,12 +85,13 @@ class LocalTree(Tree):
 
 
 class RemoteTree(Tree):
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, listings: Listings | None = None) -> None:
         scheme, _, rest = url.partition("://")
         host, _, root = rest.partition("/")
         self._host, self._is_web = f"{scheme}://{host}/", is_web_url(url)
         self._root = unquote(root) if self._is_web else root
         self._catalog = Catalog()
+        self.listings = listings or Listings()
 
     def listing(self, folder: str) -> tuple[list[str], list[str]]:
         return self._catalog.listing(self._url(folder))
