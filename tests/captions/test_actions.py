@@ -17,6 +17,8 @@ from wdw_core.text.verb_classes import class_of, verb_classes
         ("is seen leaving the court", "leave"),
         ("signing autographs", "sign"),
         (", foreground, speaks", "speak"),
+        (", left waves to fans", "wave"),
+        ("of Real Madrid CF showcases a shirt", "showcase"),
         (", a fan of the sport since childhood, waves", "wave"),
         (", who won the title in 2015, smiles", "smile"),
         ("of the United States juggles three balls", "juggle"),

@@ -42,7 +42,8 @@ def _by_dictionary(words: list[str]) -> str | None:
     votes, plain = _votes(words), _plain(words)
     titles = {code: sum(_is_own_title(word, code) for word in words) for code in FOLDERS}
     most, unread = max(votes.values()), max(votes[code] for code in votes if code not in FOLDERS)
-    if votes["en"] == most and not any(titles.values()) and all(_is_known(word, "en") for word in plain):
+    is_mostly_english = 2 * sum(_is_known(word, "en") for word in plain) >= len(plain)
+    if votes["en"] == most and not any(titles.values()) and is_mostly_english:
         return "en"
     scores = {
         code: votes[code] + titles[code] + sum(_is_known(word, code) for word in plain)

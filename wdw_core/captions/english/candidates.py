@@ -159,7 +159,7 @@ def _may_be_in_name(sentence: Sentence, index: int, words_so_far: int) -> bool:
     if word.key == "the":
         return words_so_far > 0 and _in_nickname(sentence, index - 1)
     if word.key in listed("prepositions") or word.key in listed("clause-words") or word.key == "and":
-        return False
+        return words_so_far > 0 and after.text.islower()  # Only a name gives it a capital there.
     return not (words_so_far >= 2 and _is_headline_verb(word, after))
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from wdw_core.captions.english import vocabulary
 from wdw_core.captions.english.candidates import Candidate, is_title
-from wdw_core.captions.english.positions import position_at
+from wdw_core.captions.english.positions import lacks_its_comma, position_at
 from wdw_core.captions.english.sentences import DETERMINERS, POSSESSIVES, Sentence, Word
 from wdw_core.captions.lexicon import listed
 
@@ -172,6 +172,8 @@ def _takes_object(sentence: Sentence, index: int) -> bool:
     before, after = sentence.at(index - 1), sentence.at(index + 1)
     if verb.form != "s" and after.key in listed("players") and (before.capitalised or index == 0):
         return False  # Cowboys running back X
+    if verb.form == "ing" and before.key in ("new", "latest"):
+        return False  # new signing X
     if verb.form == "base" and not verb.visible and is_title(after):
         return False  # club president X
     return word.tag in ("VB", "VBZ", "VBP") or (
@@ -302,6 +304,8 @@ def _verb_after_team(sentence: Sentence, index: int) -> Verb | None:
 def _past_aside(sentence: Sentence, index: int) -> int:
     """The index after the brackets, position or relative clause that starts at `index`, if one does."""
     key, rest = sentence[index].key, range(index, len(sentence))
+    if sentence.at(index - 1).key == "," and lacks_its_comma(sentence, index):
+        return index + 1
     if key in _RELATIVES:
         return _past_relative_clause(sentence, index)
     if key == "(" or (sentence.at(index - 1).key == "," and position_at(sentence, index - 1)):

@@ -101,6 +101,8 @@ def _is_misspelt(word: str, surname: str) -> bool:
         or (word[0], word[-1]) != (surname[0], surname[-1])
     ):
         return False
+    if sum(a != b for a, b in zip(word, surname, strict=True)) > 2:
+        return False
     from nltk import edit_distance  # takes a second to import, and few captions get this far
 
     return edit_distance(word, surname, transpositions=True) == 1

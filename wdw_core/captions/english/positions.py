@@ -2,7 +2,9 @@
 
 import re
 
+from wdw_core.captions.english import vocabulary
 from wdw_core.captions.english.sentences import Sentence
+from wdw_core.captions.lexicon import listed
 
 Position = str | int
 
@@ -31,10 +33,19 @@ def position_at(sentence: Sentence, index: int) -> Position | None:
     """The position in the aside that the comma or bracket at `index` opens."""
     if sentence.at(index).key not in OPENERS:
         return None
+    if lacks_its_comma(sentence, index + 1):
+        return position_in(sentence, index + 1, index + 2)
     for end in range(index + 2, index + _LONGEST_CUE + 2):
         if sentence.at(end).key in CLOSERS:
             return position_in(sentence, index + 1, end)
     return None
+
+
+def lacks_its_comma(sentence: Sentence, index: int) -> bool:
+    """Whether the word is a side that runs into the rest of its sentence: "X, left waves"."""
+    following = sentence.at(index + 1).key
+    is_verb = following.endswith("s") and vocabulary.base_form(following) in listed("scene-verbs")
+    return sentence.at(index).key in ("left", "right", "center", "centre") and is_verb
 
 
 def position_in(sentence: Sentence, start: int, end: int) -> Position | None:

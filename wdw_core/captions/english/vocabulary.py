@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import numpy as np
-import spacy
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from wdw_core import weights
 from wdw_core.captions.lexicon import listed
+from wdw_core.captions.spacy_models import load_model
 
 # A word's vector is compared with the mean of a few typical words of each kind.
 _TYPICAL = {
@@ -25,8 +25,7 @@ _BATCH = 16  # larger batches outgrow the processor's cache and run slower
 
 @cache
 def _model() -> Language:
-    unused = ["parser", "senter", "attribute_ruler"]
-    return spacy.load(weights.SPACY_ENGLISH.fetch(), exclude=unused)
+    return load_model(weights.SPACY_ENGLISH, unused=[])
 
 
 @cache
@@ -36,7 +35,8 @@ def _dictionary(part_of_speech: str) -> tuple[frozenset[str], dict[str, list[str
     index, irregular, endings = (
         tables.get_table(name).get(part_of_speech, {}) for name in ("lemma_index", "lemma_exc", "lemma_rules")
     )
-    return frozenset(index), irregular, endings
+    newer = listed("scene-verbs") if part_of_speech == "verb" else ()  # "showcase", "high-five"
+    return frozenset(index).union(newer), irregular, endings
 
 
 @lru_cache(_REMEMBERED_WORDS)

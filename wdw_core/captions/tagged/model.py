@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
-import spacy
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from wdw_core.captions.spacy_models import load_model
 from wdw_core.captions.tagged.grammar import REMEMBERED_WORDS, Grammar
 from wdw_core.captions.tagged.words import Clause
 
@@ -19,8 +19,7 @@ _BATCH = 16
 
 @cache
 def model_of(grammar: Grammar) -> Language:
-    unused = ["parser", "senter", "tagger", "attribute_ruler", "lemmatizer"]
-    return spacy.load(grammar.model.fetch(), exclude=unused)
+    return load_model(grammar.model, unused=["tagger", "lemmatizer"])
 
 
 def tag(clauses: Sequence[Clause], grammar: Grammar) -> None:
