@@ -18,6 +18,11 @@ NAMES = ("Angela Merkel", "Emmanuel Macron", "Justin Trudeau")
         ("From right: {}, {} and {}.", [-1, -2, -3]),
         ("{} greets, from left, {} and {}.", [None, 1, 2]),
         ("At left, {} greets {} and {}.", ["left", None, None]),
+        ("(Left) {} and (right) {} with (centre) {}.", ["left", "right", "center"]),
+        ("On the left is {}, in the middle is {} and on the right is {}.", ["left", "center", "right"]),
+        ("At left, {} greets {}, center, and {}.", ["left", "center", None]),
+        ("{} celebrates (L) with {} (centre R) and {}.", ["left", "center", None]),
+        ("{} stands at left as {} greets {}.", ["left", None, None]),
         ("{} left the room before {} and {}.", [None, None, None]),
     ],
 )

@@ -152,7 +152,9 @@ def _may_be_in_name(sentence: Sentence, index: int, words_so_far: int) -> bool:
         )
     if word.key in listed("calendar") or any(map(str.isdigit, word.key)) or word.text[:2] in ("R-", "D-"):
         return False
-    if word.text in ("I", "I'm", "I’m") or (words_so_far >= 2 and word.key in listed("agencies")):
+    if word.text in ("I", "I'm", "I’m", "LtoR", "RtoL") or (
+        words_so_far >= 2 and word.key in listed("agencies")
+    ):
         return False
     if word.key in MONTH_WORDS and (after.key[0].isdigit() or sentence.at(index - 1).key.isdigit()):
         return False

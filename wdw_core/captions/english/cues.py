@@ -1,6 +1,7 @@
 """What a sentence says of its people's place in the photo."""
 
 import re
+from itertools import pairwise
 
 from wdw_core.captions.english import vocabulary
 from wdw_core.captions.english.absence import is_a_likeness, is_said_to_be_absent
@@ -11,6 +12,7 @@ from wdw_core.captions.english.sentences import POSSESSIVES
 from wdw_core.captions.lexicon import listed
 
 _PARTY_OFFICES = frozenset({"sen", "rep", "gov"})
+_CUE_ENDS = frozenset({",", ":", ")", "is"})
 _ABOUT = frozenset({"of", "against", "about", "over", "for", "between", "like", "under", "on", "than"})
 _DIGRESSIONS = frozenset(
     {"after", "before", "following", "ahead", "when", "where", "because", "who", "that", "said", "says"}
@@ -20,36 +22,56 @@ _DIGRESSIONS = frozenset(
 def stated_positions(names: list[Candidate]) -> dict[Candidate, Position]:
     """The positions of one sentence's names."""
     ends = [name.start for name in names[1:]] + [len(names[0].sentence)]
-    stated = {name: _cue_after(name, end) or _cue_before(name) for name, end in zip(names, ends, strict=True)}
+    stated = {name: _cue_after(name, end) for name, end in zip(names, ends, strict=True)}
+    if first := _cue_before(names[0], 0):  # Then the later cues may come before their names too.
+        stated[names[0]] = first
+        for previous, name in pairwise(names):
+            stated[name] = (
+                stated[name] if _has_own_cue(name) else _cue_before(name, previous.end) or stated[name]
+            )
     if [position for position in stated.values() if position] == ["right"]:
         stated = {name: position for name, position in stated.items() if not _is_republican(name)}
     return _ranks(names) | {name: position for name, position in stated.items() if position}
 
 
+def _has_own_cue(name: Candidate) -> bool:
+    return name.after.key == "(" and position_at(name.sentence, name.end) is not None
+
+
 def _cue_after(name: Candidate, end: int) -> Position | None:
-    """The first cue before the next name. Past the name's verb, a cue may be anybody's."""
+    """The first cue before the next name. Further than just past the name's verb, a cue may be anybody's."""
     sentence = name.sentence
     if name.after.key in POSSESSIVES:
-        return None
+        return position_at(sentence, name.end + 1)
     verbs = [verb.index for verb in predicates(name) if verb.form != "ing"]
-    for index in range(name.end, min([end, *verbs])):
+    last = min([end, *verbs])
+    for index in range(name.end, last):
         if sentence[index].key in ("with", "and") and sentence.at(index + 1).key in ("a", "an", "his", "her"):
-            break  # someone unnamed
+            return None  # someone unnamed
         if position := position_at(sentence, index):
             return position
-    return None
+    if last == end:
+        return None
+    if sentence.at(last + 1).key == "at":  # X stands at left
+        return position_in(sentence, last + 1, last + 3)
+    return position_at(sentence, last + 1) if sentence.at(last + 1).key == "(" else None
 
 
-def _cue_before(name: Candidate) -> Position | None:
-    """As in "At left, X", "Left: X" and "On the right is X"."""
+def _cue_before(name: Candidate, start: int) -> Position | None:
+    """As in "At left, X", "(Left) X" and "on the right is X". The cue begins soon after `start`."""
     keys = name.sentence.keys(0, name.start)
-    ends = [index for index, key in enumerate(keys[:6]) if key in (",", ":", ")", "is")]
-    if not ends or any(word.ends_name for word in name.sentence[: name.start]):
-        return None
-    between = keys[ends[0] + 1 :]
-    if keys[ends[0]] != ":" and (len(between) > 5 or {",", "and", "with"} & set(between)):
-        return None
-    return position_in(name.sentence, int(keys[0] == "("), ends[0])
+    for first in range(start, min(start + 3, len(keys))):
+        end = next(
+            (end for end in range(first + 1, first + 6) if name.sentence.at(end).key in _CUE_ENDS), len(keys)
+        )
+        between = keys[end + 1 :]
+        is_near = keys[end : end + 1] == [":"] or (
+            len(between) <= 5 and not {",", "and", "with"} & set(between)
+        )
+        is_free = first == 0 or (start < first and name.sentence[first - 1].key in ("(", ",", "and", "with"))
+        if end < len(keys) and is_near and is_free and (position := position_in(name.sentence, first, end)):
+            return position
+    return None
 
 
 def _is_republican(name: Candidate) -> bool:

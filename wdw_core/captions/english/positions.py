@@ -18,7 +18,7 @@ _FILLER = (
 )
 _CUE = re.compile(
     rf"(?:{_FILLER} )*(?:(?P<rank>{'|'.join(_ORDINALS)}|\d)(?:st|nd|rd|th)? ?(?:from |on |to )?(?:the )?)?"
-    rf"(?P<side>{'|'.join(_SIDES)})(?: {_FILLER}| left| right)*"
+    rf"(?P<side>{'|'.join(_SIDES)})(?: {_FILLER}| left| right| l| r)*"
     r"(?: (?:in|with|wearing|holding) .*| \w+ \w+s)?"  # "left in red", "center blue sandals"
 )
 _ORDER = re.compile(
