@@ -35,6 +35,7 @@ def looked_at(document):
             "height": image.height,
             "fingerprint": mark,
             "persons": persons,
+            "turn": 1,
         }
 
 

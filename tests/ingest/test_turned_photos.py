@@ -4,6 +4,8 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
@@ -16,6 +18,7 @@ from support.orientations import STORED_AS
 from support.results import invoke
 from support.workspaces import DEFAULT
 from wdw_core import weights
+from wdw_core.ingest.checks import usable_sources
 from wdw_core.ingest.document_versions import drop_replaced
 from wdw_core.ingest.documents import list_source, merge_documents
 from wdw_core.ingest.stages import Identify, Look
@@ -49,6 +52,7 @@ def run(crawl, **columns):
         merge_documents(workspace, [str(crawl)])
         look = Look(workspace, lambda photo: photo)
         look.run(range(look.plan()))
+        look.compact()
         drop_replaced(workspace, [])
         learn(workspace, DEFAULT)
     return workspace
@@ -115,3 +119,40 @@ def test_a_doubtful_encoding_is_reported_until_it_is_given(crawl, upright):
     assert [row["reason"] for row in table(run(crawl).root, "skipped")] == ["unread_value"]
     root = run(crawl, encoding="cp1250").root
     assert ([row["caption"] for row in table(root)], table(root, "skipped")) == ([caption], [])
+
+
+def test_an_encoding_holds_for_its_source_until_another_is_given(crawl, upright, tmp_path):
+    upright.save(crawl / "a.jpg")
+    write(crawl, {"a.jpg": with_iptc((crawl / "a.jpg").read_bytes(), {120: "José Muñoz".encode("cp1252")})})
+    other = write(tmp_path / "crawl2", {"b.jpg": (crawl / "a.jpg").read_bytes(), "b.json": PAIRS})
+
+    def captions(source, **columns):
+        return [row["caption"] for row in run(source, **columns).documents.rows("source", [str(source)])]
+
+    assert captions(crawl, encoding="cp1250") == ["José Muńoz"]
+    assert captions(other, encoding="cp1252") == ["José Muñoz"]
+    assert captions(crawl) == captions(crawl) == ["José Muńoz"]
+    assert captions(crawl, encoding="auto") == captions(crawl) == ["José Muñoz"]
+
+
+def test_a_manifest_is_accepted_in_the_encoding_that_was_given_before(crawl, upright):
+    upright.save(crawl / "Šárka.jpg")
+    write(crawl, {"metadata.csv": "file_name,pairs\nŠárka.jpg,[]\n".encode("cp1250")})
+    assert usable_sources([str(crawl / "metadata.csv")], None, run(crawl, encoding="cp1250"))
+
+
+def test_a_photo_that_showed_no_face_in_format_1_is_tried_on_its_side(crawl, upright):
+    for name, orientation in (("a", 6), ("gone", 8)):
+        upright.transpose(STORED_AS[orientation]).save(crawl / f"{name}.png")
+    workspace = run(write(crawl, {"gone.json": PAIRS}))
+    for part in workspace.photos.files():
+        rows = [row | {"persons": []} for row in pq.read_table(part).to_pylist()]
+        pq.write_table(pa.Table.from_pylist(rows, workspace.photos.schema).drop_columns("turn"), part)
+    (crawl / "gone.png").unlink()
+
+    [row] = table(run(crawl).root)
+    assert (row["file_name"], row["name"]) == ("a.png", "Ada King")
+    assert_shows(wdw.open(workspace.root).image(row), upright)
+    assert sorted(workspace.photos.read()["turn"].to_pylist(), key=bool) == [None, 6]
+    skipped = {row["file_name"]: row["reason"] for row in table(workspace.root, "skipped")}
+    assert skipped["gone.png"] == "no_face" and "a.png" not in skipped

@@ -150,10 +150,31 @@ CENTRAL = "Lech Wałęsa, left, speaks as Jiří Dvořák listens."
         (WESTERN.encode().decode("cp1252").encode(), WESTERN),
         (CENTRAL.encode().decode("latin-1").encode(), CENTRAL),
         (WESTERN.encode().decode("mac-roman").encode(), WESTERN),
+        ("Petr Čech waves.".encode().decode("cp1252").encode(), "Petr Čech waves."),
+        ("Viktor Orbán waves.".encode().decode("mac-roman").encode(), "Viktor Orbán waves."),
+        ("Thomas Müller waves.".encode().decode("cp1250").encode(), "Thomas Müller waves."),
+        ("UMEÅ’S MAYOR".encode(), "UMEÅ’S MAYOR"),
+        (
+            "José Muñoz, left, waves at Peter Marlow.".encode("mac-roman"),
+            "José Muñoz, left, waves at Peter Marlow.",
+        ),
+        ("Benoît Hamon speaks.".encode("cp1252"), "Benoît Hamon speaks."),
     ],
 )
 def test_names_survive_the_encodings_of_iptc(written, caption):
     assert read_embedded(with_iptc(photo(), {120: written})).caption == caption
+
+
+@pytest.mark.parametrize("name", ["Petr Čech", "Bohuslav Němec", "Ernő Rubik", "Luka Modrić"])
+def test_a_name_among_english_words_is_right_or_reported(name):
+    caption = f"“We won,” said {name} – the party’s leader."
+    found = read_embedded(with_iptc(photo(), {120: caption.encode("cp1250")}))
+    assert found.caption == caption or "--encoding" in found.doubt
+
+
+def test_a_text_that_the_given_encoding_cannot_read_is_reported():
+    data = with_iptc(photo(), {120: WESTERN.encode("cp1252")})
+    assert "--encoding" in read_embedded(data, encoding="utf-8").doubt
 
 
 def test_an_ambiguous_name_is_reported_until_the_encoding_is_given():
@@ -183,6 +204,16 @@ def test_a_label_hides_no_caption(label):
 def test_a_caption_about_a_camera_stays(caption):
     for written in (caption, f"OLYMPUS DIGITAL CAMERA         {caption}"):
         assert read_embedded(photo(exif=exif(written.encode()))).caption == caption
+
+
+@pytest.mark.parametrize("caption", ["Ada looks into the\ncamera.", "Ada holds a  digital camera"])
+def test_a_line_of_a_caption_is_no_label(caption):
+    assert read_embedded(photo(exif=exif(caption))).caption == caption
+
+
+@pytest.mark.parametrize("written", ["SONY DSC Ada waves.", "Ada waves. SONY DSC", "SONY DSC\nAda waves."])
+def test_a_label_beside_a_caption_is_cut_off(written):
+    assert read_embedded(photo(exif=exif(written))).caption == "Ada waves."
 
 
 @pytest.mark.parametrize("box", ["XPComment", "XPTitle", "XPSubject"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from wdw_core.captions import pairs
 from wdw_core.errors import WdwError
+from wdw_core.ingest.source_encodings import with_encoding
 from wdw_core.sources.crawls import check_usable, locate
 from wdw_core.sources.files.listings import Listings
 from wdw_core.vision import options as vision
@@ -80,7 +81,7 @@ def usable_sources(
     located = list(dict.fromkeys(map(locate, sources)))
     for source in located:
         listings = Listings(workspace.listings_of(source), read_only=True) if workspace else None
-        check_usable(source, columns, listings)
+        check_usable(source, with_encoding(workspace, source, columns) if workspace else columns, listings)
     return located
 
 

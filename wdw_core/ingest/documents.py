@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import islice
 
 from wdw_core.errors import Reason, UnusableError
+from wdw_core.ingest import source_encodings
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry, Skip
 from wdw_core.sources.files.listings import Listings
@@ -111,7 +112,8 @@ def _skips(workspace: Workspace) -> Parts:
 def list_source(workspace: Workspace, source: str, columns: dict[str, str] | None = None) -> None:
     """Stores the entries that the source lists now, without opening its photos."""
     listings = Listings(workspace.listings_of(source))
-    crawl, encoding = read_crawl(source, columns, listings), (columns or {}).get("encoding")
+    columns = source_encodings.with_encoding(workspace, source, columns)
+    crawl, encoding = read_crawl(source, columns, listings), columns.get("encoding")
     while items := list(islice(crawl, _ENTRIES_A_PART)):
         rows = [entry_row(item, source, encoding) for item in items if isinstance(item, Entry)]
         entries(workspace).append(rows)
@@ -128,7 +130,9 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
     """
     tables = {"entries": entries(workspace), "skips": _skips(workspace), "unread": workspace.unread}
     tables |= {"files": workspace.files, "failures": workspace.failures(workspace.files)}
-    with workspace.database(waiting=workspace.new_documents, **tables) as database:
+    with workspace.database(
+        waiting=workspace.new_documents, encodings=workspace.encodings, **tables
+    ) as database:
         database.execute("SET VARIABLE sources = ?", [sources])
         database.execute(
             f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
@@ -140,6 +144,7 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
             workspace.erasure_mark.touch()
         for table, query in (
             (listed_documents(workspace), "SELECT document_id FROM listed"),
+            (workspace.encodings, source_encodings.UPDATED),
             (workspace.new_documents, _NEW),
             (workspace.unread, _UNREAD),
             (workspace.documents, _MERGED),

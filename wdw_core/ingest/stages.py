@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from wdw_core.captions.pairs import Reading
 from wdw_core.errors import Reason, UnusableError
-from wdw_core.ingest.documents import entries
+from wdw_core.ingest.documents import entries, listed_documents
 from wdw_core.ingest.known_names import follow_roster, known_names
 from wdw_core.ingest.photos import photo_id_of, read_known_photo
 from wdw_core.ingest.watchdog import watched
@@ -152,9 +152,14 @@ class Look(PersonsStage):
     personal = ("face", "skeleton", "pose")
     title = "Finding faces and poses"
     smallest_batch, largest_batch = 12, 64
-    wanted = """
-        SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations
-        FROM documents ANTI JOIN done USING (photo_id) GROUP BY photo_id ORDER BY locations
+    # Format 1 tried no photo on its side. Those that showed no face are done again once a source lists them.
+    _UNTRIED = "SELECT photo_id FROM seen WHERE turn IS NULL AND len(persons) = 0"
+    wanted = f"""
+        SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations FROM (
+            FROM documents ANTI JOIN done USING (photo_id)
+            UNION ALL
+            FROM documents SEMI JOIN ({_UNTRIED}) USING (photo_id) SEMI JOIN listed USING (document_id)
+        ) GROUP BY photo_id ORDER BY locations
     """
 
     @property
@@ -164,6 +169,29 @@ class Look(PersonsStage):
     @staticmethod
     def tables(workspace: Workspace) -> Iterable[Parts]:
         return workspace.photos_by_model().values()
+
+    def _inputs(self) -> dict[str, "ds.Dataset"]:
+        seen = dataset(self.results.path, schemas.PICTURES)
+        return {"seen": seen, "listed": listed_documents(self.workspace).dataset()}
+
+    def plan(self) -> int:
+        self._drop_superseded()  # The last run may have been interrupted.
+        return super().plan()
+
+    def compact(self) -> None:
+        self._drop_superseded()
+        super().compact()
+
+    def _drop_superseded(self) -> None:
+        """Deletes the rows of format 1 whose photos have been done again."""
+        query = f"{self._UNTRIED} INTERSECT SELECT photo_id FROM seen WHERE turn IS NOT NULL"
+        with self.workspace.database(**self._inputs()) as database:
+            photo_ids = [photo_id for (photo_id,) in database.sql(query).fetchall()]
+        if photo_ids:
+            with self.workspace.publishing:
+                self.results.rewrite(
+                    is_among("photo_id", photo_ids), lambda row: row if row["turn"] else None
+                )
 
     def work(self, items: list[Row]) -> list[Row | UnusableError]:
         vision_for(self.workspace.settings)  # If the networks fail to load, no photo is to blame.

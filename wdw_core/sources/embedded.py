@@ -61,9 +61,8 @@ def read_embedded(data: bytes, sidecars: str | None = None, encoding: str | None
 
     captions = [*(block.caption for block in blocks), *(block.title for block in blocks)]
     caption = next((text for text in captions if without_labels(reader.read(text))), None)
-    if (
-        windows.title and reader.read(caption) == windows.title
-    ):  # Windows copies its title to the other blocks.
+    # Windows copies its title to the other blocks, where it would hide a comment.
+    if windows.title and reader.read(caption) == windows.title:
         caption = windows.caption
     credit = next((block.credit for block in blocks if reader.read(block.credit)), None)
     rights = _rights(blocks, reader)

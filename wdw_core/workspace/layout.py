@@ -99,6 +99,11 @@ class Workspace:
         return self.listings / key_of(source)
 
     @property
+    def encodings(self) -> StoredTable:
+        """The encoding that was last given for each source."""
+        return StoredTable(self.root / "stages" / "encodings.parquet", schemas.ENCODINGS)
+
+    @property
     def files(self) -> Parts:
         return Parts(self.root / "stages" / "files", schemas.FILES)
 

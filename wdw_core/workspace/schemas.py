@@ -31,6 +31,7 @@ _MINING = ("mining_forbidden", _FLAG)
 _GIVEN = [*_ORIGIN, _PAIRS, *_DETAILS, *_texts("extra", "location"), _MINING]
 ENTRIES = pa.schema([*_GIVEN, *_texts("file_id", "sidecars", "encoding")])
 DOCUMENTS = pa.schema([*_IDS, *_GIVEN, ("embedded_taken", _DAY), *_texts("reading_id"), _TAGS])
+ENCODINGS = pa.schema(_texts("source", "encoding"))
 SKIPPED = pa.schema(_texts("file_name", "reason", "detail", "source"))
 
 # The stages' tables. The first column of each is its key.

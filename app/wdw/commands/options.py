@@ -79,7 +79,8 @@ column_option = together(
         callback=lambda context, option, name: context.meta.update(
             encoding=[("encoding", name)] * bool(name)
         ),
-        help="The encoding of captions and manifests that are not UTF-8, such as cp1250 or mac-roman.",
+        help="The encoding of captions and manifests that are not UTF-8, such as cp1250 or mac-roman, "
+        "or auto. The workspace remembers it for each source.",
     ),
 )
 no_learn_option = click.option(

@@ -8,6 +8,8 @@ from typing import Any, TextIO
 from wdw_core.sources.files.streams import Stream
 from wdw_core.text.safe import valid_utf8
 
+AUTO = "auto"
+"""The value of `--encoding` that withdraws an earlier one."""
 NOT_UTF8 = "is not UTF-8 text; save it as UTF-8, or run with --encoding"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from wdw_core.errors import WdwError
+from wdw_core.sources.files.texts import AUTO
 
 # If a manifest has two of a field's names, the earlier one wins.
 _USUAL_NAMES = {
@@ -50,7 +51,7 @@ class ColumnMap:
     def of(cls, options: Mapping[str, str] | None) -> "ColumnMap":
         chosen = dict(options or {})
         date_order = chosen.pop("dates", None)
-        encoding = _checked_encoding(chosen.pop("encoding")) if "encoding" in chosen else None
+        encoding = _checked_encoding(chosen.pop("encoding", AUTO))
         if date_order not in (None, *DATE_ORDERS):
             raise WdwError(f"--column dates={date_order}: choose {' or '.join(DATE_ORDERS)}")
         for ours in chosen.keys() - _USUAL_NAMES.keys():
@@ -74,11 +75,13 @@ class ColumnMap:
         return next((by_key[key] for key in map(column_key, wanted) if key in by_key), None)
 
 
-def _checked_encoding(name: str) -> str:
+def _checked_encoding(name: str) -> str | None:
+    if name == AUTO:
+        return None
     try:
         b"text".decode(name, "replace")
     except (LookupError, ValueError):
-        raise WdwError(f"--encoding {name}: give one such as cp1252, cp1250 or mac-roman") from None
+        raise WdwError(f"--encoding {name}: give one such as cp1252, cp1250 or mac-roman, or auto") from None
     return name
 
 

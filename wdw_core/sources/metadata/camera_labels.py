@@ -10,10 +10,11 @@ _DEVICE_WORDS = """back camcorder camera csc cyber digital dsc dscf dscn exif fr
     photo picture pictures still stillcamera"""
 _VOCABULARY = {*_MAKERS.split(), *_DEVICE_WORDS.split()}
 _WHOLE_LABELS = re.compile(
-    r"""default | untitled | screenshot | raw | binary\ comment | my\ beautiful\ picture
+    r"""default | untitled(-\d+)? | screenshot | raw | binary\ comment | my\ beautiful\ picture
+    | applemark | oplus_\d+ | creator:\ gd-jpeg.*
     # The modes of Huawei's phones:
     | (cof|dav|sdr|mde|ptr|btr|btf|bmd|edf|edh|fbt|nor|bst|bsh|smacap|r?hdr(pl)?|oz(nor|edf))(_[a-z]+){0,2}
-    | dcim\b.* | dcim\d.* | [\w.\\/:-]+\.(jpe?g|png|tiff?|heic|dng)  # a file's name
+    | dcim([\\/\d].*)? | [\w.\\/:-]+\.(jpe?g|png|tiff?|heic|dng)  # a file's name
     | maker:.*,date:.* | autosave-file\ vom\ .* | lead\ technologies\ inc.* | scanned\ (by|with)\ camscanner
     | (created\ with\ (the\ )?gimp | processed\ with\ (vsco|snapseed|moldiv|focos|rookie)).{0,40}
     | <[^<>]*\ /\ [^<>]*>  # Samsung's list of a model's names
@@ -21,15 +22,15 @@ _WHOLE_LABELS = re.compile(
     re.I | re.X,
 )
 _LONGEST_LABEL = 120
+# Cameras pad their label with spaces, and people type their caption before or after it.
+_LABEL = r"(?:KONICA )?[A-Z]+ (?:DIGITAL CAMERA|Digital Still Camera|CAMERA PICTURES|DSC)"
+_LABEL_BESIDE = re.compile(rf"^{_LABEL}(?=\s\s|\n| [A-Z][a-z])|(?:(?<=[\s.]\s)|(?<=\n)){_LABEL}$")
 
 
 def without_labels(text: str) -> str:
     """The caption alone. It is empty if the text is only a label."""
-    # Cameras pad their label with spaces, and people type their caption before or after it.
-    for part in re.split(r"\s{2,}|\n", text)[:20]:
-        if re.search("camera|dsc", part, re.I) and _is_label(part):
-            text = text.replace(part, "", 1)
-    return "" if _is_label(text := text.strip()) else text
+    text = _LABEL_BESIDE.sub("", text.strip()).strip()
+    return "" if _is_label(text) else text
 
 
 def _is_label(text: str) -> bool:

@@ -28,9 +28,8 @@ def camera_fields(image: Image.Image) -> Fields:
     comment = _bytes(details.get(Base.UserComment))
     charset, body = comment[:8], comment[8:]
     if charset.startswith(b"UNICODE"):
-        text = _utf16(
-            body, big_endian=body[::2].count(0) > body[1::2].count(0)
-        )  # Writers differ in the order.
+        # Writers differ in the order of the bytes.
+        text = _utf16(body, big_endian=body[::2].count(0) > body[1::2].count(0))
     else:
         body = body.partition(b"\0")[0]
         text = body.decode("latin-1")

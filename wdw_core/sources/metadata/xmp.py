@@ -3,6 +3,7 @@
 from lxml import etree
 
 from wdw_core.sources.entries import forbids_mining
+from wdw_core.sources.metadata.camera_labels import without_labels
 from wdw_core.sources.metadata.fields import Fields
 from wdw_core.sources.xmp import rdf
 from wdw_core.sources.xmp.rdf import Element
@@ -26,7 +27,7 @@ def xmp_fields(root: Element) -> Fields:
     terms = _property(root, _USAGE_TERMS), mining if forbids_mining(mining) else None
     packet = next(root.iter(rdf.tag("rdf:RDF")), None)
     return Fields(
-        caption=_property(root, *_CAPTIONS),
+        caption=next((text for tag in _CAPTIONS for text in _texts(root, tag) if without_labels(text)), None),
         taken=_property(root, *_DATES),
         credit=_property(root, f"{_PHOTOSHOP}Credit"),
         rights=_property(root, f"{_DC}rights"),
