@@ -90,9 +90,10 @@ def test_a_row_goes_to_neither_namesake_until_it_says_which(tmp_path):
     assert (report.unsure, people(workspace)) == ([SMITH], {(SMITH, None)})
 
     [name_id] = column(workspace, singer[0].file_name, "name_id")
-    report = wdw.roster(written(tmp_path, f"name,id,name_id\n{SMITH},Q1,{name_id}\n"), workspace.root)
-    assert not report.unsure
-    assert {row["name_id"] for row in table(workspace.root) if row["outside_id"]} == {name_id}
+    for line in (f"{SMITH},Q1,{name_id}", f"{SMITH},Q1,#{name_id[:8]}", f"{SMITH} #{name_id[:8]},Q1,"):
+        assert not wdw.roster(written(tmp_path, f"name,id,name_id\n{line}\n"), workspace.root).unsure
+        listed = {(row["name"], row["name_id"]) for row in table(workspace.root) if row["outside_id"]}
+        assert listed == {(SMITH, name_id)}
 
 
 def test_two_rows_are_two_people_and_a_bare_surname_is_left_to_the_faces(tmp_path):

@@ -1,11 +1,13 @@
 """People, not spellings: namesakes are told apart, and everything goes by their ids."""
 
+from dataclasses import replace
+
 import pytest
 
 import wdw
 from support.commands import table
 from support.results import invoke
-from support.workspaces import Shot, add, column, label, learned, portraits
+from support.workspaces import DEFAULT, Shot, add, column, label, learned, portraits, seen_in
 from wdw_core.errors import WdwError
 from wdw_core.store.review.forget import find_to_forget, publish_without
 
@@ -50,6 +52,20 @@ def test_an_id_stays_with_its_face_when_a_namesake_comes_and_overtakes(tmp_path)
     assert ids(workspace, SINGER) == singer != runner
     label(add(tmp_path, portraits(2, SMITH, 12)))
     assert (ids(workspace, SINGER), ids(workspace, RUNNER)) == (singer, runner)
+
+
+def test_ids_stay_with_their_photos_through_a_change_of_face_model(workspace):
+    before = ids(workspace, RUNNER), ids(workspace, SINGER)
+    shots = RUNNER + portraits(2, SMITH, 12) + OTHERS
+    label(add(workspace.root, [replace(shot, faces=[shot.faces[0] + 10]) for shot in shots], faces="dlib"))
+    assert (ids(workspace, RUNNER), ids(workspace, SINGER)) == before
+
+
+def test_the_papers_method_recognises_the_right_namesake(tmp_path):
+    runner, singer = portraits(1, SMITH, 14), portraits(2, SMITH, 12)
+    workspace = label(add(tmp_path, runner + singer + OTHERS), replace(DEFAULT, method="paper"))
+    rows = wdw.open(tmp_path).recognizer.label("0" * 32, seen_in(Shot("new.jpg", [1, 2], [])))
+    assert [{row["name_id"]} for row in rows] == [ids(workspace, runner), ids(workspace, singer)]
 
 
 @pytest.mark.parametrize("options", [{}, {"options": None}], ids=["learning", "no-learn"])

@@ -25,6 +25,7 @@ def test_each_has_an_address_and_the_name_asks_which(tab, workspace):
     singer = id_of(workspace, SINGER[0])
     tab.goto(f"/person?name={SMITH}")
     expect(tab.locator(".choices li")).to_have_count(2)
+    expect(tab.locator(".choices small")).to_have_text(["6 appearances", "4 appearances"])
     tab.get_by_text(f"{SMITH} #{singer[:8]}").click()
     assert tab.url.endswith(f"/person?id={singer}")
     tab.get_by_text("See all").click()
@@ -41,6 +42,14 @@ def test_a_typed_name_that_two_have_is_saved_only_once_one_is_chosen(tab, worksp
     tab.get_by_role("button", name="This one").nth(1).click()
     expect(tab.get_by_role("heading", name="Review")).to_be_visible()
     assert id_of(workspace, MISTAKE) == id_of(workspace, SINGER[0])
+
+
+def test_one_key_settles_a_doubt(tab, workspace):
+    tab.goto("/review")
+    expect(tab.get_by_role("button", name=f"It is {MERKEL}")).to_be_visible()
+    tab.keyboard.press("d")
+    expect(tab.locator(".doubt")).to_have_count(0)
+    assert id_of(workspace, MISTAKE) == id_of(workspace, ANGELA[0])
 
 
 def test_a_merged_persons_address_leads_on(client, workspace):

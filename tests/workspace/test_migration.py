@@ -66,6 +66,12 @@ def test_corrections_the_merge_the_undo_and_the_tombstones_hold_after_learning(r
     assert column(workspace, "crowd.jpg", "verb") == ["clap", None]
 
 
+def test_a_split_takes_its_merge_back_before_any_learning(root):
+    workspace = open_workspace(root)
+    invoke(workspace, "split", "Chancellor Schroder")
+    assert "Chancellor Schroder" in {row["name"] for row in table(root)}
+
+
 def test_old_corrections_and_tombstones_follow_their_pictures(root):
     workspace = open_workspace(root)
     family, summit = (

@@ -138,9 +138,10 @@ class CorrectedNames:
                 by_key[key][name_id] = name
 
         given = {row: name_id for row, name_id in enumerate(roster.table["name_id"].to_pylist()) if name_id}
+        # A row may give only the start of an id, as tables show it.
         present = {*model.names_of(set(given.values())), *(name_id for _, (_, name_id) in labels)}
-        pinned = {
-            row: self.final_id(name_id) if name_id in present else None for row, name_id in given.items()
-        }
+        lengths = set(map(len, given.values()))
+        whole = {name_id[:length]: self.final_id(name_id) for name_id in present for length in lengths}
+        pinned = {row: whole.get(name_id) for row, name_id in given.items()}
         respelt = {name_id: name for name, name_id in self.merged.values()}
         return Candidates(by_key, pinned, namesakes, respelt, set(roster.matched_before))

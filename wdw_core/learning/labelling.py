@@ -10,7 +10,7 @@ from wdw_core.corrections.roster import Roster
 from wdw_core.ingest.checks import check_has_model
 from wdw_core.ingest.copies import find_copies
 from wdw_core.learning.doubts import find_doubts
-from wdw_core.learning.naming import Naming
+from wdw_core.learning.naming import Naming, former_ids
 from wdw_core.learning.shard_writer import ShardWriter
 from wdw_core.learning.shards import LoadedShard, load_shard, plan_shards
 from wdw_core.learning.stock_photos import find_stock_uses
@@ -21,7 +21,7 @@ from wdw_core.model.em import Inference, Learning, restrict
 from wdw_core.model.options import LearningOptions
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
-from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.layout import Settings, Workspace
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.switch import copy_of_current, link_tree, new_draft
 from wdw_core.workspace.tables import write_table
@@ -73,7 +73,7 @@ class Labelling:
         inference.release_centres()
         posteriors = inference.posteriors
         found = list(map(partial(submit, inference.method.calibrated), inference.shards, posteriors))
-        naming = Naming(self.pool, self.loaded, found, inference.space)
+        naming = Naming(self.pool, self.loaded, found, self._former_ids(), inference.space)
         # Poses are most of a shard, and are no longer needed.
         self.loaded = [submit(_without_poses, loaded) for loaded in self.loaded]
         inference.shards = [submit(Shard.without_poses, shard) for shard in inference.shards]
@@ -103,6 +103,14 @@ class Labelling:
             written.append(submit(writer.write, self.decisions, *parts))
         self.pool.gather(written)
         return draft, record
+
+    def _former_ids(self) -> list[Handle]:
+        """After a change of face model, only their photos can tell which ids people had."""
+        earlier, pairs = self.earlier, None
+        if earlier and Settings(**earlier.summary.settings).vision_key != self.workspace.settings.vision_key:
+            pairs = earlier.uncorrected.pairs
+        by_shard = zip(self.loaded, self.key_ranges, strict=True)
+        return [self.pool.submit(former_ids, loaded, pairs, key_range) for loaded, key_range in by_shard]
 
     def _apply(self, shards: list[Handle]) -> Inference:
         """Runs one E-step with the stored model."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from operator import attrgetter
 
 import numpy as np
+import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.learning.shards import LoadedShard
@@ -22,17 +23,23 @@ from wdw_core.model.shard import Shard, is_one_word
 from wdw_core.pool import Handle, Pool
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace.columns import numbers
+from wdw_core.workspace.tables import KeyRange, StoredTable
 
 PerMention = Callable[[Identities, Mentions, FaceSpace], Floats]
 
 
 class Naming:
-    """Holds the mentions by partition. `loaded` and `found` are each shard with its assignments."""
+    """Holds the mentions by partition.
 
-    def __init__(self, pool: Pool, loaded: list[Handle], found: list[Handle], space: Handle) -> None:
+    `loaded` and `found` are each shard with its assignments, and `former` has its `former_ids`.
+    """
+
+    def __init__(
+        self, pool: Pool, loaded: list[Handle], found: list[Handle], former: list[Handle], space: Handle
+    ) -> None:
         self._pool, self._space = pool, space
-        by_shard = enumerate(zip(loaded, found, strict=True))
-        self._mentions = regroup(pool, [pool.submit(_mentions, n, *pair, space) for n, pair in by_shard])
+        by_shard = enumerate(zip(loaded, found, former, strict=True))
+        self._mentions = regroup(pool, [pool.submit(_mentions, n, *parts, space) for n, parts in by_shard])
         self._together = [pool.submit(_captioned_together, one) for one in loaded]
 
     def stored_names(self, model: StoredModel) -> list[Handle]:
@@ -70,7 +77,20 @@ class Naming:
         return [self._pool.submit(_link_values, function, *pair, self._space) for pair in pairs]
 
 
-def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceSpace) -> Mentions:
+def former_ids(loaded: LoadedShard, last_pairs: StoredTable | None, key_range: KeyRange) -> Floats:
+    """The id that each pair had in the last result if it had a face, or else None."""
+    if not last_pairs:
+        return np.full(len(loaded.pairs), None)
+    rows = last_pairs.read(key_range, ["document_id", "mention", "name_id", "person"]).drop_null()
+    documents = loaded.document_ids.take(owners_of(loaded.shard.documents.pair_count))
+    then = pc.binary_join_element_wise(rows["document_id"], rows["mention"], " ")
+    now = pc.binary_join_element_wise(documents, loaded.pairs["mention"], " ")
+    return numbers(rows["name_id"].take(pc.index_in(now, then.combine_chunks())))
+
+
+def _mentions(
+    number: int, loaded: LoadedShard, found: Assignments, former: Floats, space: FaceSpace
+) -> Mentions:
     """Lists a shard's mentions, each with the face that it was given."""
     shard, count = loaded.shard, len(loaded.pairs)
     best = found.best[shard.persons.has_face[shard.links.person[found.best]]]
@@ -83,7 +103,7 @@ def _mentions(number: int, loaded: LoadedShard, found: Assignments, space: FaceS
     key, text, chosen_id = (numbers(loaded.pairs[name]) for name in ("key", "mention", "chosen_id"))
     points = key, faces, groups, groups, shard.companions, np.full(count, number), np.arange(count)
     is_pinned = np.isin(np.arange(count), shard.links.pair[shard.pinned])
-    return Mentions(*points, text, confidence, is_clear, is_pinned, chosen_id)
+    return Mentions(*points, text, confidence, is_clear, is_pinned, chosen_id, former)
 
 
 def _captioned_together(loaded: LoadedShard) -> KeyPairs:
@@ -99,9 +119,7 @@ def _apart(together: list[KeyPairs], decisions: Decisions) -> Apart:
     return Apart(parted.union(*together), decisions.roster.row_of_key, own_ids)
 
 
-def _link_values(
-    function: "PerMention", names: Identities, mentions: Mentions, space: FaceSpace
-) -> LinkValues:
+def _link_values(function: PerMention, names: Identities, mentions: Mentions, space: FaceSpace) -> LinkValues:
     return LinkValues(mentions.shard, mentions.link, function(names, mentions, space))
 
 

@@ -65,11 +65,9 @@ class StoredModel:
         write_table(mentions, self.folder / "mentions.parquet" / f"{number:05}.parquet")
         write_table(people, self.folder / "people.parquet" / f"{number:05}.parquet")
 
-    def names(self, partition: Partition = WHOLE, with_centres: bool = True) -> Identities:
+    def names(self, partition: Partition = WHOLE) -> Identities:
         mentions = self._read("mentions", schemas.MENTIONS, partition)
-        people = schemas.PEOPLE.empty_table()
-        if with_centres:
-            people = self._read("people", schemas.PEOPLE, partition)
+        people = self._read("people", schemas.PEOPLE, partition)
         own, usual = _labels(mentions, "mention"), _labels(mentions, "name")
         certainty = numbers(people["certainty"].fill_null(1))  # Format 1 did not measure it.
         key, centres = numbers(mentions["key"]), _centres(people)

@@ -32,6 +32,8 @@ class Mentions(Points):
     is_pinned: Bools
     chosen_id: Floats
     """Which of several namesakes a correction says that this is, or None."""
+    former_id: Floats
+    """Only after a change of face model: the id that the pair had in the last result, or None."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.keys import key_of
-from wdw_core.model.arrays import Floats, Ints, paired_dots, totals_by, unit
+from wdw_core.model.arrays import Floats, Ints, paired_dots, unit
 from wdw_core.model.centres import Centres
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.identities import ALIKE, Identities, NameArray, new_label
+from wdw_core.model.identities import ALIKE, Identities, NameArray, name_array, new_label
 from wdw_core.model.namesakes import MentionFaces
 from wdw_core.model.shard import last_word
 from wdw_core.text.spellings import mention_key
@@ -54,7 +54,7 @@ def with_ids(
 
     # A chosen id can still be won: the person's uncorrected faces may be another centre.
     taken = set(own_ids.values())
-    for (person, name_id), _ in _votes(people, faces.centres, earlier, space).most_common():
+    for (person, name_id), _ in _votes(people, faces, earlier, space).most_common():
         if ids[person] is None and name_id not in taken and (is_meant[person] or name_id not in chosen_ids):
             taken.add(name_id)
             ids[person] = name_id
@@ -90,7 +90,7 @@ def _surname_of(key: int) -> int:
 
 
 def _votes(
-    people: Grouping, centres: Centres, earlier: Identities | None, space: FaceSpace
+    people: Grouping, faces: MentionFaces, earlier: Identities | None, space: FaceSpace
 ) -> Counter[tuple[int, str]]:
     """How strongly each person claims each earlier id."""
     votes: Counter[tuple[int, str]] = Counter()
@@ -104,9 +104,20 @@ def _votes(
             if name == people.spelling[person] or _surname_of(mention_key(name)) == _surname_of(key):
                 votes[person, name_id] += weight
 
-    new, old = _same_faces(centres, earlier.centres, space)
-    weights = np.minimum(centres.weight[new], earlier.centres.weight[old])
-    add(people.of_centre[new], centres.key[new], earlier.centre_labels[old], weights)
+    centres, former = faces.centres, np.flatnonzero(faces.former_id.astype(bool))
+    if len(former):  # The faces of two face models cannot be compared, so the photos vote.
+        names = {name_id: name for name, name_id in (*earlier.usual, *earlier.centre_labels)}
+        labels = name_array([(names.get(name_id, ""), name_id) for name_id in faces.former_id[former]])
+        add(
+            people.of_centre[former],
+            centres.key[former],
+            labels,
+            (centres.weight * faces.former_share)[former],
+        )
+    else:
+        new, old = _same_faces(centres, earlier.centres, space)
+        weights = np.minimum(centres.weight[new], earlier.centres.weight[old])
+        add(people.of_centre[new], centres.key[new], earlier.centre_labels[old], weights)
     keys, now, then = np.intersect1d(people.key, earlier.key, assume_unique=True, return_indices=True)
     add(people.usual[now], keys, earlier.usual[then], _BY_MENTION)
     add(now, keys, earlier.own[then], _BY_OWN_LABEL)
@@ -119,7 +130,4 @@ def _same_faces(centres: Centres, earlier: Centres, space: FaceSpace) -> tuple[I
     is_same = np.zeros(len(new), bool)
     if centres.means.shape[1] == earlier.means.shape[1]:
         is_same = space.log_odds(paired_dots(unit(centres.sums), new, unit(earlier.sums), old)) > ALIKE
-    # After a change of face model no face matches, but the people still come in the same order.
-    has_match = totals_by(np.unique(centres.key[new], return_inverse=True)[1], is_same) > 0
-    is_same |= ~has_match & (centres.slot[new] == earlier.slot[old])
     return new[is_same], old[is_same]

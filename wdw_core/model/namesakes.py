@@ -45,6 +45,9 @@ class MentionFaces:
     """The namesake that most of its corrected faces are, or None."""
     chosen_share: Floats
     """The share of its faces that are corrected so."""
+    former_id: Floats
+    """The commonest `former_id` of its pairs, or None."""
+    former_share: Floats
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,8 @@ def faces_of_mentions(mentions: Mentions, space: FaceSpace) -> MentionFaces:
         np.bincount(
             centre, largest_by(company, confidence * pictured.is_clear[kept]) / photos, len(centres.key)
         ),
-        *_chosen_ids(centre, pictured.chosen_id[kept]),
+        *_commonest_ids(centre, pictured.chosen_id[kept]),
+        *_commonest_ids(centre, pictured.former_id[kept]),
     )
 
 
@@ -94,10 +98,11 @@ def _refined_centres(keys: Ints, slots: Ints, faces: Floats, weights: Floats) ->
     return sum_into_centres(keys, slots, faces, weights)
 
 
-def _chosen_ids(centre: Ints, chosen: Floats) -> tuple[Floats, Floats]:
-    faces, rows = np.bincount(centre), np.flatnonzero(chosen.astype(bool))
+def _commonest_ids(centre: Ints, given: Floats) -> tuple[Floats, Floats]:
+    """For each centre, the id that most of its faces were given, or None; and the share of those faces."""
+    faces, rows = np.bincount(centre), np.flatnonzero(given.astype(bool))
     ids, share = np.full(len(faces), None), np.zeros(len(faces))
-    votes = Counter(zip(centre[rows].tolist(), chosen[rows], strict=True))
+    votes = Counter(zip(centre[rows].tolist(), given[rows], strict=True))
     for (number, name_id), count in sorted(votes.items(), key=lambda vote: (vote[1], vote[0])):
         ids[number], share[number] = name_id, count / faces[number]
     return ids, share

@@ -13,10 +13,12 @@ from wdw_core.keys import key_of
 from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.shards import person_arrays
 from wdw_core.learning.stored_model import StoredModel
+from wdw_core.model.arrays import Floats, Ints
+from wdw_core.model.identities import Identity
 from wdw_core.model.paper import Exemplars, Faces, Poses
 from wdw_core.model.pose_descriptors import describe_poses
 from wdw_core.model.recognition import nearest_classes, recognize_verbs
-from wdw_core.model.shard import Documents, Pairs, Shard
+from wdw_core.model.shard import Documents, Pairs, Shard, is_one_word
 from wdw_core.text.spellings import mention_key
 from wdw_core.vision.options import VERSION
 from wdw_core.vision.persons import SeenPhoto
@@ -50,8 +52,7 @@ class Recognizer:
         # The paper's methods recognise by their own centres.
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
         self._centres = {cue.name: model.centres(cue.name) for cue in cues}
-        names = model.names(with_centres=False) if self._centres else None
-        self._usual = dict(zip(names.key.tolist(), map(tuple, names.usual), strict=True)) if names else {}
+        self._people, self._space = model.names() if self._centres else None, model.space()
         with connect(pairs=result.pairs) as database:
             self._verbs = {mention_key(row[1]): row for row in database.sql(_COMMONEST_SPELLING).fetchall()}
 
@@ -67,7 +68,7 @@ class Recognizer:
         labels = [(name, name_id) if name else None for name, name_id in found]
         if "face" in self._centres:
             keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)
-            labels = [self._usual.get(key) for key in (keys * shard.persons.has_face).tolist()]
+            labels = self._people_of(keys * shard.persons.has_face, shard.persons.face)
             confidence = np.full(len(labels), 0.5)  # The paper's rule gives no probability.
         labels = [label and self._names.merged.get(label[1], label) for label in labels]
         # If `wdw forget` was cut short, the model still has their centres.
@@ -87,6 +88,17 @@ class Recognizer:
             row["x0"], row["y0"], row["x1"], row["y1"] = person.box
             rows.append(row | {"confidence": float(confidence[rank]), "skeleton": person.skeleton})
         return rows
+
+    def _people_of(self, keys: Ints, faces: Floats) -> list[Identity | None]:
+        """Whom each face's mention means. Of namesakes, it is the nearest."""
+        people = self._people
+        assert people
+        centres, _ = people.centres.nearest(keys, self._space.whiten(faces))
+        labels, is_known = np.full((len(keys), 2), None), np.isin(keys, people.key)
+        labels[is_known] = people.usual[np.searchsorted(people.key, keys[is_known])]
+        by_face = (centres >= 0) & ~is_one_word(keys)
+        labels[by_face] = people.centre_labels[centres[by_face]]
+        return [(name, name_id) if name else None for name, name_id in labels]
 
     def _verbs_of(self, shard: Shard) -> list[int]:
         if self._verb_model:

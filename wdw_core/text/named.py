@@ -33,6 +33,12 @@ def ends_in_an_id(typed: str) -> bool:
     return bool(_ENDS_IN_AN_ID.fullmatch(typed))
 
 
+def name_and_id(text: str) -> tuple[str, str | None]:
+    """'Michael Smith #3fa9c2d1' -> 'Michael Smith' and '3fa9c2d1'."""
+    name, _, digits = text.rpartition("#")
+    return (name.strip(), digits) if is_id(digits) else (text, None)
+
+
 def before_the_digits(typed: str) -> str:
     """'Michael Smith #3fa' -> 'Michael Smith '. Empty if the text does not end so."""
     return found[1] if (found := _ENDS_IN_DIGITS.fullmatch(typed)) else ""

@@ -53,7 +53,7 @@ def _from_format_1(workspace: Workspace) -> None:
 
 def _add_empty_columns(result: Result) -> None:
     """The annotations and pairs gain the columns that the next learning fills."""
-    for table in (result.annotations, result.uncorrected.annotations, result.constrained, result.pairs):
+    for table in (result.annotations, result.pairs, *result.model_rows):
         for part in _outdated(table):
             write_table(dataset(part, table.schema).to_table(), part, RESULT_ROW_GROUP)
 

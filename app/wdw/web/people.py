@@ -76,7 +76,8 @@ def ask_which(request: Request, error: Exception) -> Response:
     assert isinstance(error, AmbiguousNameError)
     form: QueryParams = request.state.form
     asked = "into" if " ".join(form.get("into", "").split()) == error.typed else "name"
-    return _which(request, f"Nothing is saved yet. {error.question}", error.people[:_CARDS], 400, form, asked)
+    message = f"Nothing is saved yet. “{error.typed}” may be any of {len(error.people):,} people."
+    return _which(request, message, error.people[:_CARDS], 400, form, asked)
 
 
 def _which(
@@ -87,9 +88,11 @@ def _which(
     form: QueryParams | None = None,
     asked: str = "",
 ) -> Response:
-    faces, fields = _portraits(catalog_of(request), choices), form.multi_items() if form else []
+    catalog, fields = catalog_of(request), form.multi_items() if form else []
+    counts = dict(commonest_people(select(catalog, Filter(name_id=[one.name_id for one in choices])), _CARDS))
+    listed, faces = [(one, counts.get(one, 0)) for one in choices], _portraits(catalog, choices)
     return page(
-        request, "which", status, message=message, people=choices, faces=faces, fields=fields, asked=asked
+        request, "which", status, message=message, people=listed, faces=faces, fields=fields, asked=asked
     )
 
 

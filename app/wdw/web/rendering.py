@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse
 from wdw import wording
 from wdw.web.state import catalog_of
 from wdw_core.errors import WdwError
+from wdw_core.learning import doubts
 from wdw_core.sources.files.locations import is_web_url
 from wdw_core.store.queries.filter import LABELLERS
 from wdw_core.text.safe import harmless
@@ -72,7 +73,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals.update(address=address, wording=wording, LABELLERS=LABELLERS)
+_TEMPLATES.globals.update(
+    address=address, names_in_doubt=doubts.names_in, wording=wording, LABELLERS=LABELLERS
+)
 _TEMPLATES.filters.update(
     plural=wording.plural, number="{:,}".format, percent="{:.0%}".format, pixels="{:.1f}".format
 )

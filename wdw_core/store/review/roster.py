@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.errors import WdwError
-from wdw_core.keys import KEY_DIGITS
 from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.publishing import republish
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.sources.manifests.columns import column_key
 from wdw_core.sources.manifests.records import as_file, place_in, read_records
+from wdw_core.text.named import is_id, name_and_id
 from wdw_core.text.spellings import fold, full_words, mention_key
 from wdw_core.text.typed import LONGEST_TEXT, is_no_value, is_null_marker, is_short_line
 from wdw_core.workspace import schemas
@@ -106,12 +106,14 @@ def _row(cells: dict[str, str | None]) -> Row | None:
         return None
     if any(re.search("[\ud800-\udfff]", cell) for cell in cells.values() if cell):
         raise ValueError("it is not UTF-8 text; save it as UTF-8")
-    if not (name := cells.get("name")) or not fold(name):
+    name, tagged_id = name_and_id(cells.get("name") or "")
+    if not fold(name):
         raise ValueError("the name is missing" if "name" in cells else "there is no column called name")
     aliases = [alias.strip() for alias in (cells.get("aliases") or "").split("|") if not is_no_value(alias)]
     if wrong := next((text for text in (name, *aliases) if not is_short_line(text)), None):
         raise ValueError(f"a name is one line of at most {LONGEST_TEXT} characters: {wrong[:40]!r}")
-    if (name_id := cells.get("nameid")) and not re.fullmatch(f"[0-9a-f]{{{KEY_DIGITS}}}", name_id):
+    name_id = (cells.get("nameid") or "").removeprefix("#") or tagged_id
+    if name_id and not is_id(name_id):
         raise ValueError(
             f"the name_id {name_id[:40]!r} is not one of the annotations'. Your own goes under id"
         )

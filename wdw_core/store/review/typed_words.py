@@ -27,15 +27,10 @@ class AmbiguousNameError(WdwError):
         super().__init__(typed, people, examples)
         self.typed, self.people, self._examples = typed, people, examples
 
-    @property
-    def question(self) -> str:
-        listed = (
-            f"{person}{self._examples.get(person.name_id, '')}" for person in self.people[:_MOST_LISTED]
-        )
-        return f"{self.typed!r} may be {' or '.join(listed)}."
-
     def __str__(self) -> str:
-        return f"{self.question} Type the whole name{', with its #id' * bool(self._examples)}."
+        listed = (f"{one}{self._examples.get(one.name_id, '')}" for one in self.people[:_MOST_LISTED])
+        advice = "Type the whole name, with its #id." if self._examples else "Type the whole name."
+        return f"{self.typed!r} may be {' or '.join(listed)}. {advice}"
 
 
 class TypedWords:
