@@ -46,6 +46,7 @@ class Join:
     is_whole: bool
     """Whether the short name is this person's wherever it stands, and not only on these faces."""
     short_leads: bool
+    """Whether the person takes the short name's spelling."""
 
 
 def sounds_of(names: Identities) -> Ints:
@@ -55,14 +56,7 @@ def sounds_of(names: Identities) -> Ints:
 def longer_names(names: Identities, sounds: Ints) -> NamedCentres:
     """The partition's people whose name has a short form among `sounds`, once for each such form."""
     centres = names.centres
-    rows = np.flatnonzero(_is_typical(names) & ~is_one_word(centres.key))
-    first, last = first_word(centres.key[rows]), last_word(centres.key[rows])
-    # The first name alone, and the two words the other way round.
-    forms = [np.array([rows, first << WORD_BITS | first]), np.array([rows, first << WORD_BITS | last])]
-    for row, text in zip(rows.tolist(), names.own[names.owner[rows], 0], strict=True):
-        if text.count(" ") + text.count("-") > 1:
-            forms += [np.array([[row], [mention_key(form) >> WORD_BITS]]) for form in _middle_forms(text)]
-    rows, sound = np.hstack(forms)
+    rows, sound = _short_forms(names, np.flatnonzero(_is_typical(names) & ~is_one_word(centres.key)))
     order = np.lexsort((-centres.weight[rows], sound))
     order = order[ranks_of(np.unique(sound, return_counts=True)[1]) < _MOST_SENT]
     order = order[np.isin(sound[order], sounds)]
@@ -79,20 +73,35 @@ def find_joins(names: Identities, sent: list[NamedCentres], space: FaceSpace, ap
     rows = np.flatnonzero((is_bare | _is_typical(names)) & np.isin(sound, longer.sound))
     short = _named_centres(names, rows, sound[rows])
     starts, stops = (np.searchsorted(longer.sound, short.sound, side) for side in ("left", "right"))
-    for one, (row, start, stop) in enumerate(zip(rows.tolist(), starts, stops, strict=True)):
+    for one, row in enumerate(rows.tolist()):
         if is_bare[row] and len(full_words(short.label[one, 0])) > 1:  # It has joined as a surname.
             continue
-        cosines = longer.face[start:stop].astype(np.float32) @ short.face[one].astype(np.float32)
-        # Of many people with one first name, some look alike by chance.
-        odds = space.log_odds(cosines) - log(stop - start)
-        for other in start + np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > _ALIKE)]:
-            is_part = _is_part_of(short.spelling[one], longer.spelling[other])
-            if is_part and not apart.holds([short.key[one]], [longer.key[other]]):
-                labels = tuple(short.label[one]), tuple(longer.label[other])
-                leads = not is_bare[row] and short.weight[one] > longer.weight[other]
-                joins.append(Join(short.key[one], row, *labels, is_usual[row] or not is_bare[row], leads))
-                break
+        other = _best_match(short, one, longer, range(starts[one], stops[one]), space, apart)
+        if other is not None:
+            join = Join(
+                short.key[one],
+                row,
+                short=tuple(short.label[one]),
+                long=tuple(longer.label[other]),
+                is_whole=is_usual[row] or not is_bare[row],
+                short_leads=not is_bare[row] and short.weight[one] > longer.weight[other],
+            )
+            joins.append(join)
     return joins
+
+
+def _best_match(
+    short: NamedCentres, one: int, longer: NamedCentres, candidates: range, space: FaceSpace, apart: Apart
+) -> int | None:
+    """The row of the longer name that holds the short name in row `one`, and has the most alike face."""
+    faces = longer.face[candidates.start : candidates.stop].astype(np.float32)
+    # Of many people with one first name, some look alike by chance.
+    odds = space.log_odds(faces @ short.face[one].astype(np.float32)) - log(len(candidates))
+    for other in candidates.start + np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > _ALIKE)]:
+        is_part = _is_part_of(short.spelling[one], longer.spelling[other])
+        if is_part and not apart.holds([short.key[one]], [longer.key[other]]):
+            return other
+    return None
 
 
 def joined_among(ids: set[str], joins: list[list[Join]]) -> set[str]:
@@ -136,6 +145,20 @@ def _is_typical(names: Identities) -> Bools:
     """Whether each centre has most of its mention's faces, or is a namesake's."""
     weight, is_namesake = names.centres.weight, names.centre_labels[:, 1] != names.usual[names.owner, 1]
     return (weight > totals_by(names.owner, weight) / 2) | is_namesake
+
+
+def _short_forms(names: Identities, rows: Ints) -> tuple[Ints, Ints]:
+    """Repeats each centre's row for every short form of its name. Returns the rows and the forms' sounds."""
+    first, last = first_word(names.centres.key[rows]), last_word(names.centres.key[rows])
+    first_name_alone, reversed_name = first << WORD_BITS | first, first << WORD_BITS | last
+    middle = [
+        (row, mention_key(form) >> WORD_BITS)
+        for row, text in zip(rows.tolist(), names.own[names.owner[rows], 0], strict=True)
+        if text.count(" ") + text.count("-") > 1
+        for form in _middle_forms(text)
+    ]
+    middle_rows, middle_sounds = np.array(middle, np.int64).reshape(-1, 2).T
+    return np.r_[rows, rows, middle_rows], np.r_[first_name_alone, reversed_name, middle_sounds]
 
 
 def _middle_forms(name: str) -> list[str]:
