@@ -143,13 +143,25 @@ def test_a_split_parts_a_respelt_person_from_a_newcomer_who_is_really_called_so(
     assert id_of(one_smith, RUNNER) != id_of(one_smith, newcomer)
 
 
-def test_a_split_takes_back_a_merge_that_came_after_a_respelling(one_smith):
+@pytest.mark.parametrize("typed", [SMITH, JONES])
+def test_a_split_takes_back_a_merge_that_came_after_a_respelling(one_smith, typed):
     opened, runner = wdw.open(one_smith.root), id_of(one_smith, RUNNER)
     opened.merge(SMITH, JONES)
     opened.merge(JONES, MERKEL)
-    opened.split(MERKEL, SMITH)
+    opened.split(MERKEL, typed)
     for _ in now_and_later(one_smith):
         assert who(one_smith, RUNNER) == (JONES, runner)
+
+
+def test_a_split_parts_somebody_whom_only_a_correction_has_named(one_smith):
+    label(add(one_smith.root, stranger := [Shot("stranger.jpg", [9], [])]))
+    opened = wdw.open(one_smith.root)
+    opened.correct("stranger.jpg", 0, name=JONES)
+    before = who(one_smith, stranger)
+    opened.merge(JONES, MERKEL)
+    opened.split(MERKEL, JONES)
+    for _ in now_and_later(one_smith):
+        assert who(one_smith, stranger) == before
 
 
 def test_a_split_of_one_namesake_leaves_the_others_name_and_id(smiths):

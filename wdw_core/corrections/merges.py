@@ -43,5 +43,5 @@ def _takes_back(split: Correction, merge: Correction) -> bool:
         return False
     parted = mention_key(str(split.name))
     if is_respelling(merge):  # It joins only those whom later captions write in its spelling.
-        return parted == mention_key(str(merge.into))
+        return parted == mention_key(str(merge.into)) and split.name_id != merge.name_id
     return split.name_id == merge.name_id or parted == mention_key(str(merge.name))

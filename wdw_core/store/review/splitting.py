@@ -39,7 +39,10 @@ def split_by_spelling(workspace: Workspace, typed: str, typed_other: str | None)
     known = model.mentions({mention_key(pair["mention"]) for pair in pairs})
     spellings = {key: row["mention"] for key, row in known.items()}
     listed = f"Captions call {person}: {'; '.join(sorted(spellings.values()))}."
+    decisions = Decisions.read(workspace, for_faces=False)
     if typed_other and mention_key(typed_other) not in spellings:
+        if split := _split_of_merged_name(decisions, model, person, typed_other):
+            return split
         raise WdwError(f"{typed_other!r} is not one of their spellings. {listed}")
     # The spelling that has the person's id stays, and another one leaves.
     leaving = [key for key, row in known.items() if row["mention_id"] != person.name_id]
@@ -50,7 +53,6 @@ def split_by_spelling(workspace: Workspace, typed: str, typed_other: str | None)
         raise WdwError(f"Say which spelling is somebody else. {listed}")
     row = known[key := (named or leaving)[0]]
     others = [other for other in known.values() if row["mention_id"] != other["name_id"] and other is not row]
-    decisions = Decisions.read(workspace, for_faces=False)
     _check_roster(decisions, person, key, [other["key"] for other in others])
     return Correction(
         Action.SPLIT,
@@ -60,6 +62,25 @@ def split_by_spelling(workspace: Workspace, typed: str, typed_other: str | None)
         into_id=person.name_id,
         mentions=tuple(sorted(other["mention"] for other in others)),
     )
+
+
+def _split_of_merged_name(
+    decisions: Decisions, model: StoredModel, person: Named, typed: str
+) -> Correction | None:
+    """Parts somebody who was merged into the person under a name that only corrections gave them."""
+    final_id = CorrectedNames(decisions, model).final_id
+    for merge in reversed(decisions.merges):
+        is_meant = merge.into_id and mention_key(str(merge.name)) == mention_key(typed)
+        if is_meant and final_id(str(merge.name_id)) == person.name_id != merge.name_id:
+            return Correction(
+                Action.SPLIT,
+                name=merge.name,
+                name_id=merge.name_id,
+                into=person.name,
+                into_id=person.name_id,
+                mentions=(person.name,),
+            )
+    return None
 
 
 def _merged_namesake(decisions: Decisions, model: StoredModel, person: Named, mention: Row) -> str | None:
