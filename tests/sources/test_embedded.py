@@ -199,7 +199,7 @@ def test_a_label_hides_no_caption(label):
 
 @pytest.mark.parametrize(
     "caption",
-    ["Ada holds a digital camera.", "ADA KING AND A SONY DSC", "Camera pictures of Ada", "Ada", "安倍"],
+    ["Ada holds a digital camera.", "ADA KING AND A SONY DSC", "Camera pictures of Ada", "Ada", "U2", "安倍"],
 )
 def test_a_caption_about_a_camera_stays(caption):
     for written in (caption, f"OLYMPUS DIGITAL CAMERA         {caption}"):

@@ -236,9 +236,15 @@ def test_a_metadata_json_that_is_no_manifest_hides_no_photo(tmp_path, about):
 def test_thumbnails_and_bins_are_no_photos_of_the_crawl(tmp_path):
     caches = ["@eaDir/a.jpg", "#recycle", "@Recycle", ".@__thumb", "My Previews.lrdata/0", "thumbs"]
     caches += ["My.photoslibrary/resources/derivatives", "CaptureOne/Cache", "x/cache/thumbnails"]
+    caches += ["My.photoslibrary/scopes/syndication/resources/derivatives", "eaDir_tmp/a.jpg"]
     kept = ["My.photoslibrary/originals/a.jpg", "a.jpg", "thumbnails/other.jpg"]
     entries, skips = read(write(tmp_path, dict.fromkeys([*kept, *(f"{cache}/a.jpg" for cache in caches)], A)))
     assert (sorted(entry.file_name for entry in entries), reasons(skips)) == (kept, {"thumbs": "unused_file"})
+
+
+def test_thumbnails_may_add_a_mark_to_the_name(tmp_path):
+    [entry], skips = read(write(tmp_path, {"a.jpg": A, "thumbs/a_thumb.jpg": A, "thumbs/tn_a.jpg": A}))
+    assert (entry.file_name, reasons(skips)) == ("a.jpg", {"thumbs": "unused_file"})
 
 
 @pytest.mark.parametrize("packing", [None, "crawl.tar.gz"])

@@ -162,6 +162,11 @@ def test_a_tsv_needs_no_quoting(manifest):
     assert ([entry.caption for entry in entries], skips) == (captions, [])
 
 
+def test_an_open_quotation_in_a_short_row_of_a_tsv_swallows_no_other_row(manifest):
+    entries, _ = manifest("all.tsv", 'caption\tfile_name\tcredit\n"Not today\ta.jpg\nHe is 6 ft 2"\ta.jpg\n')
+    assert [entry.caption for entry in entries] == ['"Not today', 'He is 6 ft 2"']
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_tsv_may_be_quoted_as_spreadsheets_do(manifest, order):
     captions = ['"Ready," he says.', "two\nlines", "a\ttab", "a gap\n\nin it"]

@@ -89,6 +89,9 @@ LONG = "Screenshot_20240301-101010_Some_Long_App_Name_1.jpg"
         ("a(1).jpg", "a.jpg(1).json"),
         ("a(1).jpg", "a.jpg.supplemental-metadata(1).json"),
         ("a-edited.jpg", "a.jpg.supplemental-metadata.json"),
+        ("a(1)-edited.jpg", "a.jpg(1).json"),
+        ("a (1)-edited.jpg", "a (1).jpg.json"),
+        ("a.jpg", "a.supplemental-metadata.json"),
         (LONG, f"{LONG[:46]}.json"),
         (f"{LONG[:40]}.jpg", f"{LONG[:40]}.jpg.s.json"),
     ],
@@ -109,3 +112,45 @@ def test_a_label_that_takeout_copied_is_no_caption(tmp_path):
     record = {"description": "SONY DSC", "photoTakenTime": {}}
     [entry], _ = read(write(tmp_path, {"a.jpg": photo(), "a.jpg.json": record}))
     assert entry.caption is None
+
+
+def takeout(caption):
+    return {"description": caption, "url": "https://photos.example/a", "photoTakenTime": {}}
+
+
+def test_a_numbered_photo_with_a_long_name_gets_its_own_caption(tmp_path):
+    files = {f"{LONG[:47]}{number}.jpg": photo() for number in ("", "(1)")}
+    files |= {f"{LONG[:46]}.json": takeout("first"), f"{LONG[:46]}(1).json": takeout("second")}
+    entries, skips = read(write(tmp_path, files))
+    assert {entry.file_name[47:]: entry.caption for entry in entries} == {
+        ".jpg": "first",
+        "(1).jpg": "second",
+    }
+    assert skips == []
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("1.zip/Takeout", "2.zip/Takeout"),
+        ("Takeout", "Takeout 2"),
+        ("takeout-1/Takeout", "takeout-2.zip/Takeout"),
+    ],
+)
+def test_a_photo_finds_its_json_in_another_part_of_a_takeout(tmp_path, parts):
+    first = {
+        "A/a.jpg": photo(),
+        "A/a.xmp": xmp("", PROHIBITED),
+        "B/a.jpg": photo(),
+        "A/b.jpg.json": takeout("two"),
+    }
+    second = {"A/a.jpg.supplemental-metadata.json": takeout("one"), "A/b.jpg": photo()}
+    for part, files in zip(parts, (first, second | {"A/c.jpg.json": takeout("three")}), strict=True):
+        archive, is_zip, top = part.partition(".zip/")
+        files = {f"{top or part}/Google Photos/{name}": content for name, content in files.items()}
+        write(tmp_path, {f"{archive}.zip": zipped(files)} if is_zip else files)
+    entries, [skip] = read(tmp_path)
+    by_name = {entry.file_name[-7:]: entry for entry in entries}
+    assert [by_name[name].caption for name in ("A/a.jpg", "A/b.jpg", "B/a.jpg")] == ["one", "two", None]
+    assert len(entries) == 3 and "DMI-PROHIBITED" in by_name["A/a.jpg"].sidecars
+    assert (skip.file_name, skip.reason) == (f"{parts[1]}/Google Photos/A/c.jpg.json", "unused_file")

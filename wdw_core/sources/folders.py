@@ -30,12 +30,15 @@ _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS", r
 _CACHES = re.compile(
     r"""(^|/)( @eaDir | @__thumb | @Recycle | @Recently-Snapshot | @Transcode | @sharebin | [#]recycle
     | [#]snapshot | \$RECYCLE\.BIN | System\ Volume\ Information | [^/]*\.(lrdata|lrcat-data)
-    | [^/]*(\.photos?library|\.aplibrary|iPhoto\ Library)/(resources|private|Thumbnails|Previews)
+    | eaDir_tmp | Network\ Trash\ Folder | iPod\ Photo\ Cache
+    | [^/]*(\.photos?library|\.aplibrary|\.migratedphotolibrary|iPhoto\ Library)(/scopes/[^/]+)?
+      /(resources|private|Thumbnails|Previews)
     | CaptureOne/Cache | [^/]*\.cocatalog/Cache | cache/thumbnails | appdata_\w+/preview | _data/i
     | thumbs/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12} )$""",
     re.I | re.X,
 )
 _THUMBNAILS = re.compile(r"_?(thumbs?|thumbnails?|previews?)", re.I)
+_THUMBNAIL_MARK = re.compile(r"^(tn|thumb(nail)?)[-_]|[-_](tn|thumb(nail)?|small|\d+x\d+)$", re.I)
 _ABOUT_THE_CRAWL = re.compile(r"(README|LICEN[CS]E)(\.md|\.txt)?|dataset_infos?\.json", re.I)
 
 
@@ -88,7 +91,7 @@ def _repeats(tree: Tree, folder: str, originals: list[str]) -> bool:
     """Whether all of a folder's photos are named after some of the originals."""
     stems = {name.partition(".")[0] for name in originals if is_photo(name)}
     photos = [name.partition(".")[0] for name in listing_or_none(tree, folder)[1] if is_photo(name)]
-    return bool(photos) and stems.issuperset(photos)
+    return bool(photos) and all(stem in stems or _THUMBNAIL_MARK.sub("", stem) in stems for stem in photos)
 
 
 def _sort_files(tree: Tree, path: str, subfolders: list[str], names: list[str]) -> Folder:

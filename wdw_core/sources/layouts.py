@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from itertools import islice
 
 from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.sources.entries import Entry, Skip
@@ -13,25 +12,22 @@ from wdw_core.sources.files.archives import open_archive
 from wdw_core.sources.files.locations import range_inside
 from wdw_core.sources.files.scratch import scratch_database
 from wdw_core.sources.files.sniffing import check_is_photo
-from wdw_core.sources.files.suffixes import is_archive, is_manifest, is_photo, suffix_of
+from wdw_core.sources.files.suffixes import suffix_of
 from wdw_core.sources.files.trees import Tree
 from wdw_core.sources.finder import PhotoFinder, photo_finder
 from wdw_core.sources.folders import Folder, walk
 from wdw_core.sources.listed import read_manifest
 from wdw_core.sources.loose import read_loose
+from wdw_core.sources.manifests import detection
 from wdw_core.sources.manifests.columns import ColumnMap, MissingColumnError
-from wdw_core.sources.manifests.json_records import NoRowsError
-from wdw_core.sources.manifests.rows import ManifestRow, read_rows
 from wdw_core.sources.sidecars.names import SIDECAR_SUFFIXES, Sidecars
+from wdw_core.sources.takeout_parts import with_parts_joined
 from wdw_core.text.safe import valid_utf8
-
-_ROWS_TO_TELL_A_MANIFEST = 100
-_NO_MANIFEST = "it has no columns of photos and captions; name yours with --column"
 
 
 def read_tree(tree: Tree, columns: ColumnMap) -> Iterator[Entry | Skip]:
     with _listed_locations() as listed:
-        yield from _read_tree(tree, columns, listed)
+        yield from with_parts_joined(_read_tree(tree, columns, listed), tree, columns)
 
 
 def read_archive(tree: Tree, path: str, columns: ColumnMap) -> Iterator[Entry | Skip]:
@@ -82,9 +78,10 @@ class _Layout:
     def from_manifests(self) -> Iterator[Entry | Skip]:
         for folder in walk(self._tree):
             if isinstance(folder, Folder):
-                for path in [path for path in folder.metadata if self._is_about_something_else(path)]:
-                    folder.metadata.remove(path)
-                    yield Skip(valid_utf8(path), Reason.UNUSED_FILE, _NO_MANIFEST)
+                for path in list(folder.metadata):
+                    if detection.is_about_something_else(self._tree, path, self._columns):
+                        folder.metadata.remove(path)
+                        yield Skip(valid_utf8(path), Reason.UNUSED_FILE, detection.NO_MANIFEST)
                 if folder.metadata:
                     self._with_metadata.add(folder.path)
                 for path in (*folder.metadata, *folder.tables):
@@ -119,7 +116,7 @@ class _Layout:
 
     def _from_other(self, path: str) -> Iterator[Entry | Skip]:
         if suffix_of(path) in SIDECAR_SUFFIXES:
-            yield Skip(valid_utf8(path), Reason.UNUSED_FILE, "no photo that is read has its name")
+            yield Skip(valid_utf8(path), Reason.UNUSED_FILE, detection.NO_PHOTO)
             return
         try:
             check_is_photo(self._tree, path)
@@ -152,21 +149,7 @@ class _Layout:
     def _why_no_manifest(self, path: str, folder: Folder) -> str | None:
         if folder.metadata:
             return f"{posixpath.basename(folder.metadata[0])} is this folder's manifest"
-        for row in islice(read_rows(self._tree.file(path), self._columns), _ROWS_TO_TELL_A_MANIFEST):
-            has_words = self._columns.match(row.record).keys() & {"caption", "pairs"}
-            if row.cell or ((row.file_name or row.url) and has_words):
-                return None
-        return _NO_MANIFEST
-
-    def _is_about_something_else(self, path: str) -> bool:
-        """Albums, data sets and downloaders also describe themselves in a `metadata.json`."""
-        if suffix_of(path) != ".json":
-            return False
-        try:
-            rows = read_rows(self._tree.file(path), self._columns, check_chosen=False)
-            return not _lists_photos(list(islice(rows, _ROWS_TO_TELL_A_MANIFEST)))
-        except (WdwError, UnusableError) as error:  # A damaged file may be a manifest. It is reported as one.
-            return isinstance(error.__cause__, NoRowsError)
+        return detection.why_no_manifest(self._tree.file(path), self._columns)
 
     def _is_listed(self, path: str) -> bool:
         if not self._listed.execute("SELECT 1 FROM listed LIMIT 1").fetchone():
@@ -181,15 +164,3 @@ class _Layout:
         return folder in self._with_metadata or (
             bool(folder) and self._is_under_metadata(posixpath.dirname(folder))
         )
-
-
-def _lists_photos(rows: list[ManifestRow]) -> bool:
-    """A data set's description may list its tables by `path`, and an album has a `url` and a cover."""
-    for row in rows:
-        name = row.file_name or ""
-        if name and (row.caption or row.pairs) and not (is_manifest(name) or is_archive(name)):
-            return True
-        texts = [name, row.url, *(row.record.values() if len(rows) > 1 else ())]
-        if any(isinstance(text, str) and is_photo(text.partition("?")[0]) for text in texts):
-            return True
-    return False

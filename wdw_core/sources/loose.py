@@ -17,7 +17,7 @@ from wdw_core.sources.manifests.rows import ManifestRow, rows_of
 from wdw_core.sources.metadata.camera_labels import without_labels
 from wdw_core.sources.sidecars.names import Sidecars
 from wdw_core.sources.sidecars.takeout import takeout_fields
-from wdw_core.sources.sidecars.xmp import with_xmp_sidecars
+from wdw_core.sources.sidecars.xmp import FoundPhoto, with_xmp_sidecars
 from wdw_core.text.safe import valid_utf8
 
 
@@ -30,14 +30,26 @@ def read_loose(tree: Tree, path: str, sidecars: Sidecars, columns: ColumnMap) ->
     except UnusableError as error:
         yield Skip.of(file_name, error)
         return
-    rows = _rows_in(tree, sidecars.json, columns) if sidecars.json else [ManifestRow(1)]
+    yield from described(file_name, photo, tree, sidecars.json, columns, caption)
+
+
+def described(
+    file_name: str,
+    photo: FoundPhoto,
+    tree: Tree,
+    json_path: str | None,
+    columns: ColumnMap,
+    caption: str | None = None,
+) -> Iterator[Entry | Skip]:
+    """The photo's entries, with what its JSON sidecar in that tree says. `caption` is that of its `.txt`."""
+    rows = _rows_in(tree, json_path, columns) if json_path else [ManifestRow(1)]
     if from_takeout := takeout_fields(rows[0].record):
         photo = photo._replace(sidecars=(*photo.sidecars, from_takeout))
         rows = [replace(rows[0], caption=without_labels(rows[0].caption or "") or None)]
     if caption and not (rows[0].caption and "caption" in dict(columns.chosen)):
         rows = [replace(rows[0], caption=caption)]
     for row in rows:
-        yield from entry_of(file_name, photo, row, valid_utf8(sidecars.json or ""))
+        yield from entry_of(file_name, photo, row, valid_utf8(json_path or ""))
 
 
 def _rows_in(tree: Tree, path: str, columns: ColumnMap) -> list[ManifestRow]:

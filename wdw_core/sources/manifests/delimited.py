@@ -64,7 +64,9 @@ def _has_plain_quotes(line: str, lines: _Lines, columns: int) -> bool:
         return False
     if not _is_quoted_well(line + '"'):  # Text follows a closing mark.
         return True
-    # A quotation is still open. It spans lines, unless this line is a whole row and the next is one too.
+    # A quotation is still open. It spans lines, unless it holds a tab, or this line and the next are rows.
+    if "\t" in next(csv.reader([line + '"'], delimiter="\t", skipinitialspace=True))[-1]:
+        return True
     following = next(filter(str.strip, map(lines.peek, range(1, _MOST_BLANK_LINES))), "\t" * columns)
     return line.count("\t") >= columns - 1 and following.count("\t") >= columns - 1
 

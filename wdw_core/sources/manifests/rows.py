@@ -113,9 +113,9 @@ def rows_of(
         details["extra"] = json.dumps(rest, default=str) if rest else None
     except (ValueError, RecursionError) as error:
         return [ManifestRow(number, file_name, problem=str(error), record=record)]
-    row = ManifestRow(number, file_name, None, pairs, details, None, url, cell, tuple(unread), record)
     first, *others = captions or [None]
-    return [replace(row, caption=first), *(replace(row, caption=other, unread=()) for other in others)]
+    row = ManifestRow(number, file_name, first, pairs, details, None, url, cell, tuple(unread), record)
+    return [row, *(replace(row, caption=other, unread=()) for other in others)]
 
 
 def _detail(ours: str, value: Any, date_order: Callable[[], str | None]) -> Any:

@@ -34,9 +34,15 @@ def without_labels(text: str) -> str:
 
 
 def _is_label(text: str) -> bool:
-    """A label has only makers' names, words for a device and numbers. One other word makes a caption."""
+    """A label has only makers' names, words for a device and numbers. One other word makes a caption.
+
+    So does a short code alone, such as "U2".
+    """
     if len(text) > _LONGEST_LABEL:
         return not re.search(r"\w", text)
     words = re.findall(r"[^\W_]+", text.lower())
     is_known = (word in _VOCABULARY or (word.isascii() and not word.isalpha()) for word in words)
-    return all(is_known) or bool(_WHOLE_LABELS.fullmatch(text))
+    is_short_code = (
+        _VOCABULARY.isdisjoint(words) and re.search("[A-Za-z]", text) and not re.search(r"\d{4}", text)
+    )
+    return (all(is_known) and not is_short_code) or bool(_WHOLE_LABELS.fullmatch(text))

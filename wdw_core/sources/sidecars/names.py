@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from wdw_core.sources.files.suffixes import RAW_SUFFIXES, is_photo, suffix_of
@@ -38,6 +38,7 @@ class SidecarIndex:
         self._paths = {
             _key(name): posixpath.join(folder, name) for name in names if name.lower().endswith(suffixes)
         }
+        self._suffixes = {suffix_of(key) for key in self._paths}
         stems = {key.removesuffix(".xmp") for key in self._paths if key.endswith(".xmp")}
         pictures = (name for name in names if stems and (is_photo(name) or suffix_of(name) in RAW_SUFFIXES))
         self._pictures = Counter(stem for name in pictures if (stem := _key(_stem(name))) in stems)
@@ -46,25 +47,29 @@ class SidecarIndex:
         """`photo` is a file's name in the folder."""
         if not self._paths:
             return Sidecars()
-        text, json, xmp = (
-            [*dict.fromkeys(path for name in names if (path := self._paths.get(_key(name))))]
-            for names in _names_by_kind(photo)
-        )
-        is_shared = self._pictures[_key(_stem(photo))] > 1
-        shared = self._paths.get(_key(f"{_stem(photo)}.xmp")) if is_shared else None
-        return Sidecars(next(iter(text), None), next(iter(json), None), tuple(xmp), shared)
+        text, json = (next(self._found(photo, suffix), None) for suffix in (".txt", ".json"))
+        xmp = tuple(dict.fromkeys(self._found(photo, ".xmp")))
+        is_shared = xmp and self._pictures[_key(_stem(photo))] > 1
+        return Sidecars(text, json, xmp, self._paths.get(_key(f"{_stem(photo)}.xmp")) if is_shared else None)
+
+    def _found(self, photo: str, suffix: str) -> Iterator[str]:
+        for name in _names(photo, suffix) if suffix in self._suffixes else ():
+            if path := self._paths.get(_key(name)):
+                yield path
 
 
 def possible_names(photo: str) -> list[str]:
     """The names to ask for, where the folder is not listed."""
-    names = [name for kind in _names_by_kind(photo) for name in kind]
+    names = [name for suffix in SIDECAR_SUFFIXES for name in _names(photo, suffix)]
     return list(dict.fromkeys([*names, *(_stem(name) + suffix_of(name).upper() for name in names)]))
 
 
-def _names_by_kind(photo: str) -> tuple[list[str], list[str], list[str]]:
+def _names(photo: str, suffix: str) -> Iterator[str]:
     """`a.jpg.txt` comes before `a.txt`."""
-    text, json, xmp = ([photo + suffix, _stem(photo) + suffix] for suffix in SIDECAR_SUFFIXES)
-    return text, json + takeout.sidecar_names(photo), xmp
+    yield photo + suffix
+    yield _stem(photo) + suffix
+    if suffix == ".json":
+        yield from takeout.sidecar_names(photo)
 
 
 def _stem(name: str) -> str:

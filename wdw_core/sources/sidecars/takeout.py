@@ -14,19 +14,22 @@ _ENDING = ".supplemental-metadata"
 _LONGEST_STEM = 46  # Takeout cuts the name here, and then adds any number and ".json".
 _CUT_ENDING = re.compile(r"(\.\w{3,4})(\.[a-z-]*)((?:\(\d+\))?\.json)$", re.I)
 _EDITED = "edited|bearbeitet|modifié|editado|editat|modificato|bewerkt|edytowane|redigert|redigerad|編集済み"
-_COPY = re.compile(rf"(.*?)(?:-(?:{_EDITED}))?(\(\d+\))?", re.S)
+_EDIT_MARK = re.compile(rf"-(?:{_EDITED})(?=(\(\d+\))?$)")
+_NUMBER = re.compile(r"\(\d+\)$")
 
 
 def sidecar_names(photo: str) -> list[str]:
     """The sidecar of `a(1).jpg` is `a.jpg(1).json`, and `a-edited.jpg` shares that of `a.jpg`."""
     stem, suffix = posixpath.splitext(photo)
-    copy = _COPY.fullmatch(stem)
-    originals = dict.fromkeys([(photo, ""), (copy[1] + suffix, copy[2] or "") if copy else (photo, "")])
-    return [
-        f"{name}{number}.json"
-        for original, number in originals
-        for name in (original + _ENDING, (original + _ENDING)[:_LONGEST_STEM], original)
-    ]
+    unedited = _EDIT_MARK.sub("", stem)
+    originals = [(stem, ""), (unedited, "")]
+    if numbered := _NUMBER.search(unedited):
+        originals.append((unedited[: numbered.start()], numbered[0]))
+    whole = [f"{name}{suffix}{end}{number}" for name, number in originals for end in (_ENDING, "")]
+    whole.append(unedited + _ENDING)  # The photo's title had no suffix.
+    # A cut name has lost the photo's number, so the sidecar that has one is asked for first.
+    cut = [(name + suffix + _ENDING)[:_LONGEST_STEM] + number for name, number in reversed(originals)]
+    return [f"{name}.json" for name in dict.fromkeys(whole + cut)]
 
 
 def with_whole_ending(name: str) -> str:
@@ -41,9 +44,13 @@ def is_sidecar_name(name: str) -> bool:
     return name.endswith(".json") and _ENDING in with_whole_ending(name)
 
 
+def is_sidecar_record(record: Mapping[str, Any]) -> bool:
+    return "photoTakenTime" in record
+
+
 def takeout_fields(record: Mapping[str, Any]) -> Fields | None:
     """The date and the people. None if the record is not Takeout's."""
-    if "photoTakenTime" not in record:
+    if not is_sidecar_record(record):
         return None
     taken = None
     with suppress(TypeError, KeyError, ValueError, OverflowError, OSError):
