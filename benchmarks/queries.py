@@ -43,6 +43,8 @@ COMMANDS = [
     ["search", "erdogan", "--since", "2015", "--min-confidence", "0.9"],
     ["search", "obamma"],
     ["search", "speaking"],
+    ["search", "President Obama and Putin shaking hands"],
+    ["search", "--caption", "trophy"],
     ["count", "--by", "name,verb"],
 ]
 PAGES = [
@@ -82,7 +84,7 @@ def phrases(vocabulary: pa.Array, count: int, length: int) -> pa.Array:
 
 
 def generate(root: Path, annotations: int) -> None:
-    workspace = open_or_create(root).save(Settings(1, "sface", "f32", 1, 1))
+    workspace = open_or_create(root).save(Settings(schemas.FORMAT_VERSION, "sface", "f32", 1, 1))
     Image.effect_noise((800, 600), 40).save(root / "photo.jpg")
     count, classes = int(annotations / PERSONS_A_PHOTO), verb_classes()
     vocabulary = words(annotations // 10)
@@ -150,22 +152,22 @@ def generate(root: Path, annotations: int) -> None:
     publish(workspace, draft, {})
 
 
-def report(title: str, action: Callable[[], object], cpu: Callable[[], float], repeats: int) -> None:
+def report(title: str, action: Callable[[int], object], cpu: Callable[[], float], repeats: int) -> None:
     def timed() -> Iterator[tuple[float, float]]:
-        for _ in range(repeats):
+        for number in range(2, repeats + 2):
             wall, used = time.perf_counter(), cpu()
-            action()
+            action(number)
             yield 1000 * (time.perf_counter() - wall), 1000 * (cpu() - used)
 
     walls, cpus = zip(*timed(), strict=True)
     print(f"{title:<62}{walls[0]:>8.0f}{median(walls):>8.0f}{median(cpus):>8.0f}", flush=True)
 
 
-def measure(root: Path, repeats: int) -> None:
+def measure(root: Path, repeats: int, commands: list[list[str]], pages: list[str]) -> None:
+    """A "{number}" in a command or a page counts its repeats."""
     print(f"{'milliseconds':<62}{'first':>8}{'median':>8}{'CPU':>8}")
-    for arguments in [["--help"], *COMMANDS]:
-        command = [WDW, *arguments, *(["--workspace", root] if arguments in COMMANDS else [])]
-        run = partial(subprocess.run, command, check=True, capture_output=True)
+    for arguments in [["--help"], *commands]:
+        run = partial(run_command, arguments, root if arguments in commands else None)
         report(f"wdw {' '.join(arguments)}", run, cpu_of_commands, repeats)
 
     [(photo_id,)] = connect().sql("SELECT md5('p1')").fetchall()
@@ -174,8 +176,8 @@ def measure(root: Path, repeats: int) -> None:
         try:
             address = next(word for word in server.stdout.readline().split() if "://" in word)
             fetch(address.replace("/?", "/skipped?"))
-            for page in PAGES:
-                get = partial(fetch, urljoin(address, page.format(photo_id=photo_id)))
+            for page in pages:
+                get = partial(fetch, urljoin(address, page.replace("{photo_id}", photo_id)))
                 report(page, get, lambda: sum(server.cpu_times()[:2]), repeats)
             print(f"The server holds {server.memory_info().rss / 1e6:.0f} MB.")
         finally:
@@ -186,8 +188,13 @@ def cpu_of_commands() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def fetch(address: str) -> bytes:
-    with opener.open(address) as response:
+def run_command(arguments: list[str], root: Path | None, number: int) -> None:
+    words = [word.format(number=number) for word in arguments]
+    subprocess.run([WDW, *words, *(["--workspace", root] if root else [])], check=True, capture_output=True)
+
+
+def fetch(address: str, number: int = 0) -> bytes:
+    with opener.open(address.format(number=number)) as response:
         return response.read()
 
 
@@ -199,4 +206,4 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if not (options.folder / "current").exists():
         generate(options.folder, options.annotations)
-    measure(options.folder, options.repeats)
+    measure(options.folder, options.repeats, COMMANDS, PAGES)

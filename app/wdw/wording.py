@@ -4,16 +4,24 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from wdw_core.text.named import Named
+from wdw_core.vision.options import ACTIONS_COST
 
 if TYPE_CHECKING:
-    from wdw_core.store.queries.meaning import Term
+    from wdw_core.store.queries import Selection
+    from wdw_core.store.queries.terms import Term
 
 ROLES = {"name": "Name", "verb": "Verb", "pictured_with": "Pictured with", "captioned_with": "Captioned with"}
 MOST_LISTED = 6
-ACTIONS_OFFER = (
-    "`wdw run --actions` sees many more, and lets you search by looks. "
-    "It fetches 1.5 GB, and takes 0.1 to 0.3 s of a core for each photo"
-)
+ACTIONS_OFFER = f"`wdw run --actions` sees many more, and lets you search by looks. {ACTIONS_COST}"
+_UNMATCHED = {
+    "verb": "No verb matches “{}”.",
+    "unknown": "No name matches “{}”, nor does a verb or a caption.",
+    "negation": "A search cannot exclude anything, so “{}” matches nobody.",
+}
+_UNUSED = {
+    "title": "Read as a title, and not searched for: {}",
+    "left_out": "Left out, as no caption of these has it: {}",
+}
 
 
 def plural(number: int, noun: str, nouns: str | None = None) -> str:
@@ -30,9 +38,26 @@ def names_in(correction: Mapping[str, Any]) -> tuple[str, str]:
     )
 
 
-def describe(term: "Term") -> str:
+def describe(term: "Term", has_vectors: bool = False) -> str:
     if not term.values:
-        return f"No {'verb' if term.role == 'verb' else 'name'} matches “{term.typed}”."
+        return _UNMATCHED.get(term.role, "No name matches “{}”.").format(term.typed)
+    if term.role in _UNUSED:
+        return _UNUSED[term.role].format(term.typed)
+    if term.role == "looks":
+        return f"Looks like: {term.typed}"
+    if term.role not in ROLES:
+        or_looks = f"; or looks like: {term.values[0]}" * (term.role == "description" and has_vectors)
+        return f"In the caption: {term.typed}{or_looks}"
     rest = len(term.values) - MOST_LISTED
     more = f" and {rest:,} more" if rest > 0 else ""
     return f"{ROLES[term.role]}: {', '.join(term.values[:MOST_LISTED])}{more}"
+
+
+def advice(selection: "Selection", size: int) -> str | None:
+    """What else could find the photos, if the search found none or left words out."""
+    roles = {term.role for term in selection.meaning.terms}
+    if selection.catalog.has_vectors:
+        return "To search by looks whatever the words, use --looks." if "unknown" in roles else None
+    if size and "left_out" not in roles:
+        return None
+    return f"Only captions and poses were searched. {ACTIONS_OFFER}."

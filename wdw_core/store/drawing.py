@@ -3,7 +3,7 @@
 import base64
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 import pyarrow.compute as pc
@@ -13,6 +13,7 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.errors import UnusableError
 from wdw_core.ingest.photos import StoredPhotos
 from wdw_core.sources.files.locations import IN_REMOTE_COMPRESSED_TAR
+from wdw_core.text.safe import one_line
 from wdw_core.vision.draw import contact_sheet, draw_persons
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
@@ -27,7 +28,7 @@ def label_of(annotation: Row) -> str:
 
 
 def draw_documents(
-    workspace: Workspace, annotations: list[Row], longest: int = 1000
+    workspace: Workspace, annotations: list[Row], longest: int = 1000, label: Callable[[Row], str] = label_of
 ) -> Iterator[tuple[list[Row], Image.Image]]:
     """Each document's annotations with their picture. A photo that has gone is left out."""
     photos, by_document = StoredPhotos(workspace), defaultdict(list)
@@ -36,9 +37,21 @@ def draw_documents(
     frames = photos.frames({row["photo_id"] for row in annotations}, with_skeletons=True)
     for rows in by_document.values():
         if frame := frames.get(photo_id := rows[0]["photo_id"]):
-            people = [(box_of(row), frame.skeleton_of(row), label_of(row)) for row in rows]
+            faces = [row for row in rows if row["person"] is not None]
+            people = [(box_of(row), frame.skeleton_of(row), label(row)) for row in faces]
             with suppress(UnusableError):
                 yield rows, draw_persons(photos.read(photo_id), people, longest)
+
+
+def found_sheet(workspace: Workspace, annotations: list[Row]) -> tuple[Image.Image, int]:
+    """A sheet with each photo's file name and each name's confidence, and the number of photos on it."""
+    drawn = list(draw_documents(workspace, annotations, 600, _label_with_confidence))
+    titles = [one_line(rows[0]["file_name"] or "") for rows, _ in drawn]
+    return contact_sheet([picture for _, picture in drawn], 4, titles), len(drawn)
+
+
+def _label_with_confidence(annotation: Row) -> str:
+    return label_of(annotation) + (f" ({annotation['confidence']:.2f})" if annotation["name"] else "")
 
 
 def face_sheets(workspace: Workspace, faces: Sequence[tuple[str, Box]]) -> Iterator[Image.Image]:

@@ -53,12 +53,12 @@ class Verbs:
         }
         # The dictionary takes a tenth of a second to load, so it is asked last.
         regular = [verb for verb, head in heads.items() if _is_form(typed[0], head)]
-        return regular or [verb for verb, head in heads.items() if _lemma(typed[0]) == head]
+        return regular or [verb for verb, head in heads.items() if base_form(typed[0]) == head]
 
     def near(self, words: Sequence[str]) -> list[str]:
         """Returns up to three verbs that the words may be a misspelling of."""
         typed = " ".join(words)
-        forms = _stem(typed), _lemma(typed) if typed else "", typed
+        forms = _stem(typed), base_form(typed) if typed else "", typed
         close = (verb for form in forms for verb in get_close_matches(form, self._classes, cutoff=0.66))
         return list(dict.fromkeys(close))[:3]
 
@@ -78,7 +78,7 @@ def _stem(word: str) -> str:
     return snowballstemmer.stemmer("english").stemWord(word)  # Threads cannot share a stemmer.
 
 
-def _lemma(word: str) -> str:
+def base_form(word: str) -> str:
     from simplemma import lemmatize
 
     return _HOMOGRAPHS.get(word) or lemmatize(word, "en").lower()
@@ -95,4 +95,4 @@ def verb_of(typed: str, verbs: Verbs) -> str | None:
     if known := verbs.spelt(fold(typed).split()):
         return known[0]
     verb, *rest = _without_fillers(typed.lower().strip(" .,;:!?\"'").split() or [typed])
-    return " ".join([_lemma(verb), *rest])
+    return " ".join([base_form(verb), *rest])

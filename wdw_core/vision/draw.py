@@ -19,6 +19,7 @@ _SEEN = 0.5
 _OVERSAMPLING = 2  # Pillow draws shapes with jagged edges
 _SHEET_CELL = 500
 _SHEET_GAP = 8
+_TITLE_POINTS, _LONGEST_TITLE = 15, 200
 
 
 def draw_persons(
@@ -48,8 +49,11 @@ def draw_persons(
     return image
 
 
-def contact_sheet(pictures: Sequence[Image.Image], columns: int) -> Image.Image:
-    """Rows of `columns` pictures. Those of a row share one height, and full rows fill the sheet's width."""
+def contact_sheet(pictures: Sequence[Image.Image], columns: int, titles: Sequence[str] = ()) -> Image.Image:
+    """Rows of `columns` pictures, with any titles beneath them.
+
+    The pictures of a row share one height, and full rows fill the sheet's width.
+    """
     width = min(columns, max(1, len(pictures))) * _SHEET_CELL
     placed, top = [], _SHEET_GAP
     for start in range(0, len(pictures), columns):
@@ -63,10 +67,15 @@ def contact_sheet(pictures: Sequence[Image.Image], columns: int) -> Image.Image:
             size = (math.floor(height * shape), math.floor(height))
             placed.append((ImageOps.pad(picture, size, Image.Resampling.LANCZOS, _INK), (left, top)))
             left += size[0] + _SHEET_GAP
-        top += math.floor(height) + _SHEET_GAP
+        top += math.floor(height) + _SHEET_GAP + 2 * _TITLE_POINTS * bool(titles)
     sheet = Image.new("RGB", (width, top), _INK)
     for picture, corner in placed:
         sheet.paste(picture, corner)
+    for (picture, (left, top)), title in zip(placed, titles, strict=False):
+        font, title = _font(_TITLE_POINTS), title[-_LONGEST_TITLE:]
+        while len(title) > 2 and font.getlength(title) > picture.width:  # A file's name ends its path.
+            title = "…" + title[2:]
+        ImageDraw.Draw(sheet).text((left, top + picture.height + _SHEET_GAP // 2), title, "white", font)
     return sheet
 
 

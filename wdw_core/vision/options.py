@@ -20,3 +20,6 @@ FACE_OPTIONS = tuple(_FACE_FILES)
 def model_files(faces: str) -> tuple[PublishedFile, ...]:
     """Every file that looking at photos with this option needs."""
     return (*_FACE_FILES[faces], weights.BLAZEPOSE)
+
+
+ACTIONS_COST = "It fetches 1.5 GB, and takes 0.1 to 0.3 s of a core for each photo"

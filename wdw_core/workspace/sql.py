@@ -34,7 +34,10 @@ def connect(
 
 
 class Database:
-    """Runs queries over Parquet files, with `$name` for each keyword value. Threads may share it."""
+    """Runs queries over Parquet files, with `$name` for each keyword value. Threads may share it.
+
+    A keyword whose value is an Arrow table is a table of that name.
+    """
 
     def __init__(self) -> None:
         self._database, self._keeping = connect(), threading.Lock()
@@ -48,7 +51,7 @@ class Database:
 
     def stream(self, query: str, **values: Any) -> Iterator[Row]:
         with self._cursor() as cursor:
-            cursor.execute(query, _used(query, values))
+            cursor.execute(query, _used(cursor, query, values))
             columns = [column[0] for column in cursor.description]
             while batch := cursor.fetchmany(2048):
                 yield from (dict(zip(columns, row, strict=True)) for row in batch)
@@ -58,7 +61,7 @@ class Database:
 
     def table(self, query: str, **values: Any) -> pa.Table:
         with self._cursor() as cursor:
-            return cursor.sql(query, params=_used(query, values)).to_arrow_table()
+            return cursor.sql(query, params=_used(cursor, query, values)).to_arrow_table()
 
     def _cursor(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
         return self._database.cursor()
@@ -78,6 +81,9 @@ def among(column: str, parameter: str) -> str:
     return f"{column} IN (SELECT unnest(${parameter}::VARCHAR[]))"
 
 
-def _used(query: str, values: Row) -> Row:
-    """DuckDB refuses a value that the query does not ask for."""
+def _used(cursor: duckdb.DuckDBPyConnection, query: str, values: Row) -> Row:
+    """Registers the tables, and returns the query's parameters. DuckDB refuses any other value."""
+    for name, value in values.items():
+        if isinstance(value, pa.Table):
+            cursor.register(name, value)
     return {name: value for name, value in values.items() if re.search(rf"\${name}\b", query)}

@@ -63,7 +63,8 @@ def byte_matrix(vectors: Column) -> NDArray[np.int8]:
 def similarities(vectors: Parts, query: NDArray[np.float32]) -> tuple[pa.Table, pa.Table]:
     """The dot product of the query (768,) with every stored vector. It is null where the vector is.
 
-    Returns photos (`photo_id`, `similarity`) and persons (`photo_id`, the box, `similarity`), in no order.
+    Returns photos (`photo_id`, `similarity`, the number of `persons`) and persons (`photo_id`, the box,
+    `similarity`, `photo_similarity`), in no order.
     A photo may be listed twice, or no longer be among the documents.
     """
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
@@ -84,11 +85,13 @@ def _scored(rows: pa.RecordBatch, query: NDArray[np.float32]) -> tuple[pa.Record
         values = byte_matrix(column).astype(np.float32) @ (query * STEP).astype(np.float32)
         return pa.array(values, mask=numbers(column.is_null()))
 
-    persons = pc.list_flatten(rows["persons"])
-    columns: dict[str, Any] = {"photo_id": rows["photo_id"].take(pc.list_parent_indices(rows["persons"]))}
+    persons, owners = pc.list_flatten(rows["persons"]), pc.list_parent_indices(rows["persons"])
+    photos = {"photo_id": rows["photo_id"], "similarity": products(rows["vector"])}
+    columns: dict[str, Any] = {"photo_id": rows["photo_id"].take(owners)}
+    columns["photo_similarity"] = photos["similarity"].take(owners)
     columns |= {corner: persons.field(corner) for corner in BOX}
     return (
-        pa.record_batch({"photo_id": rows["photo_id"], "similarity": products(rows["vector"])}),
+        pa.record_batch(photos | {"persons": pc.list_value_length(rows["persons"])}),
         pa.record_batch(columns | {"similarity": products(persons.field("vector"))}),
     )
 

@@ -38,6 +38,11 @@ class Filters(TypedDict, total=False):
     name_id: Words | None
     where: Words | Mapping[str, Any] | None
     language: Words | None
+    caption: Words | None
+    looks: Words | None
+    credit: Words | None
+    rights: Words | None
+    source: Words | None
 
 
 class LearningKeywords(TypedDict, total=False):

@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from wdw.api.arguments import plain_value
 from wdw.api.reports import Exported
+from wdw.wording import plural
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Selection
 from wdw_core.store.queries.counts import totals
-from wdw_core.store.queries.hits import ORDERS, ordered
+from wdw_core.store.queries.hits import ORDERS, hits_table
 from wdw_core.workspace.sql import connect, parquet
 
 # A .json file may be meant as COCO or as JSON lines.
@@ -22,7 +23,7 @@ def search(selection: Selection, order: str, limit: int | None) -> pa.Table:
     if order not in ORDERS:
         raise WdwError(f"The order is one of {', '.join(ORDERS)}, not {order!r}.")
     check_limit(limit)
-    return selection.table(ordered("*", order), limit=None if limit is None else int(limit))
+    return hits_table(selection, order, None if limit is None else int(limit))
 
 
 def check_limit(limit: int | None) -> None:
@@ -38,6 +39,8 @@ def export(selection: Selection, output: Path, format: str | None) -> Exported:
     total = totals(exporting.with_defaults(selection, format))
     persons = total.persons - total.unnamed if format == "xmp" else total.persons
     card, notes = exporting.export(selection, format, output)
+    if total.faceless and format != "xmp":
+        notes.append(f"Also exported: {plural(total.faceless, 'photo')} with no face.")
     return Exported(output, card, persons, notes)
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from functools import wraps
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,29 +11,35 @@ import click
 import wdw
 from wdw.commands.options import PATH, Command, together, workspace_option
 from wdw.commands.printing import note, show_table
-from wdw.wording import describe, plural
+from wdw.wording import advice, describe, plural
 from wdw_core.errors import WdwError
 from wdw_core.text.safe import write_csv, write_jsonl
 
 if TYPE_CHECKING:
     from wdw_core.store.queries import Selection
 
-_MATCHES_SHOWN, _COUNTS_SHOWN, _MOST_ON_A_SHEET = 20, 50, 200
+_MATCHES_SHOWN, _COUNTS_SHOWN, _MOST_ON_SHEETS, _PHOTOS_A_SHEET = 20, 50, 1200, 24
+_LONGEST_CAPTION = 100
 _LIMIT = click.IntRange(1, 2**62)
 _FILTERS = {
     "name": ("--name", "NAME", "The person, by any words of their name."),
     "verb": ("--verb", "VERB", "What they do, in any tense; its synonyms count."),
+    "caption": ("--caption", "TEXT", "Words that the caption has. Also finds photos with no face."),
+    "looks": ("--looks", "TEXT", "How the photo looks, in any language, after `wdw run --actions`."),
     "pictured_with": ("--with", "NAME", "Somebody else whose face is in the photo."),
     "captioned_with": ("--captioned-with", "NAME", "Somebody else whom the caption names, pictured or not."),
     "since": ("--since", "DATE", "From this year, month or day on: 2003, 2003-04, 2003-04-17."),
     "until": ("--until", "DATE", "Up to the end of this year, month or day."),
     "min_confidence": ("--min-confidence", "P", "At least this sure, from 0 to 1."),
     "outlet": ("--outlet", "TEXT", "Part of the outlet's name."),
+    "credit": ("--credit", "TEXT", "Part of the credit."),
+    "rights": ("--rights", "TEXT", "Part of the statement of rights."),
+    "source": ("--source", "TEXT", "Part of the path or address of the crawl."),
     "topic": ("--topic", "K", "A topic that `wdw topics` found."),
     "labelled_by": ("--labelled-by", "HOW", "model (from the caption), recognition, file or correction."),
     "face_group": ("--face-group", "ID", "One unnamed person: `wdw count --by face_group` lists them."),
     "name_id": ("--name-id", "ID", "One person, by the name_id of the annotations."),
-    "where": ("--where", "COLUMN=VALUE", "A column of the roster: party=Labour."),
+    "where": ("--where", "COLUMN=VALUE", "A column of the roster or of a manifest: party=Labour."),
     "language": ("--language", "CODE", "The caption's language: en, de, fr or es."),
 }
 
@@ -47,7 +54,7 @@ def _selecting(command: Command) -> Command:
             raise WdwError("TEXT is blank. Leave it out to match everybody.")
         selection = wdw.open(workspace).select(" ".join(text), **filters)
         for term in selection.meaning.terms:
-            note(describe(term))
+            note(describe(term, selection.catalog.has_vectors))
         if suggestions := selection.meaning.suggestions:
             note(f"Did you mean: {'; '.join(suggestion.label for suggestion in suggestions)}?")
         command(selection, **options)
@@ -66,50 +73,73 @@ def _selecting(command: Command) -> Command:
     type=click.Choice(["confidence", "newest", "oldest", "review"]),
     default="confidence",
     show_default=True,
-    help="With review, the least certain come first.",
+    help="By default the surest come first, or the best by looks; with review, the least certain.",
 )
 @click.option("--limit", type=_LIMIT, help=f"At most so many.  [default: {_MATCHES_SHOWN}; all as JSON]")
 @click.option("--json", "as_json", is_flag=True, help="Print annotation rows, one a line.")
-@click.option("--sheet", type=PATH, help="Draw the photos into a new .jpg or .png file.")
+@click.option("--sheet", type=PATH, help="Draw the photos into new .jpg or .png files, 24 to each.")
 def search(selection: "Selection", order: str, limit: int | None, as_json: bool, sheet: Path | None) -> None:
     """Find the photos where this person does that.
 
-    TEXT is a name, a verb or both, and perhaps a companion: "obama waving", "bush shook hands with putin".
+    TEXT has names, an action and any other words: "bush and blair shaking hands", "federer trophy".
     A repeated filter means either: --name obama --name merkel.
     """
     from wdw_core.store.queries.catalog import DAY
     from wdw_core.store.queries.hits import hits
 
     if sheet:
-        _draw_sheet(selection, order, limit or _MATCHES_SHOWN, sheet)
+        _draw_sheets(selection, order, limit or _MATCHES_SHOWN, sheet)
     if as_json:
-        write_jsonl(sys.stdout, hits(selection, order, limit))
+        found = hits(selection, order, limit)
+        write_jsonl(sys.stdout, chain(first := list(islice(found, 1)), found))
+        _advise(selection, len(first))
         return
     columns = f"unique_name(name, name_id) AS name, verb, confidence, {DAY} AS date, file_name, person, doubt"
-    rows = list(hits(selection, order, limit or _MATCHES_SHOWN, columns))
-    hidden = () if any(row["doubt"] for row in rows) else ("doubt",)
+    rows = list(hits(selection, order, limit or _MATCHES_SHOWN, f"{columns}, caption"))
+    hidden = [key for key in ("doubt", "caption") if not any(row[key] for row in rows)]
+    for row in rows:
+        if len(row["caption"] or "") > _LONGEST_CAPTION:
+            row["caption"] = row["caption"][: _LONGEST_CAPTION - 1] + "…"
     show_table([{key: cell for key, cell in row.items() if key not in hidden} for row in rows])
-    size = selection.size() if len(rows) == (limit or _MATCHES_SHOWN) else len(rows)
+    size = selection.listed(order).size() if len(rows) == (limit or _MATCHES_SHOWN) else len(rows)
     more = f"; these are the first {len(rows):,}, and --limit shows more" if size > len(rows) else ""
-    note(f"{plural(size, 'match', 'matches')}{more}.")
+    total = (
+        f"{size:,} ranked, the best first" if selection.is_ranked(order) else plural(size, "match", "matches")
+    )
+    note(f"{total}{more}.")
+    _advise(selection, size)
 
 
-def _draw_sheet(selection: "Selection", order: str, count: int, path: Path) -> None:
-    from wdw_core.store.drawing import draw_documents
+def _advise(selection: "Selection", size: int) -> None:
+    if text := advice(selection, size):
+        note(text)
+
+
+def _draw_sheets(selection: "Selection", order: str, count: int, path: Path) -> None:
+    """The first page is `path`, and the others have their number after its stem."""
+    from wdw_core.store.drawing import found_sheet
     from wdw_core.store.queries.hits import best_photos, unlabelled
-    from wdw_core.vision.draw import contact_sheet
     from wdw_core.workspace.outputs import Output
 
     workspace = selection.catalog.workspace
-    with Output(path, workspace.root, suffixes=(".jpg", ".jpeg", ".png")).writing() as draft:
-        photos = best_photos(selection, order, min(count, _MOST_ON_A_SHEET))
-        rows = [row if row["is_hit"] else unlabelled(row) for persons in photos for row in persons]
-        pictures = [picture for _, picture in draw_documents(workspace, rows, longest=600)]
-        if not pictures:
-            raise WdwError(f"No sheet was drawn: {'the photos have gone' if photos else 'nothing matches'}.")
-        contact_sheet(pictures, columns=4).save(draft)
-    gone = len(photos) - len(pictures)
-    note(f"Drew {plural(len(pictures), 'photo')} into {path}." + f" {gone:,} more have gone." * bool(gone))
+    outputs = [Output(path, workspace.root, suffixes=(".jpg", ".jpeg", ".png"))]
+    photos = best_photos(selection, order, min(count, _MOST_ON_SHEETS))
+    pages = [photos[start : start + _PHOTOS_A_SHEET] for start in range(0, len(photos), _PHOTOS_A_SHEET)]
+    outputs += [Output(path.with_stem(f"{path.stem}-{n}"), workspace.root) for n in range(2, len(pages) + 1)]
+    drawn, used = 0, 0
+    for page in pages:
+        rows = [row if row["is_hit"] else unlabelled(row) for persons in page for row in persons]
+        sheet, size = found_sheet(workspace, rows)
+        if size:
+            with outputs[used].writing() as draft:
+                sheet.save(draft)
+            drawn, used = drawn + size, used + 1
+    if not drawn:
+        _advise(selection, len(photos))
+        raise WdwError(f"No sheet was drawn: {'the photos have gone' if photos else 'nothing matches'}.")
+    files = f"{used} pages, {path} to {outputs[used - 1].path}" if used > 1 else path
+    gone = len(photos) - drawn
+    note(f"Drew {plural(drawn, 'photo')} into {files}." + f" {gone:,} more have gone." * bool(gone))
 
 
 @click.command()
@@ -166,6 +196,8 @@ def count(
         note(f"These are the first {len(shown):,} of {len(counts):,} rows; --limit shows more.")
     total = totals(selection)
     note(f"Of {plural(total.persons, 'person')}: {total.unnamed:,} unnamed, {total.undated:,} undated.")
+    if total.faceless:
+        note(f"Also {plural(total.faceless, 'photo')} with no face, which only counts without names include.")
 
 
 @click.command()

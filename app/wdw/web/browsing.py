@@ -33,7 +33,13 @@ def search(request: Request) -> Response:
     photos = paging.of(best_photos(selection, order, paging.limit, paging.skip))
     tiles = tiles_of(selection.catalog, photos.items)
     return page(
-        request, "search", selection=selection, size=selection.size(), photos=photos, tiles=tiles, order=order
+        request,
+        "search",
+        selection=selection,
+        size=selection.listed(order).size(),
+        photos=photos,
+        tiles=tiles,
+        order=order,
     )
 
 

@@ -67,8 +67,11 @@ def whole(source: str, frame: Frame, persons: Sequence[Row]) -> Figure:
 
 
 def tile(frame: Frame, row: Row) -> Figure:
-    """Returns the largest 4:3 view of the photo around the person."""
+    """Returns the largest 4:3 view of the photo around the person, or its middle if it shows no face."""
     width = min(frame.width, frame.height * 4 / 3)
+    if row["person"] is None:
+        middle = {"x0": 0, "y0": 0, "x1": frame.width, "y1": frame.height}
+        return _around(row | middle, frame, width, width * 3 / 4, 0.5, 300)
     return _around(row, frame, width, width * 3 / 4, 0.38, 300, [_mark(row, frame)])
 
 

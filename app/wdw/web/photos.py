@@ -18,7 +18,7 @@ from wdw_core.corrections.log import Correction
 from wdw_core.errors import UnusableError, WdwError
 from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries import Catalog
-from wdw_core.store.queries.hits import documents_of, pairs_of
+from wdw_core.store.queries.hits import documents_of, faceless_documents_of, pairs_of
 from wdw_core.vision.decode import decode
 from wdw_core.vision.turns import TurnedPhoto
 from wdw_core.workspace.rows import Row, box_of
@@ -30,6 +30,8 @@ MOST_UPLOAD_BYTES = 40_000_000
 class DocumentView:
     """A document as the photo page and the review page show it."""
 
+    details: Row
+    """Its first row, for the caption and the details. The photo may have no persons."""
     persons: list[Row]
     """The annotations, each with its `FaceAsShown` under "seen"."""
     pairs: list[Row]
@@ -45,21 +47,25 @@ def document_view(
     state: GalleryState, catalog: Catalog, log: Sequence[Correction], photo_id: str, document_id: str | None
 ) -> DocumentView:
     problem = None
-    documents = documents_of(catalog, photo_id)
-    if not (persons := documents.pop(document_id or min(documents, default=""), None)):
-        raise HTTPException(404, "The result has nobody in such a photo.")
+    documents = documents_of(catalog, photo_id) or {
+        row["document_id"]: [row] for row in faceless_documents_of(catalog, photo_id)
+    }
+    if not (rows := documents.pop(document_id or min(documents, default=""), None)):
+        raise HTTPException(404, "The result has no such photo.")
     if (frame := catalog.photos.frames([photo_id], with_skeletons=True).get(photo_id)) is None:
         raise HTTPException(503, "A run is looking at the photos anew. Come back when it has finished.")
     try:
         state.preview(photo_id, LARGE)
     except UnusableError as error:
         problem = error.detail
+    persons = [row for row in rows if row["person"] is not None]
     return DocumentView(
+        rows[0],
         [row | {"seen": FaceAsShown.of(row, log)} for row in persons],
-        [pair for pair in pairs_of(catalog, photo_id, persons[0]["document_id"]) if pair["name"]],
+        [pair for pair in pairs_of(catalog, photo_id, rows[0]["document_id"]) if pair["name"]],
         figures.whole(figures.preview_address(photo_id, LARGE), frame, persons),
         {row["person"]: figures.face(frame, row) for row in persons},
-        [rows[0] for rows in documents.values()],
+        [other[0] for other in documents.values()],
         problem,
     )
 

@@ -20,7 +20,10 @@ _IN_SPAN = "photo_id >= $start AND photo_id < $stop"
 
 @dataclass(frozen=True)
 class PhotoFile:
-    """A photo under one of its file names, with all its persons. Only those that match have labels."""
+    """A photo under one of its file names, with all its persons. Only those that match have labels.
+
+    A photo with no face has one row, whose `person` is null.
+    """
 
     persons: list[Row]
     frame: Frame
@@ -42,7 +45,7 @@ def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFil
         rows = selection.rows(
             f"""SELECT DISTINCT ON (photo_id, file_name, person) *,
                     coalesce({selection.condition}, false) AS is_hit
-                FROM annotations seen
+                FROM {selection.candidates} seen
                 WHERE {_IN_SPAN} AND document_id IN (SELECT document_id FROM hits WHERE {_IN_SPAN})
                 ORDER BY photo_id, file_name, person,
                     is_hit DESC, labelled_by <> 'correction', name IS NULL, confidence DESC, document_id""",

@@ -11,7 +11,7 @@ from wdw_core.workspace.outputs import OutputKind
 
 _MOST_HOLDERS = 15
 _COUNTS = f"""
-SELECT count(*) AS persons, count(name) AS named, count(verb) AS "with a verb",
+SELECT count(person) AS persons, count(name) AS named, count(verb) AS "with a verb",
        count(*) FILTER (labelled_by = 'correction') AS corrected, count(DISTINCT name_id) AS names,
        count(DISTINCT document_id) AS documents, count(DISTINCT photo_id) AS photos,
        count(DISTINCT copy_group) AS "distinct pictures",

@@ -35,7 +35,7 @@ def write_coco(path: Path, photos: Iterable[PhotoFile]) -> None:
             if photo.frame.turn != NO_TURN:
                 image["turn"] = photo.frame.turn
             file.write(_item(image | {key: photo.first[key] for key in _OF_IMAGE}))
-            for row in photo.persons:
+            for row in (row for row in photo.persons if row["person"] is not None):
                 ids = {"id": next(numbers), "image_id": image_id}
                 annotations.write(_item(ids | _person(row, photo.frame)))
         file.write('\n], "annotations": [')

@@ -1,12 +1,13 @@
 """Opens a workspace's current result for SQL queries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import duckdb
+import pyarrow as pa
 
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import StoredPhotos
@@ -35,6 +36,7 @@ class Catalog(Database):
             if name == "annotations" and self.workspace.settings.format < FORMAT_VERSION:  # A read-only copy.
                 rows = f"(FROM {rows} UNION ALL BY NAME SELECT {_SINCE_FORMAT_1} WHERE false)"
             self.rows(f"CREATE VIEW {name} AS FROM {rows}")
+        self._remembered: tuple[str, pa.Table] | None = None
         self.namesakes = self._namesakes()
         """The names that several people have."""
         # `Named` in SQL, for keys of counts and columns of tables.
@@ -67,9 +69,31 @@ class Catalog(Database):
     @cached_property
     def verbs(self) -> dict[str, str]:
         """Maps each verb of this result, and each of its synonyms, to its class."""
+        return verb_classes(self.workspace.verb_classes, translated=False) | self._verbs_said
+
+    @cached_property
+    def _verbs_said(self) -> dict[str, str]:
         query = "SELECT DISTINCT verb, verb_class FROM annotations WHERE verb IS NOT NULL ORDER BY ALL"
-        found = {row["verb"]: row["verb_class"] or row["verb"] for row in self.rows(query)}
-        return verb_classes(self.workspace.verb_classes, translated=False) | found
+        return {row["verb"]: row["verb_class"] or row["verb"] for row in self.rows(query)}
+
+    @property
+    def classes_said(self) -> set[str]:
+        """The verb classes that captions give to somebody."""
+        return set(self._verbs_said.values())
+
+    @property
+    def classes_found(self) -> set[str]:
+        return self.classes_said
+
+    @property
+    def has_vectors(self) -> bool:
+        return self.workspace.settings.actions and bool(self.workspace.vectors.files())
+
+    def remembered(self, key: str, make: Callable[[], pa.Table]) -> pa.Table:
+        """Keeps the last table made, for the next page of the same search."""
+        if not (last := self._remembered) or last[0] != key:
+            last = self._remembered = key, make()
+        return last[1]
 
     @property
     def has_topics(self) -> bool:

@@ -38,6 +38,8 @@ class Totals:
     persons: int
     unnamed: int
     undated: int
+    faceless: int = 0
+    """The matching documents whose photo shows no face."""
 
 
 def count(
@@ -78,7 +80,8 @@ def counted(selection: Selection, by: Sequence[str], unit: str = "publications")
 
 def totals(selection: Selection) -> Totals:
     [row] = selection.rows(
-        f"""SELECT count(*) AS persons, count(*) - count(name) AS unnamed, count(*) - count({DAY}) AS undated
+        f"""SELECT count(person) AS persons, count(person) - count(name) AS unnamed,
+                count(person) FILTER ({DAY} IS NULL) AS undated, count(*) - count(person) AS faceless
             FROM hits"""
     )
     return Totals(**row)

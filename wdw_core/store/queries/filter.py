@@ -22,7 +22,7 @@ class Filter:
     """A person must meet every field that is given. A list in a field means any one of its values."""
 
     text: Texts = None
-    """A name, a verb or both, and perhaps a companion: 'obama shaking hands with putin'."""
+    """A request in words: 'obama shaking hands with putin', 'federer trophy'."""
     name: Texts = None
     verb: Texts = None
     pictured_with: Texts = None
@@ -37,8 +37,15 @@ class Filter:
     face_group: Texts = None
     name_id: Texts = None
     where: Texts = None
-    """Columns of the roster: 'party=Labour'. Values of one column mean either."""
+    """Columns of the roster or of a manifest: 'party=Labour'. Values of one column mean either."""
     language: Texts = None
+    caption: Texts = None
+    """Words that the caption must have."""
+    looks: Texts = None
+    """How the person and the photo look, in any language."""
+    credit: Texts = None
+    rights: Texts = None
+    source: Texts = None
 
     def __post_init__(self) -> None:
         """Stores one value as itself and several as a tuple, so that equal filters compare equal."""
@@ -128,7 +135,7 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "until": (lambda text: _days(text)[1], _A_DATE),
     "min_confidence": (lambda text: _within(float(text), 1), "a number from 0 to 1"),
     "labelled_by": (_labeller, " or ".join(LABELLERS)),
-    "where": (_column_and_value, "a column of the roster and a value, such as party=Labour"),
+    "where": (_column_and_value, "a column and a value, such as party=Labour"),
     "language": (_language, " or ".join(FOLDERS)),
     "topic": (lambda text: _within(int(text), 2**31), "a topic's number"),
 }

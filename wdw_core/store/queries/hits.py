@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from wdw_core.store.queries.catalog import DAY, Catalog
+from wdw_core.store.queries.faceless import faceless
 from wdw_core.store.queries.filter import Filter, Texts
 from wdw_core.store.queries.selection import Selection, select
 from wdw_core.workspace.rows import Row
@@ -38,19 +39,28 @@ _LABELS += ("outside_id", "doubt")
 
 def search(catalog: Catalog, text: Texts = None, **filters: Any) -> pa.Table:
     """The annotations that match, the surest first. The keywords are the fields of `Filter`."""
-    return select(catalog, Filter(text, **filters)).table(ordered("*", "confidence"), limit=None)
+    return hits_table(select(catalog, Filter(text, **filters)), "confidence")
 
 
-def hits(selection: Selection, order: str, limit: int | None = None, columns: str = "*") -> Iterator[Row]:
-    return selection.stream(ordered(columns, order), limit=limit)
+def hits_table(selection: Selection, order: str, limit: int | None = None) -> pa.Table:
+    return selection.listed(order).table(_ordered(selection, order, "seen.*"), limit=limit)
+
+
+def hits(
+    selection: Selection, order: str, limit: int | None = None, columns: str = "seen.*"
+) -> Iterator[Row]:
+    return selection.listed(order).stream(_ordered(selection, order, columns), limit=limit)
 
 
 def best_photos(selection: Selection, order: str, count: int, skip: int = 0) -> list[list[Row]]:
     """For each photo, all persons of its best document, with `is_hit` set on those that match."""
     # Grouping every hit by its photo would take longer than the rest of a page.
-    limit = 2 * (skip + count)
+    selection, limit = selection.listed(order), 2 * (skip + count)
+    joins, keys = _sorting(selection, order)
     while True:
-        rows = selection.rows(f"SELECT photo_id FROM hits ORDER BY {ORDERS[order]}, photo_id LIMIT {limit}")
+        rows = selection.rows(
+            f"SELECT photo_id FROM hits seen {joins} ORDER BY {keys}, photo_id LIMIT {limit}"
+        )
         photo_ids = list(dict.fromkeys(row["photo_id"] for row in rows))
         if len(photo_ids) >= skip + count or len(rows) < limit:
             break
@@ -59,9 +69,9 @@ def best_photos(selection: Selection, order: str, count: int, skip: int = 0) -> 
     if not photos:
         return []
     for row in selection.stream(
-        f"""SELECT {_FACE}, {DAY} AS day, coalesce({selection.condition}, false) AS is_hit
-            FROM annotations seen WHERE {among("photo_id", "photos")}
-            ORDER BY is_hit DESC, {ORDERS[order]}, {_TIES}""",
+        f"""SELECT {_FACE}, file_name, {DAY} AS day, coalesce({selection.condition}, false) AS is_hit
+            FROM (FROM {selection.candidates} WHERE {among("photo_id", "photos")}) seen {joins}
+            ORDER BY is_hit DESC, {keys}, {_TIES}""",
         photos=list(photos),
     ):
         persons = photos[row["photo_id"]]
@@ -103,8 +113,16 @@ def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
     return (rows[0] if rows else None), selection.rows(f"SELECT count(*) AS left {unreviewed}")[0]["left"]
 
 
-def ordered(columns: str, order: str) -> str:
-    return f"SELECT {columns} FROM hits ORDER BY {ORDERS[order]}, {_TIES} LIMIT $limit"
+def _ordered(selection: Selection, order: str, columns: str) -> str:
+    joins, keys = _sorting(selection, order)
+    return f"SELECT {columns} FROM hits seen {joins} ORDER BY {keys}, {_TIES} LIMIT $limit"
+
+
+def _sorting(selection: Selection, order: str) -> tuple[str, str]:
+    """The joins that the order needs, and its keys."""
+    if selection.ranking and selection.is_ranked(order):
+        return selection.ranking.joins, f"{selection.ranking.score} DESC"
+    return "", ORDERS[order]
 
 
 def annotations_by_photo(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Row]]:
@@ -122,6 +140,12 @@ def documents_of(catalog: Catalog, photo_id: str) -> dict[str, list[Row]]:
     for row in annotations_by_photo(catalog, [photo_id])[photo_id]:
         documents[row["document_id"]].append(row)
     return dict(documents)
+
+
+def faceless_documents_of(catalog: Catalog, photo_id: str) -> list[Row]:
+    return catalog.rows(
+        f"FROM {faceless(catalog)} WHERE photo_id = $photo ORDER BY document_id", photo=photo_id
+    )
 
 
 def pairs_of(catalog: Catalog, photo_id: str, document_id: str) -> list[Row]:

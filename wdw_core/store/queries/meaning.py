@@ -1,131 +1,74 @@
 """Resolves the words of a filter to a result's names and verbs, and suggests other spellings."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.filter import Filter
-from wdw_core.store.queries.names import Matches, NameMatcher
-from wdw_core.text.named import Named
+from wdw_core.store.queries.names import NameMatcher
+from wdw_core.store.queries.phrases import PhraseFinder, names_in_a_description
+from wdw_core.store.queries.request import Request
+from wdw_core.store.queries.terms import (
+    CAPTION,
+    CAPTIONED_WITH,
+    LOOKS,
+    NAME,
+    PICTURED_WITH,
+    ROLES,
+    VERB,
+    Meaning,
+    Suggestion,
+    Term,
+)
+from wdw_core.store.queries.words import as_typed, texts_of, words_in
 from wdw_core.text.spellings import fold
-from wdw_core.text.verb_forms import Verbs
-
-NAME, VERB, PICTURED_WITH, CAPTIONED_WITH = "name", "verb", "pictured_with", "captioned_with"
-ROLES = (NAME, VERB, PICTURED_WITH, CAPTIONED_WITH)
-_JOINING = ("with", "and")
-_LONGEST_VERB = 4
-
-
-@dataclass(frozen=True)
-class Term:
-    role: str
-    typed: str
-    values: list[str]
-    """The names or verb classes that it stands for. Nobody matches if there are none."""
-    people: list[Named] = field(default_factory=list)
-
-    @property
-    def keys(self) -> list[str]:
-        """The name_ids or verb classes."""
-        return self.values if self.role == VERB else [person.name_id for person in self.people]
-
-
-@dataclass(frozen=True)
-class Suggestion:
-    label: str
-    filter: Filter
-
-
-@dataclass
-class Meaning:
-    texts: list[list[Term]] = field(default_factory=list)
-    """The terms of each free text. A person must meet all the terms of one text."""
-    options: list[Term] = field(default_factory=list)
-    """A person must meet one term of each role."""
-    suggestions: list[Suggestion] = field(default_factory=list)
-
-    @property
-    def terms(self) -> list[Term]:
-        return [term for terms in (*self.texts, self.options) for term in terms]
 
 
 class FilterReader:
     def __init__(self, catalog: Catalog, wanted: Filter) -> None:
         self._catalog, self._wanted, self._meaning = catalog, wanted, Meaning()
         self._given = wanted.given()
-        typed = " ".join(text for key in ("text", NAME, PICTURED_WITH) for text in self._given.get(key, ()))
-        self._names = NameMatcher(catalog, "annotations", fold(typed).split())
-
-    @cached_property
-    def _verbs(self) -> Verbs:
-        return Verbs(self._catalog.verbs)
+        texts = [text for key in ("text", LOOKS, NAME, PICTURED_WITH) for text in self._given.get(key, ())]
+        self._names = NameMatcher.for_search(catalog, "annotations", texts)
+        self._finder = PhraseFinder(catalog, self._names)
 
     def read(self) -> Meaning:
         for text in self._given.get("text", ()):
-            self._meaning.texts.append(list(self._read_text(text)))
+            request = Request(self._catalog, self._names, self._finder, text)
+            self._meaning.texts.append(request.terms())
+            for better in request.suggestions:
+                self._suggest("text", text, better)
+        self._meaning.looks = [self._read_looks(text) for text in self._given.get(LOOKS, ())]
         for role in ROLES:
             for typed in self._given.get(role, ()):
                 term, others = self._term(role, fold(typed).split(), typed)
                 self._meaning.options.append(term)
                 for other in others:
                     self._suggest(role, typed, other)
+        self._meaning.options += [Term(CAPTION, text, [text]) for text in self._given.get(CAPTION, ())]
         return self._meaning
 
-    def _read_text(self, text: str) -> Iterator[Term]:
-        words = fold(text).split()
-        companion: list[str] = []
-        joints = [index for index, word in enumerate(words[1:-1], 1) if word in _JOINING]
-        if joints and not self._names.spelt(words).is_whole:
-            words, companion = words[: joints[0]], words[joints[0] + 1 :]
-        name, verb = self._split(words)
-        parts = {NAME: name, VERB: verb, PICTURED_WITH: companion}
-        texts = {role: " ".join(part) for role, part in parts.items()}
-        for role, part in parts.items():
-            if part or (role == NAME and not words):
-                term, others = self._term(role, part, texts[role] or text)
-                yield term
-                for other in others:
-                    who, doing, beside = (texts | {role: other}).values()
-                    better = " ".join(filter(None, (who, doing, beside and f"with {beside}")))
-                    self._suggest("text", text, better)
-
-    def _split(self, words: list[str]) -> tuple[list[str], list[str]]:
-        """Splits the words into a name and a verb. 'Tim Cook' is a name, although 'cook' is a verb."""
-        as_name = self._names.spelt(words)
-        if as_name.is_whole and (len(words) > 1 or not self._verbs.has_regular_form(words[0])):
-            return words, []
-        splits = []
-        for name, verb in _splits(words):
-            if not self._verbs.classes_of(verb):
-                continue
-            if self._names.matching(name).counts if name else not self._is_rather_a_name(as_name, verb):
-                return name, verb
-            splits.append((name, verb))
-        if self._names.matching(words).counts:
-            return words, []
-        if splits:
-            return splits[0]
-        # Something is misspelt. After a known name it is a verb, unless it is like the rest of a name.
-        is_verb = self._names.matching(words[:-1]).is_whole if words[:-1] else self._verbs.near(words)
-        if is_verb and not self._names.near(words):
-            return words[:-1], words[-1:]
-        return words, []
-
-    def _is_rather_a_name(self, matches: Matches, words: list[str]) -> bool:
-        if not matches.is_whole:
-            return False
-        query = "SELECT count(*) AS persons FROM annotations WHERE list_contains($classes, verb_class)"
-        [doers] = self._catalog.rows(query, classes=self._verbs.classes_of(words))
-        return sum(matches.counts.values()) > doers["persons"]
+    def _read_looks(self, text: str) -> list[Term]:
+        """A name in the text finds that person by their name, and is kept from the network."""
+        words, tables = words_in(text), [self._names, NameMatcher.for_search(self._catalog, "pairs", [text])]
+        if not (spans := list(names_in_a_description(self._catalog, words, tables))):
+            return [Term(LOOKS, text, [text])]
+        found = []
+        for span in spans:
+            name = words[span.start : span.stop]
+            found.append(self._term(PICTURED_WITH if found else NAME, texts_of(name), as_typed(name))[0])
+        rest = [word for place, word in enumerate(words) if not any(place in span for span in spans)]
+        says_more = not all(word.is_filler or word.is_title for word in rest)
+        return found + [Term(LOOKS, as_typed(rest), [as_typed(rest)])] * says_more
 
     def _term(self, role: str, words: list[str], typed: str) -> tuple[Term, list[str]]:
         """Returns the term, and suggestions of what to type in its place."""
         if role == VERB:
-            values = [typed] if typed in self._catalog.verbs.values() else self._verbs.classes_of(words)
-            return Term(role, typed, values), [] if values else self._verbs.near(words)
-        names = NameMatcher(self._catalog, "pairs", words) if role == CAPTIONED_WITH else self._names
+            verbs = self._finder.verbs
+            values = [typed] if typed in self._catalog.verbs.values() else verbs.classes_of(words)
+            return Term(role, typed, values), [] if values else verbs.near(words)
+        is_captioned = role == CAPTIONED_WITH
+        names = NameMatcher.for_search(self._catalog, "pairs", [typed]) if is_captioned else self._names
         matches = names.matching(words)
         term = Term(role, typed, list(map(str, matches.counts)), list(matches.counts))
         return term, list(matches.longer) if matches.counts else names.near(words)
@@ -133,10 +76,3 @@ class FilterReader:
     def _suggest(self, key: str, typed: str, better: str) -> None:
         change: dict[str, Any] = {key: [better if text == typed else text for text in self._given[key]]}
         self._meaning.suggestions.append(Suggestion(better, replace(self._wanted, **change)))
-
-
-def _splits(words: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    """Yields each split into a name and a verb. The verb is at either end, and longer verbs come first."""
-    for length in range(min(_LONGEST_VERB, len(words)), 0, -1):
-        yield words[:-length], words[-length:]
-        yield words[length:], words[:length]

@@ -1,16 +1,19 @@
 """Matches typed names to the names of a result."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from typing import Self
 
 from wdw_core.store.queries.catalog import Catalog
+from wdw_core.store.queries.words import words_in, written_out
 from wdw_core.text.named import Named, is_id
 from wdw_core.text.spellings import fold
 
 _LEAST_LIKENESS = 0.82
-_LONGEST_NAME = 6
+LONGEST_NAME = 6
 _MOST_SUGGESTIONS = 5
 
 Spelling = tuple[list[str], Named, int]
@@ -30,17 +33,33 @@ class Matches:
 class NameMatcher:
     """Fetches once the names that any of `words` may match, and then matches runs of those words."""
 
-    def __init__(self, catalog: Catalog, table: str, words: Sequence[str]) -> None:
-        self._catalog, self._table = catalog, table
+    def __init__(
+        self, catalog: Catalog, table: str, words: Sequence[str], umlauts: Mapping[str, str] | None = None
+    ) -> None:
+        """`umlauts` has the words with their umlauts written out. With it, names match written out too."""
+        self._catalog, self._table, self._umlauts = catalog, table, umlauts
         self._pattern = rf"(^|[^a-z0-9])({'|'.join(map(re.escape, words))})"
 
+    @classmethod
+    def for_search(cls, catalog: Catalog, table: str, texts: Sequence[str]) -> Self:
+        """A matcher for which 'Schröder' and 'Schroeder' find each other."""
+        words, umlauts = set(), {}
+        for text in texts:
+            typed = words_in(text)
+            umlauts |= {word.text: written_out(word.typed) for word in typed}
+            # Small words begin many names, and any other word of a name is enough to fetch it.
+            words |= {word.text for word in typed if not word.is_filler} or {*fold(text).split()}
+        words |= {umlauts.get(word, word) for word in words}
+        words |= {re.sub("(?<=[aou])e|(?<=a)a", "", word) for word in words}
+        return cls(catalog, table, sorted(words), umlauts)
+
     def spelt(self, words: Sequence[str]) -> Matches:
-        return self._by_id(words) or _best(words, self._by_name)
+        return self._by_id(words) or self._best(words, self._by_name)
 
     def matching(self, words: Sequence[str]) -> Matches:
         """Matches names by their own spelling, or else by the way some caption writes them."""
         matches = self.spelt(words)
-        return matches if matches.counts or not words else _best(words, self._by_mention)
+        return matches if matches.counts or not words else self._best(words, self._by_mention)
 
     def with_just(self, words: Sequence[str]) -> list[Named]:
         """The people who are spelt with these words and no others, or whom a caption writes so."""
@@ -52,9 +71,9 @@ class NameMatcher:
                     return list(dict.fromkeys(found))
         return []
 
-    def near(self, words: Sequence[str]) -> list[str]:
+    def near(self, words: Sequence[str], least_likeness: float = _LEAST_LIKENESS) -> list[str]:
         """Suggests names for misspelt words, by Jaro-Winkler similarity. Near ties go to the commoner."""
-        if not 0 < len(words) <= _LONGEST_NAME:
+        if not 0 < len(words) <= LONGEST_NAME:
             return []
         likeness = ", ".join(
             f"list_max([jaro_winkler_similarity(part, $word{index}) FOR part IN parts])"
@@ -63,7 +82,7 @@ class NameMatcher:
         rows = self._catalog.rows(
             f"""SELECT name, least({likeness}) AS likeness
                 FROM (SELECT *, string_split(replace(plain, '-', ' '), ' ') AS parts FROM {self._spellings()})
-                WHERE likeness >= {_LEAST_LIKENESS}
+                WHERE likeness >= {least_likeness}
                 ORDER BY likeness + log(persons) / 50 DESC, name LIMIT {_MOST_SUGGESTIONS}""",
             **{f"word{index}": word for index, word in enumerate(words)},
         )
@@ -98,13 +117,22 @@ class NameMatcher:
         # Folding every name in Python is too slow. SQL rules out those that it can reduce to ASCII.
         query = f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name, name_id"
         rows = self._catalog.rows(query, pattern=rf"{self._pattern}|[^\x00-\x7f]")
-        return [(fold(row["spelling"]).split(), self._catalog.named(row), row["persons"]) for row in rows]
+        folds = (fold,) if self._umlauts is None else (fold, written_out)
+        return [
+            (spelling.split(), self._catalog.named(row), row["persons"])
+            for row in rows
+            for spelling in dict.fromkeys(folded(row["spelling"]) for folded in folds)
+        ]
+
+    def _best(self, words: Sequence[str], candidates: list[Spelling]) -> Matches:
+        written = tuple((self._umlauts or {}).get(word, word) for word in words)
+        return _best({tuple(words), written} if words else set(), candidates)
 
 
-def _best(words: Sequence[str], candidates: list[Spelling]) -> Matches:
+def _best(typed: set[tuple[str, ...]], candidates: list[Spelling]) -> Matches:
     full, whole, begun = {}, {}, {}
-    for parts, name, persons in candidates:
-        if words and all(any(part.startswith(word) for part in parts) for word in words):
+    for (parts, name, persons), words in product(candidates, typed):
+        if all(any(part.startswith(word) for part in parts) for word in words):
             begun[name] = persons
             if set(words) <= set(parts):
                 whole[name] = persons

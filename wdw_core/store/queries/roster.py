@@ -1,6 +1,5 @@
 """The roster's columns in SQL."""
 
-from wdw_core.errors import WdwError
 from wdw_core.sources.manifests.columns import column_key
 from wdw_core.store.queries.catalog import Catalog
 
@@ -13,17 +12,6 @@ def roster_column(catalog: Catalog, typed: str) -> str | None:
     for number, column in enumerate(catalog.roster_columns or (), 1):
         columns[column_key(column)] = f"map_values(roster.columns)[{number}]"
     return columns.get(column_key(typed.removeprefix(_PREFIX)))
-
-
-def roster_conditions(catalog: Catalog, tests: list[str]) -> dict[str, list[str]]:
-    """Reads each COLUMN=VALUE. Returns the values that are wanted of each column's expression."""
-    wanted: dict[str, list[str]] = {}
-    for test in tests:
-        typed, _, value = test.partition("=")
-        if not (column := roster_column(catalog, typed.strip())):
-            raise WdwError(f"where: there is no column {typed.strip()!r}. {describe_roster(catalog)}")
-        wanted.setdefault(column, []).append(value.strip())
-    return wanted
 
 
 def roster_details(catalog: Catalog, name_id: str) -> dict[str, str]:

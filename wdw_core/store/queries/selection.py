@@ -7,13 +7,18 @@ from typing import Any
 import pyarrow as pa
 
 from wdw_core.store.queries.catalog import DAY, Catalog
+from wdw_core.store.queries.columns import where_conditions
+from wdw_core.store.queries.conditions import Conditions, Ranking, any_of
+from wdw_core.store.queries.faceless import faceless
 from wdw_core.store.queries.filter import Filter
-from wdw_core.store.queries.meaning import CAPTIONED_WITH, NAME, ROLES, VERB, FilterReader, Meaning
-from wdw_core.store.queries.roster import roster_conditions
+from wdw_core.store.queries.meaning import FilterReader
+from wdw_core.store.queries.terms import CAPTION, LOOKS, ROLES, Meaning
 from wdw_core.text.named import Named
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among
 
+_HOLDS = """list_bool_or([contains(strip_accents(lower({0})), strip_accents(lower(part)))
+    FOR part IN ${0}::VARCHAR[]])""".format
 # Each parameter is the list of a field's values. The limits have exactly one.
 _CONDITIONS = {
     "exact_name": among("name", "exact_name"),
@@ -24,8 +29,7 @@ _CONDITIONS = {
     "since": f"{DAY} >= $since[1]",
     "until": f"{DAY} <= $until[1]",
     "min_confidence": "confidence >= $min_confidence[1]::FLOAT",
-    "outlet": """list_bool_or([contains(strip_accents(lower(outlet)), strip_accents(lower(part)))
-        FOR part IN $outlet::VARCHAR[]])""",
+    **{field: _HOLDS(field) for field in ("outlet", "credit", "rights", "source")},
 }
 
 
@@ -37,7 +41,11 @@ class Selection:
     filter: Filter
     meaning: Meaning
     condition: str
+    """It tests a row of `candidates`, which must have the alias `seen`."""
     values: Row
+    candidates: str = "annotations"
+    """With `caption` or `looks`, these include the photos with no face."""
+    ranking: Ranking | None = None
 
     def stream(self, query: str, **values: Any) -> Iterator[Row]:
         return self.catalog.stream(self._with_hits(query), **self.values, **values)
@@ -60,47 +68,45 @@ class Selection:
         """The same selection with another `min_confidence`."""
         return select(self.catalog, replace(self.filter, min_confidence=least))
 
+    def is_ranked(self, order: str) -> bool:
+        """Whether a search in this order puts those first who look most as described."""
+        return self.ranking is not None and order == "confidence"
+
+    def listed(self, order: str) -> "Selection":
+        """What a search lists. A ranking goes on past those who plainly look as described."""
+        return (
+            replace(self, condition=self.ranking.condition)
+            if self.ranking and self.is_ranked(order)
+            else self
+        )
+
     def _with_hits(self, query: str) -> str:
-        return f"WITH hits AS NOT MATERIALIZED (FROM annotations seen WHERE {self.condition}) {query}"
+        return f"WITH hits AS NOT MATERIALIZED (FROM {self.candidates} seen WHERE {self.condition}) {query}"
 
 
 def select(catalog: Catalog, wanted: Filter) -> Selection:
     meaning, given = FilterReader(catalog, wanted).read(), wanted.given()
-    values = dict(given)
-
-    def meets(role: str, choices: list[str]) -> str:
-        values[parameter := f"term{len(values)}"] = choices
-        return _condition(role, parameter) if choices else "false"
-
+    sql = Conditions(catalog, dict(given))
     conditions = [condition for field, condition in _CONDITIONS.items() if field in given]
-    if "text" in given:
-        texts = (" AND ".join(meets(term.role, term.keys) for term in terms) for terms in meaning.texts)
-        conditions.append(f"({' OR '.join(texts) or 'false'})")
-    for role in ROLES:
+    for role in (*ROLES, CAPTION):
         if role in given:
-            choices = [value for term in meaning.options if term.role == role for value in term.keys]
-            conditions.append(meets(role, choices))
+            conditions.append(sql.any_term([term for term in meaning.options if term.role == role]))
     if "topic" in given:
         in_topic = f"SELECT photo_id FROM {catalog.topics} WHERE list_contains($topic, topic)"
         conditions.append(f"photo_id IN ({in_topic})")
     if "where" in given:
-        tests = []
-        for column, choices in roster_conditions(catalog, given["where"]).items():
-            values[parameter := f"term{len(values)}"] = choices
-            plain = f"[strip_accents(lower(choice)) FOR choice IN ${parameter}::VARCHAR[]]"
-            tests.append(f"list_contains({plain}, strip_accents(lower(coalesce({column}, ''))))")
-        conditions.append(
-            f"name_id IN (SELECT name_id FROM roster WHERE {' AND '.join(tests)})" if tests else "false"
-        )
-    return Selection(catalog, wanted, meaning, " AND ".join(conditions) or "true", values)
-
-
-def _condition(role: str, parameter: str) -> str:
-    if role == NAME:
-        return among("name_id", parameter)
-    if role == VERB:
-        return among("verb_class", parameter)
-    return f"""EXISTS (
-        FROM {"pairs" if role == CAPTIONED_WITH else "annotations"} other
-        WHERE {among("other.name_id", parameter)} AND other.document_id = seen.document_id
-            AND other.name_id IS DISTINCT FROM seen.name_id)"""
+        conditions += list(where_conditions(catalog, given["where"], sql.bind)) or ["false"]
+    meaning.texts = [sql.relaxed(terms) for terms in meaning.texts]
+    described = [
+        [sql.all_terms(terms) for terms in texts]
+        for field, texts in (("text", meaning.texts), (LOOKS, meaning.looks))
+        if field in given
+    ]
+    plain = [any_of(test.plain for test in tests) for tests in described]
+    loose = [any_of(test.loose for test in tests) for tests in described]
+    ranking = sql.ranking(" AND ".join(conditions + loose), [test for tests in described for test in tests])
+    candidates = "annotations"
+    if CAPTION in given or LOOKS in given:
+        candidates = f"(FROM annotations UNION ALL FROM {faceless(catalog)})"
+    condition = " AND ".join(conditions + plain) or "true"
+    return Selection(catalog, wanted, meaning, condition, sql.values, candidates, ranking)
