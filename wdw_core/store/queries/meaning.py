@@ -53,7 +53,7 @@ class FilterReader:
         words, tables = words_in(text), [self._names, NameMatcher.for_search(self._catalog, "pairs", [text])]
         if not (spans := list(names_in_a_description(self._catalog, words, tables))):
             return [Term(LOOKS, text, [text])]
-        found = []
+        found: list[Term] = []
         for span in spans:
             name = words[span.start : span.stop]
             found.append(self._term(PICTURED_WITH if found else NAME, texts_of(name), as_typed(name))[0])

@@ -43,7 +43,8 @@ class NameMatcher:
     @classmethod
     def for_search(cls, catalog: Catalog, table: str, texts: Sequence[str]) -> Self:
         """A matcher for which 'Schröder' and 'Schroeder' find each other."""
-        words, umlauts = set(), {}
+        words: set[str] = set()
+        umlauts: dict[str, str] = {}
         for text in texts:
             typed = words_in(text)
             umlauts |= {word.text: written_out(word.typed) for word in typed}

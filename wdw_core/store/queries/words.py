@@ -70,7 +70,7 @@ class Word:
 
 
 def words_in(text: str) -> list[Word]:
-    words = []
+    words: list[Word] = []
     for token in _POSSESSIVE.sub("", text).split():
         pieces, folded = re.findall(r"[\w'’\u0300-\u036f]+", token), fold(token).split()
         is_aligned = list(map(fold, pieces)) == folded
