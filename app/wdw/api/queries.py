@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from wdw.api.arguments import plain_value
 from wdw.api.reports import Exported
-from wdw.wording import plural
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Selection
 from wdw_core.store.queries.counts import totals
@@ -40,7 +39,7 @@ def export(selection: Selection, output: Path, format: str | None) -> Exported:
     persons = total.persons - total.unnamed if format == "xmp" else total.persons
     card, notes = exporting.export(selection, format, output)
     if total.faceless and format != "xmp":
-        notes.append(f"Also exported: {plural(total.faceless, 'photo')} with no face.")
+        notes.append(f"Photos with no face that were also exported: {total.faceless:,}.")
     return Exported(output, card, persons, notes)
 
 
