@@ -57,7 +57,11 @@ def advice(selection: "Selection", size: int) -> str | None:
     """What else could find the photos, if the search found none or left words out."""
     roles = {term.role for term in selection.meaning.terms}
     if selection.catalog.has_vectors:
-        return "To search by looks whatever the words, use --looks." if "unknown" in roles else None
+        return (
+            "If the words describe a photo, give them to the filter `--looks`."
+            if "unknown" in roles
+            else None
+        )
     if size and "left_out" not in roles:
         return None
     return f"Only captions and poses were searched. {ACTIONS_OFFER}."

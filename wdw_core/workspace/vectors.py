@@ -82,7 +82,8 @@ def _scan(part: Path, query: NDArray[np.float32]) -> list[tuple[pa.RecordBatch, 
 
 def _scored(rows: pa.RecordBatch, query: NDArray[np.float32]) -> tuple[pa.RecordBatch, pa.RecordBatch]:
     def products(column: pa.Array) -> pa.Array:
-        values = byte_matrix(column).astype(np.float32) @ (query * STEP).astype(np.float32)
+        # With `@`, BLAS would start threads of its own, which triples the work.
+        values = np.vecdot(byte_matrix(column).astype(np.float32), (query * STEP).astype(np.float32))
         return pa.array(values, mask=numbers(column.is_null()))
 
     persons, owners = pc.list_flatten(rows["persons"]), pc.list_parent_indices(rows["persons"])

@@ -85,7 +85,7 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
     A repeated filter means either: --name obama --name merkel.
     """
     from wdw_core.store.queries.catalog import DAY
-    from wdw_core.store.queries.hits import hits
+    from wdw_core.store.queries.hits import captions_of, hits
 
     if sheet:
         _draw_sheets(selection, order, limit or _MATCHES_SHOWN, sheet)
@@ -95,11 +95,11 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
         _advise(selection, len(first))
         return
     columns = f"unique_name(name, name_id) AS name, verb, confidence, {DAY} AS date, file_name, person, doubt"
-    rows = list(hits(selection, order, limit or _MATCHES_SHOWN, f"{columns}, caption"))
-    hidden = [key for key in ("doubt", "caption") if not any(row[key] for row in rows)]
+    rows = list(hits(selection, order, limit or _MATCHES_SHOWN, f"{columns}, photo_id, document_id"))
+    captions = captions_of(selection.catalog, [row.pop("photo_id") for row in rows])
     for row in rows:
-        if len(row["caption"] or "") > _LONGEST_CAPTION:
-            row["caption"] = row["caption"][: _LONGEST_CAPTION - 1] + "…"
+        row["caption"] = _shortened(captions.get(row.pop("document_id")))
+    hidden = [key for key in ("doubt", "caption") if not any(row[key] for row in rows)]
     show_table([{key: cell for key, cell in row.items() if key not in hidden} for row in rows])
     size = selection.listed(order).size() if len(rows) == (limit or _MATCHES_SHOWN) else len(rows)
     more = f"; these are the first {len(rows):,}, and --limit shows more" if size > len(rows) else ""
@@ -108,6 +108,10 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
     )
     note(f"{total}{more}.")
     _advise(selection, size)
+
+
+def _shortened(caption: str | None) -> str | None:
+    return caption[: _LONGEST_CAPTION - 1] + "…" if caption and len(caption) > _LONGEST_CAPTION else caption
 
 
 def _advise(selection: "Selection", size: int) -> None:
@@ -197,7 +201,7 @@ def count(
     total = totals(selection)
     note(f"Of {plural(total.persons, 'person')}: {total.unnamed:,} unnamed, {total.undated:,} undated.")
     if total.faceless:
-        note(f"Also {plural(total.faceless, 'photo')} with no face, which only counts without names include.")
+        note(f"The filter also matches {plural(total.faceless, 'photo')} with no face.")
 
 
 @click.command()

@@ -11,7 +11,7 @@ from wdw_core.store.queries.faceless import faceless
 from wdw_core.store.queries.filter import Filter, Texts
 from wdw_core.store.queries.selection import Selection, select
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.sql import among
+from wdw_core.workspace.sql import among, parquet
 
 # An unnamed person's confidence is that of having no name, which makes no good first hit.
 ORDERS = {
@@ -140,6 +140,13 @@ def documents_of(catalog: Catalog, photo_id: str) -> dict[str, list[Row]]:
     for row in annotations_by_photo(catalog, [photo_id])[photo_id]:
         documents[row["document_id"]].append(row)
     return dict(documents)
+
+
+def captions_of(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, str | None]:
+    """Maps the photos' documents to their captions. For a few, this is faster than the annotations."""
+    documents = parquet([catalog.workspace.documents.path])
+    query = f"SELECT document_id, caption FROM {documents} WHERE {among('photo_id', 'photos')}"
+    return {row["document_id"]: row["caption"] for row in catalog.stream(query, photos=list(photo_ids))}
 
 
 def faceless_documents_of(catalog: Catalog, photo_id: str) -> list[Row]:

@@ -25,7 +25,11 @@ def scores(catalog: Catalog, description: str) -> pa.Table:
     """A table of `key` and `score`. A person's score is the mean of their own and their photo's."""
     from wdw_core.workspace.vectors import similarities
 
-    photos, persons = similarities(catalog.workspace.vectors, direction_of(description))
+    direction = direction_of(description)
+    try:
+        photos, persons = similarities(catalog.workspace.vectors, direction)
+    except FileNotFoundError:  # A run has just merged some parts.
+        photos, persons = similarities(catalog.workspace.vectors, direction)
     with connect() as database:
         database.register("photos", photos)
         database.register("persons", persons)
