@@ -60,6 +60,13 @@ def test_it_holds_for_later_photos_and_for_corrected_names(workspace, tmp_path, 
     assert column(workspace, "new.jpg") == [None, CHARLES]
 
 
+def test_a_coco_export_has_its_ids(workspace, tmp_path):
+    opened = wdw.open(workspace.root)
+    opened.roster(written(tmp_path, ROSTER))
+    persons = json.loads(opened.export(tmp_path / "a.json", "coco").path.read_text())["annotations"]
+    assert {(person["name"], person["outside_id"]) for person in persons} == people(workspace)
+
+
 def test_a_roster_may_come_before_the_first_run(tmp_path):
     assert wdw.roster(written(tmp_path, ROSTER), tmp_path / "new").people == 3
     assert (CHARLES, "Q43274") in people(learned(tmp_path / "new", SHOTS))
