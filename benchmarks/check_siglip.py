@@ -20,7 +20,7 @@ from scoring import print_table
 from wdw_core.model.arrays import row_dots, unit
 from wdw_core.vision.siglip.images import ImageTower
 from wdw_core.vision.siglip.texts import text_vectors
-from wdw_core.workspace.vectors import STEP, to_bytes
+from wdw_core.workspace.vectors import to_bytes
 
 TEXTS = ["A person waves to the crowd.", "Händeschütteln", "deux femmes s'embrassent", "握手", "long " * 100]
 FACES = [(50, 50, 100, 100), (200, 50, 250, 100)]
@@ -41,7 +41,7 @@ def our_side(tower: ImageTower, photos: list[Path]) -> tuple[np.ndarray, float]:
     vectors, seconds = [], []
     for data in map(Path.read_bytes, photos):
         start = time.process_time()
-        vectors.append(to_bytes(tower.see(data, FACES))[0] * STEP)
+        vectors.append(to_bytes(tower.see(data, FACES))[0].astype(float))
         seconds.append(time.process_time() - start)
     return unit(np.array(vectors)), float(np.median(seconds))
 

@@ -28,15 +28,15 @@ class Bench:
         self.scorer = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(self.scorer)
 
-    def workspace(self, source: Path, faces: str, *others: Path) -> Path:
+    def workspace(self, source: Path, faces: str, *others: Path, actions: bool = False) -> Path:
         """After a `wdw run` on these sources alone. The sets overlap, so they share what vision has found."""
-        name = "-".join([source.stem, *(other.stem for other in others), faces])
+        name = "-".join([source.stem, *(other.stem for other in others), faces, *["actions"] * actions])
         root, seen = self.folder / name, self.folder / "seen"
         if not (root / "current").exists():
             root.mkdir(parents=True, exist_ok=True)
             (root / "workspace.json").write_text('{"format": 1}')
             share_photos(seen, root / "stages", faces)
-            self.wdw("run", source, *others, "--workspace", root, "--faces", faces)
+            self.wdw("run", source, *others, "--workspace", root, "--faces", faces, *["--actions"] * actions)
             share_photos(root / "stages", seen, faces)
         return root
 
@@ -75,7 +75,8 @@ def with_interval(value: float, draws: list[float]) -> str:
 
 
 def share_photos(source: Path, target: Path, faces: str) -> None:
-    for part in source.glob(f"photos-{faces}-*[0-9]/*.parquet"):
+    stages = (f"photos-{faces}", "vectors", "texts")
+    for part in (part for stage in stages for part in source.glob(f"{stage}-*[0-9]/*.parquet")):
         (target / part.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copy(part, target / part.parent.name)
 

@@ -10,11 +10,18 @@ if TYPE_CHECKING:
     from wdw_core.store.queries import Selection
     from wdw_core.store.queries.terms import Term
 
-ROLES = {"name": "Name", "verb": "Verb", "pictured_with": "Pictured with", "captioned_with": "Captioned with"}
+ROLES = {
+    "name": "Name",
+    "verb": "Verb",
+    "action": "Action",
+    "pictured_with": "Pictured with",
+    "captioned_with": "Captioned with",
+}
 MOST_LISTED = 6
 ACTIONS_OFFER = f"`wdw run --actions` sees many more, and lets you search by looks. {ACTIONS_COST}"
 _UNMATCHED = {
     "verb": "No verb matches “{}”.",
+    "action": "No action matches “{}”.",
     "unknown": "No name matches “{}”, nor does a verb or a caption.",
     "negation": "A search cannot exclude anything, so “{}” matches nobody.",
 }

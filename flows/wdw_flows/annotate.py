@@ -47,9 +47,10 @@ def run(
         reading.read_crawls(cluster, held, run.sources, columns)
         parsing = reading.parse_captions.submit(cluster, held)
         reading.look_at_photos(cluster, held)
+        parsing.result()
         if run.actions:
             reading.see_actions(cluster, held)
-        parsing.result()
+            reading.embed_phrases(cluster, held)
         chosen = options if learn else options_without_learning(held, options.recognition)
         return _learn_and_report(cluster, held, chosen)
 

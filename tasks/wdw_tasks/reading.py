@@ -7,6 +7,7 @@ from wdw_core.ingest.document_versions import drop_replaced
 from wdw_core.ingest.documents import list_source, merge_documents
 from wdw_core.ingest.known_names import name_unread_captions
 from wdw_core.ingest.stages import Identify, Look, Parse, See
+from wdw_core.ingest.texts import Describe
 from wdw_core.workspace.layout import Workspace
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.fan_out import fan_out
@@ -41,3 +42,8 @@ def see_actions(cluster: Cluster, workspace: Workspace) -> None:
 def parse_captions(cluster: Cluster, workspace: Workspace) -> None:
     get_run_logger().info("Parsed %d new captions", fan_out(cluster, Parse(workspace)))
     cluster.run(name_unread_captions, workspace)
+
+
+@step("embed phrases")
+def embed_phrases(cluster: Cluster, workspace: Workspace) -> None:
+    get_run_logger().info("Embedded %d new texts", fan_out(cluster, Describe(workspace)))

@@ -5,6 +5,8 @@ import json
 from PIL import Image
 
 from support.commands import table, wdw
+from wdw_core.ingest.checks import checked_run
+from wdw_core.store.recognizer import Recognizer
 from wdw_core.vision.siglip.texts import text_vectors
 from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.vectors import similarities
@@ -32,3 +34,11 @@ def test_actions_are_added_to_a_workspace_and_remembered(demo, demo_workspace, t
     # The speaker is on the right of this photo.
     pair = [row for row in ranked("a man gives a speech")[1] if row["photo_id"] == ids["biden-obama2.jpg"]]
     assert pair[0]["x0"] > pair[1]["x0"]
+
+    seen = {row["file_name"]: row["action"] for row in table(demo_workspace)}
+    assert seen["obama2.jpg"] == "speak"
+    assert seen["obama.jpg"] in ("smile", "cross arms", None)
+    [row] = Recognizer(workspace).recognize((demo[0] / "crawl" / "obama2.jpg").read_bytes())
+    assert row["action"] == "speak"
+    with checked_run([str(crawl)], demo_workspace, None, True, None) as again:
+        assert again.actions

@@ -1,6 +1,7 @@
 """Workspaces of made-up faces, filled and learned in this process."""
 
 from dataclasses import dataclass, replace
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow as pa
 from support.commands import table
 from support.shards import POSE_SIZE, STAND, face_of, skeleton_of
 from wdw_core.captions.pairs import Pair
+from wdw_core.ingest.texts import Describe
 from wdw_core.keys import key_of
 from wdw_core.learning.labelling import Labelling
 from wdw_core.learning.loop import learn
@@ -39,6 +41,8 @@ class Shot:
     """The file name of another shot, if this is that photo under another caption."""
     tags: dict[str, int | None] | None = None
     """The names in the file's metadata, each with the rank of the face that its region lies on."""
+    looks: list[str] | None = None
+    """For each face, the words that its SigLIP vector is like."""
 
     @property
     def photo_id(self):
@@ -81,15 +85,28 @@ def add(root, shots, faces="sface", shift=0):
     return workspace
 
 
+def made_up_vector(text):
+    return unit(np.random.default_rng(int(key_of(text)[:8], 16)).normal(size=768))
+
+
 def add_vectors(workspace, shots):
-    """Stores made-up SigLIP vectors, and turns --actions on."""
+    """Stores made-up SigLIP vectors of the shots and of all texts, and turns --actions on."""
     rows = []
     for shot in shots:
-        noise = np.random.default_rng(int(shot.photo_id[:8], 16)).normal(size=(1 + len(shot.faces), 768))
+        vectors = np.array([made_up_vector(f"{shot.photo_id} {n}") for n in range(1 + len(shot.faces))])
+        for rank, text in enumerate(shot.looks or (), 1):
+            vectors[rank] += 2 * made_up_vector(f"a photo of a person {text}.")
         boxes = [person.box for person in seen_in(shot).persons]
-        rows.append(vectors_row(unit(noise), boxes) | {"photo_id": shot.photo_id})
+        rows.append(vectors_row(unit(vectors), boxes) | {"photo_id": shot.photo_id})
     workspace.vectors.append(rows)
-    return workspace.save(replace(workspace.settings, actions=True))
+    workspace = workspace.save(replace(workspace.settings, actions=True))
+    with patch("wdw_core.vision.siglip.texts.text_vectors", side_effect=_made_up_vectors):
+        Describe(workspace).run(range(Describe(workspace).plan()))
+    return workspace
+
+
+def _made_up_vectors(texts, precision):
+    return np.array([made_up_vector(text) for text in texts])
 
 
 def draft(workspace):

@@ -30,6 +30,7 @@ class Decision:
     """The rank of the caption's pair that has the given name, if one has."""
     refusals: list[Correction] = field(default_factory=list)
     verb_correction: Correction | None = None
+    action_correction: Correction | None = None
 
     @property
     def name(self) -> str | None:
@@ -122,6 +123,8 @@ class Decisions:
     def _apply(self, correction: Correction, decision: Decision, in_photo: Iterable[Decision]) -> None:
         if correction.action == Action.VERB:
             decision.verb_correction = correction
+        elif correction.action == Action.SEEN:
+            decision.action_correction = correction
         elif correction.action == Action.NOT_NAME:
             decision.refusals.append(correction)
             if decision.naming and self._is_one_name(decision.naming, correction):

@@ -20,6 +20,8 @@ class Action(StrEnum):
     NOBODY = "nobody"
     NOT_NAME = "not_name"
     VERB = "verb"
+    SEEN = "action"
+    """Says what the person is seen doing. The correction's `verb` holds it."""
     MERGE = "merge"
     SPLIT = "split"
     UNDO = "undo"
@@ -30,6 +32,7 @@ _NEEDS = {
     Action.NOBODY: ("photo_id", "box"),
     Action.NOT_NAME: ("photo_id", "box", "name"),
     Action.VERB: ("photo_id", "box"),
+    Action.SEEN: ("photo_id", "box"),
     Action.MERGE: ("name", "into"),
     Action.SPLIT: ("name", "name_id", "into", "into_id"),
     Action.UNDO: ("undoes",),

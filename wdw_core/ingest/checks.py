@@ -9,6 +9,7 @@ from pathlib import Path
 from wdw_core.captions import pairs
 from wdw_core.errors import WdwError
 from wdw_core.ingest.source_encodings import with_encoding
+from wdw_core.ingest.texts import actions_of
 from wdw_core.sources.crawls import check_usable, locate
 from wdw_core.sources.files.listings import Listings
 from wdw_core.vision import options as vision
@@ -67,6 +68,7 @@ def checked_run(
     with hold(str(root)) as workspace, ExitStack() as stack:
         actions = workspace.settings.actions if actions is None else actions
         if actions:
+            actions_of(workspace)  # A mistake in the user's list stops the run before any work.
             for file in ACTION_MODELS:
                 file.fetch()
         run = CheckedRun(located, workspace, *choose_faces(faces, workspace.settings.faces), actions)
@@ -95,6 +97,9 @@ def check_has_model(workspace: Workspace) -> None:
             f"The model was learned on other face descriptors ({then}, not {now}). "
             "Run once without --no-learn."
         )
+    if workspace.result.summary.settings.get("actions", False) != workspace.settings.actions:
+        learned = "without" if workspace.settings.actions else "with"
+        raise WdwError(f"The model was learned {learned} --actions. Run once without --no-learn.")
 
 
 def choose_faces(asked: str | None, kept: str | None) -> tuple[str, str]:

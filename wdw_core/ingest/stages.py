@@ -57,7 +57,7 @@ class Stage(ABC):
     def _todo(self) -> Path:
         return self.workspace.scratch / f"{self.results.path.name}.arrow"
 
-    def _inputs(self) -> dict[str, "ds.Dataset"]:
+    def _inputs(self) -> dict[str, "ds.Dataset | pa.Table"]:
         """Further tables that `wanted` reads."""
         return {}
 

@@ -91,6 +91,7 @@ def annotate(
         schemas.ANNOTATIONS,
         documents.take(owners_of(counts.person_count)),
         named,
+        loaded.actions,
         pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
         person=person,
         confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),

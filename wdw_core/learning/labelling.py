@@ -9,6 +9,8 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.roster import Roster
 from wdw_core.ingest.checks import check_has_model
 from wdw_core.ingest.copies import find_copies
+from wdw_core.ingest.texts import descriptions_of
+from wdw_core.learning.actions import action_columns, verb_names
 from wdw_core.learning.doubts import find_doubts
 from wdw_core.learning.naming import Naming, former_ids
 from wdw_core.learning.shard_writer import ShardWriter
@@ -18,6 +20,7 @@ from wdw_core.learning.stored_model import StoredModel
 from wdw_core.learning.unnamed_faces import classifier_of, recognize_and_group
 from wdw_core.model.centres import Clustering
 from wdw_core.model.em import Inference, Learning, restrict
+from wdw_core.model.global_model import GlobalModel
 from wdw_core.model.options import LearningOptions
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
@@ -58,7 +61,10 @@ class Labelling:
             for key_range in self.key_ranges
         ]
         shards = [pool.submit(attrgetter("shard"), loaded) for loaded in self.loaded]
-        self.learning = Learning(pool, options.build(), restrict(pool, shards, options)) if options else None
+        self.learning: Learning | None = None
+        if options:
+            described = pool.submit(descriptions_of, workspace)
+            self.learning = Learning(pool, options.build(), restrict(pool, shards, options), described)
         self.inference = self.learning or self._apply(shards)
 
     def write(self) -> tuple[Result, dict[str, Any]]:
@@ -74,8 +80,10 @@ class Labelling:
         posteriors = inference.posteriors
         found = list(map(partial(submit, inference.method.calibrated), inference.shards, posteriors))
         naming = Naming(self.pool, self.loaded, found, self._former_ids(), inference.space)
-        # Poses are most of a shard, and are no longer needed.
-        self.loaded = [submit(_without_poses, loaded) for loaded in self.loaded]
+        classes = [submit(_verb_classes, loaded) for loaded in self.loaded]
+        classes += [submit(self.applied.uncorrected.pairs.distinct, "verb_class")] if self.applied else []
+        verbs = submit(verb_names, classes)
+        self.loaded = [submit(_with_actions, loaded, inference.global_model, verbs) for loaded in self.loaded]
         inference.shards = [submit(Shard.without_poses, shard) for shard in inference.shards]
         if self.applied:
             names = naming.stored_names(model)
@@ -145,8 +153,14 @@ class Labelling:
         }
 
 
-def _without_poses(loaded: LoadedShard) -> LoadedShard:
-    return replace(loaded, shard=loaded.shard.without_poses())
+def _verb_classes(loaded: LoadedShard) -> list[str]:
+    return loaded.pairs["verb_class"].unique().drop_null().to_pylist()
+
+
+def _with_actions(loaded: LoadedShard, model: GlobalModel, verbs: dict[int, str]) -> LoadedShard:
+    """Also drops the poses and vectors, which are most of a shard and are no longer needed."""
+    actions = action_columns(loaded.shard, model, verbs, held_out=True)
+    return replace(loaded, shard=loaded.shard.without_poses(), actions=actions)
 
 
 def _write_centres(model: StoredModel, cue: str, number: int, clustering: Clustering) -> None:

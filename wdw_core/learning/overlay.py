@@ -82,6 +82,10 @@ class Overlay:
             if said := decision.verb_correction:
                 verb_class = class_of(said.verb, self._verb_classes)
                 row.update(verb=said.verb, verb_class=verb_class, labelled_by="correction")
+            if decision.is_erased or decision.action_correction:
+                said = decision.action_correction
+                action = class_of(said.verb, self._verb_classes) if said else None
+                row.update(action=action, action_confidence=1.0 if action else None)
         unplaced = [row for row in people if row["mention"]]
         for pair in pairs:
             bearer = next((row for row in unplaced if row["mention"] == pair["mention"]), None)

@@ -20,7 +20,7 @@ from wdw_core.workspace.tables import RESULT_ROW_GROUP, write_table
 _COUNTS = """
 SELECT count(*) AS people, count(name) AS named, count(verb) AS with_verb, count(DISTINCT name_id) AS names,
        count(*) FILTER (labelled_by = 'recognition') AS recognized, count(DISTINCT face_group) AS face_groups,
-       count(doubt) AS doubted
+       count(doubt) AS doubted, count(action) AS with_action
 FROM annotations
 """
 _NAMESAKES = "SELECT name FROM annotations GROUP BY name HAVING min(name_id) <> max(name_id) ORDER BY name"

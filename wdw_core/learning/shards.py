@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.ingest.copies import copies_table
 from wdw_core.keys import number_of
+from wdw_core.learning.actions import phrase_texts, read_vectors, with_phrases
 from wdw_core.learning.constraints import Constraints, constraints_of, link_numbers
 from wdw_core.learning.file_tags import file_tags
 from wdw_core.learning.stock_photos import is_stock_use
@@ -51,6 +52,8 @@ class LoadedShard(ArrayRecord):
     """The links that the files' face regions make."""
     always_forbidden: Ints
     """The links that tombstones and face regions forbid. No undo lifts these."""
+    actions: pa.Table | None = None
+    """Each person's `action` and `action_confidence`, once the model has judged them."""
 
 
 def plan_shards(workspace: Workspace) -> list[KeyRange]:
@@ -84,6 +87,9 @@ def load_shard(
 
     pair_lists = pc.coalesce(documents["pairs"].cast(readings["pairs"].type), readings["pairs"])
     pairs, pair_count = unnested(pair_lists).rename_columns({"name": "mention"}), lengths(pair_lists)
+    classes = verb_classes(workspace.verb_classes)
+    if workspace.settings.actions:
+        pairs = pairs.append_column("text", phrase_texts(pair_lists, classes))
     photo_ids, mentions = documents["photo_id"].to_pylist(), pairs["mention"].to_pylist()
     tags = file_tags(documents["tags"], photos, persons.box, person_count, mentions, pair_count)
     pairs = table_of(pairs.schema, pairs, mention=pa.array(tags.mentions, pa.string()))
@@ -91,7 +97,6 @@ def load_shard(
     pairs, mentions = pairs.drop_columns("captioned"), pairs["mention"].to_pylist()
     constraints = constraints_of(decisions, photo_ids, persons.box, person_count, mentions, pair_count)
     pairs, pair_count = _with_added(pairs, pair_count, constraints.added)
-    classes = verb_classes(workspace.verb_classes)
     verb_class = mapped(
         pc.coalesce(pairs["sense"], pairs["verb"]), lambda verb: class_of(verb, classes), pa.string()
     )
@@ -120,6 +125,9 @@ def load_shard(
         number([*constraints.pinned, *kept.pinned]),
         np.unique(number([*constraints.forbidden, *constraints.forgotten, *kept.forbidden])),
     )
+    if workspace.settings.actions:
+        vectors = read_vectors(workspace, key_range, documents["photo_id"], persons, person_count)
+        shard = with_phrases(workspace, shard.with_vectors(*vectors), pairs["text"])
     pairs = pairs.append_column("verb_class", verb_class).append_column("key", keys)
     pairs = pairs.append_column("chosen_id", pa.array(chosen_ids, pa.string()))
     always_forbidden = number([*constraints.forgotten, *uncorrected.forbidden])

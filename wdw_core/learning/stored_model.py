@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from wdw_core.atomic import replacing
 from wdw_core.model.arrays import Floats
 from wdw_core.model.centres import Centres
+from wdw_core.model.descriptions import Descriptions
 from wdw_core.model.face_groups import FaceGroups
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.global_model import GlobalModel
@@ -36,9 +37,15 @@ class StoredModel:
     folder: Path
 
     def write_shared(self, space: FaceSpace, prior: Floats, global_model: GlobalModel) -> None:
-        parts = {"space": space, "known": global_model.known, "verbs": global_model.verbs}
+        parts = {
+            "space": space,
+            "known": global_model.known,
+            "verbs": global_model.verbs,
+            "described": global_model.described,
+        }
         fitted = {name: vars(part) for name, part in parts.items() if part}
         arrays = {f"{name}.{key}": value for name, part in fitted.items() for key, value in part.items()}
+        arrays.pop("verbs.described", None)  # It is stored once, as a part of its own.
         with replacing(self.folder / "shared.npz") as draft, draft.open("wb") as file:
             np.savez(file, prior=prior, **arrays)
 
@@ -50,7 +57,9 @@ class StoredModel:
 
     def global_model(self) -> GlobalModel:
         known, verbs = self._arrays("known."), self._arrays("verbs.")
-        return GlobalModel(Centres(**known) if known else None, VerbModel(**verbs) if verbs else None)
+        described = Descriptions(**arrays) if (arrays := self._arrays("described.")) else None
+        learned = VerbModel(**verbs, described=described) if verbs else None
+        return GlobalModel(Centres(**known) if known else None, learned, described)
 
     def write_centres(self, cue: str, number: int, centres: Centres) -> None:
         write_table(_centres_table(centres), self.folder / f"{cue}-centres.parquet" / f"{number:05}.parquet")

@@ -103,10 +103,11 @@ class Inference:
 class Learning(Inference):
     """Runs EM. It always starts afresh, so that the answer depends on the corpus and not on its history."""
 
-    def __init__(self, pool: Pool, method: Method, shards: list[Handle]) -> None:
-        """Makes the first centres: the paper's step 1."""
+    def __init__(self, pool: Pool, method: Method, shards: list[Handle], described: Handle = None) -> None:
+        """Makes the first centres: the paper's step 1. With --actions, `described` has the `Descriptions`."""
         space = pool.submit(fit_face_space, [pool.submit(one_face_a_name, shard) for shard in shards])
         super().__init__(pool, method, shards, space, method.initial_prior)
+        self._described, self.global_model = described, pool.submit(GlobalModel, None, None, described)
         self.history: list[Iteration] = []
         for cue in method.cues:
             self._update_centres(cue, [pool.submit(method.initial_weights, cue, shard) for shard in shards])
@@ -154,8 +155,8 @@ class Learning(Inference):
         submit = self.pool.submit
         known = [submit(best_known, clustering) for clustering in self.clusterings.get("face", [])]
         pairs = zip(self.shards, self.posteriors, strict=True) if self.method.fits_verb_model else ()
-        examples = [submit(examples_of, *pair) for pair in pairs]
-        self.use_global_model(submit(GlobalModel.fit, known, examples))
+        examples = [submit(examples_of, *pair, self._described) for pair in pairs]
+        self.use_global_model(submit(GlobalModel.fit, known, examples, self._described))
 
 
 def regroup(pool: Pool, by_shard: list[Handle]) -> list[Handle]:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from wdw_core.model.centres import Centres
+from wdw_core.model.descriptions import Descriptions
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.lookalikes import heaviest, lookalike_evidence
 from wdw_core.model.method import Arrays
@@ -13,21 +14,31 @@ from wdw_core.model.poses import PoseExamples, VerbModel, fit_verbs
 from wdw_core.model.shard import Shard
 from wdw_core.pool import ArrayRecord
 
+# With --actions: the weight of the verbs' evidence, and the log-odds for a unit of cosine with a phrase.
+_SEEN_VERB_WEIGHT, _PHRASE_WEIGHT = 1.5, 10
+
 
 @dataclass(frozen=True)
 class GlobalModel(ArrayRecord):
     known: Centres | None = None
     """The faces of the people with the most photos."""
     verbs: VerbModel | None = None
+    described: Descriptions | None = None
 
     @classmethod
-    def fit(cls, known: list[Centres], examples: list[PoseExamples]) -> Self:
+    def fit(cls, known: list[Centres], examples: list[PoseExamples], described: Descriptions | None) -> Self:
         """Takes each partition's best-known people and each shard's poses. An unused cue has no parts."""
-        return cls(heaviest(known) if known else None, fit_verbs(examples) if examples else None)
+        return cls(
+            heaviest(known) if known else None,
+            fit_verbs(examples, described) if examples else None,
+            described,
+        )
 
     def scores(self, shard: Shard, space: FaceSpace) -> Arrays:
         """Returns log-odds for the E-step, each (links,)."""
         scores = {"pose": self.verbs.evidence(shard)} if self.verbs else {}
+        if self.verbs and shard.phrase_fit is not None:
+            scores["pose"] = _SEEN_VERB_WEIGHT * scores["pose"] + _PHRASE_WEIGHT * shard.phrase_fit
         if self.known:
             scores |= lookalike_evidence(shard, self.known, space)
         return {name: values.astype(np.float32) for name, values in scores.items()}

@@ -1,5 +1,6 @@
 """The default method's pose cue: kernel ridge regression from poses to verbs, on a bounded sample.
 
+With --actions, what SigLIP sees is among the features.
 Its labels are EM's own marginals. A picture is judged by a fit that left its fold out.
 """
 
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wdw_core.model.action_features import action_feature_scales, action_features
 from wdw_core.model.arrays import (
     Bools,
     Columns,
@@ -18,8 +20,8 @@ from wdw_core.model.arrays import (
     sampled_rows,
     scrambled,
 )
+from wdw_core.model.descriptions import Descriptions
 from wdw_core.model.method import Posterior
-from wdw_core.model.pose_features import feature_scales, pose_features
 from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.pool import ArrayRecord
 
@@ -32,6 +34,7 @@ _LEAST_SEPARATION = 0.5
 """A verb shows in poses if its people stand this many standard deviations from the rest, beyond chance."""
 _UNSEEN = 1.0  # An action may be hidden, or caught at a moment that does not show it.
 _SHARPENING = 2.5  # Ridge regression understates what it knows.
+_LEAST_LIFT = 1.4
 _BLOCK = 2048
 
 
@@ -56,6 +59,12 @@ class VerbModel(ArrayRecord):
     exemplars: Floats
     coefficients: Floats
     """(folds + 1, exemplars, verbs): without each fold, and last with all."""
+    described: Descriptions | None = None
+
+    @property
+    def least_chance(self) -> Floats:
+        """(verbs,): a prediction below this says no more than that the verb is common in the crawl."""
+        return _LEAST_LIFT * self.rate
 
     def predict(self, shard: Shard, persons: Ints, held_out: bool) -> Floats:
         """(persons, verbs): about the probability that a caption gives each person each verb."""
@@ -65,14 +74,15 @@ class VerbModel(ArrayRecord):
         for fold in np.unique(folds) if len(self.verbs) else ():
             rows = np.flatnonzero(folds == fold)
             for block in np.array_split(rows, len(rows) // _BLOCK + 1):
-                kernel = _kernel(pose_features(shard, persons[block]) * self.scale, self.exemplars)
+                features = action_features(shard, persons[block], self.described)
+                kernel = _kernel(features * self.scale, self.exemplars)
                 predicted[block] = self.rate + kernel @ self.coefficients[fold]
         return predicted.clip(0, 1)
 
     def evidence(self, shard: Shard) -> Floats:
-        """(links,): log-likelihood ratios. Zero with no skeleton, or no verb that shows in poses."""
+        """(links,): log-likelihood ratios. Zero with no features, or no verb that shows in poses."""
         person, verb = shard.links.person, shard.pairs.verb[shard.links.pair]
-        links = np.flatnonzero(np.isin(verb, self.verbs) & shard.persons.has_skeleton[person])
+        links = np.flatnonzero(np.isin(verb, self.verbs) & shard.persons.shows_action[person])
         persons, row = np.unique(person[links], return_inverse=True)
         column = np.searchsorted(self.verbs, verb[links])
         ratio = self.predict(shard, persons, held_out=True)[row, column] / self.rate[column]
@@ -81,10 +91,10 @@ class VerbModel(ArrayRecord):
         return evidence
 
 
-def examples_of(shard: Shard, posterior: Posterior) -> PoseExamples:
+def examples_of(shard: Shard, posterior: Posterior, described: Descriptions | None = None) -> PoseExamples:
     documents, links, marginals = shard.documents, shard.links, posterior.assignments.marginals
     document, verb = owners_of(documents.person_count), shard.pairs.verb[links.pair]
-    persons = np.unique(links.person[(verb != NO_VERB) & shard.persons.has_skeleton[links.person]])
+    persons = np.unique(links.person[(verb != NO_VERB) & shard.persons.shows_action[links.person]])
     # The copies of a picture give their persons the same keys, so only one is kept.
     keys = documents.copy_group[document[persons]] ^ ranks_of(documents.person_count)[persons]
     rows = sampled_rows(keys)
@@ -93,21 +103,21 @@ def examples_of(shard: Shard, posterior: Posterior) -> PoseExamples:
         label = labels[links.person[link]]
         label[int(verb[link])] = label.get(verb[link], 0) + marginals[link]
     folds = _folds(documents.copy_group[document[persons[rows]]])
-    features = pose_features(shard, persons[rows]).astype(np.float16)
+    features = action_features(shard, persons[rows], described).astype(np.float16)
     return PoseExamples(keys[rows], folds, features, np.array([*labels.values()], object))
 
 
-def fit_verbs(parts: list[PoseExamples]) -> VerbModel:
+def fit_verbs(parts: list[PoseExamples], described: Descriptions | None = None) -> VerbModel:
     examples = PoseExamples.concatenate(parts)
     examples = examples.take(sampled_rows(examples.key))
     folds, features = examples.fold, examples.features.astype(np.float32)
     verbs, targets = _targets(examples.labels)
     if not len(verbs):
-        return VerbModel(verbs, *np.zeros((4, 0)))
+        return VerbModel(verbs, np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0))
 
     from scipy import linalg  # slow to import
 
-    scale = feature_scales(features)
+    scale = action_feature_scales(features, described)
     scale /= np.sqrt(_KERNEL_WIDTH * 2 * (features * scale).var(axis=0).sum() + 1e-6)
     exemplars, rate = features * scale, targets.mean(axis=0)
     kernel = _kernel(exemplars, exemplars)
@@ -123,7 +133,7 @@ def fit_verbs(parts: list[PoseExamples]) -> VerbModel:
         held_out[out] = kernel[out] @ coefficients[fold]
     shown = _shows(held_out, targets)
     kept = exemplars if shown.any() else exemplars[:0]
-    return VerbModel(verbs[shown], rate[shown], scale, kept, coefficients[:, : len(kept), shown])
+    return VerbModel(verbs[shown], rate[shown], scale, kept, coefficients[:, : len(kept), shown], described)
 
 
 def _targets(labels: Floats) -> tuple[Ints, Floats]:

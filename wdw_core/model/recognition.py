@@ -22,7 +22,6 @@ _WELL_KNOWN_PHOTOS = 3.5
 _CENTRES_COMPARED = 8
 # The chance that a caption gives the verb. Captions often give none, so the action is far likelier.
 _LEAST_CHANCE_OF_VERB = 0.25
-_LEAST_LIFT = 1.4
 
 
 class FaceClassifier:
@@ -98,10 +97,10 @@ class FaceClassifier:
 def recognize_verbs(shard: Shard, model: VerbModel) -> Ints:
     """Each person's verb, or NO_VERB."""
     verbs = np.full(len(shard.persons.box), NO_VERB, np.int64)
-    persons = np.flatnonzero(shard.persons.has_skeleton)
+    persons = np.flatnonzero(shard.persons.shows_action)
     if len(model.verbs) and len(persons):
         chances = model.predict(shard, persons, held_out=False)
-        chances[chances < np.maximum(_LEAST_CHANCE_OF_VERB, _LEAST_LIFT * model.rate)] = 0
+        chances[chances < np.maximum(_LEAST_CHANCE_OF_VERB, model.least_chance)] = 0
         verbs[persons] = np.where(chances.any(axis=1), model.verbs[chances.argmax(axis=1)], NO_VERB)
     return verbs
 

@@ -1,6 +1,6 @@
 """A shard is a share of the corpus as arrays. A link joins a person and a pair of one document."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, starts_of
 from wdw_core.pool import ArrayRecord
 from wdw_core.text.spellings import WORD_BITS
+from wdw_core.vision.sizes import VECTOR_STEP
 
 NO_VERB = 0
 CENTRE = 1000
@@ -16,8 +17,17 @@ _MOST_COMPANIONS = 3
 _CLEAR_SHARPNESS = -1.85
 
 
+@dataclass(frozen=True, kw_only=True)
+class _WithVectors(ArrayRecord):
+    vector: Ints = field(default_factory=lambda: np.zeros((0, 0), np.int8))
+    """(rows, d): SigLIP's vectors as bytes, all zeros where unknown. Without --actions, d is 0."""
+
+    def vectors(self, rows: Ints) -> Floats:
+        return self.vector[rows] * np.float32(VECTOR_STEP)
+
+
 @dataclass(frozen=True)
-class Documents(ArrayRecord):
+class Documents(_WithVectors):
     key: Ints
     copy_group: Ints
     copies: Ints
@@ -29,7 +39,7 @@ class Documents(ArrayRecord):
 
 
 @dataclass(frozen=True)
-class Persons(ArrayRecord):
+class Persons(_WithVectors):
     """In document order, and from the left within each. An unknown descriptor is all zeros."""
 
     box: Floats
@@ -65,6 +75,15 @@ class Persons(ArrayRecord):
     def has_skeleton(self) -> Bools:
         return np.asarray(self.skeleton[:, :, 2].any(axis=1))
 
+    @cached_property
+    def has_vector(self) -> Bools:
+        return np.asarray(self.vector.any(axis=1))
+
+    @property
+    def shows_action(self) -> Bools:
+        """Whether a person has what verbs are learned from."""
+        return self.has_vector if self.vector.shape[1] else self.has_skeleton
+
 
 @dataclass(frozen=True)
 class Pairs(ArrayRecord):
@@ -98,6 +117,8 @@ class Shard(ArrayRecord):
     """The links that corrections have confirmed."""
     forbidden: Ints
     """The links that corrections or restrictions have ruled out."""
+    phrase_fit: Floats | None = None
+    """(links,): with --actions, how much better the pair's phrase fits this person than the others."""
 
     @cached_property
     def links(self) -> Links:
@@ -107,9 +128,14 @@ class Shard(ArrayRecord):
         columns = document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column
         return Links(*(numbers.astype(np.int32) for numbers in columns))
 
+    def with_vectors(self, of_photos: Ints, of_persons: Ints) -> "Shard":
+        documents = replace(self.documents, vector=of_photos)
+        return replace(self, documents=documents, persons=replace(self.persons, vector=of_persons))
+
     def without_poses(self) -> "Shard":
         empty = np.zeros((len(self.persons.box), 0))
-        return replace(self, persons=replace(self.persons, skeleton=empty, pose=empty))
+        bare = replace(self, persons=replace(self.persons, skeleton=empty, pose=empty))
+        return bare.with_vectors(empty[:0], empty)
 
     def restricted(self, names: Ints, verbs: Ints, subset: str) -> "Shard":
         """Keeps only these names and verbs. The subset "multiple" drops a lone person with a lone pair."""

@@ -46,7 +46,8 @@ def evaluate(
     matches = match_people(truth, annotations, pairs, only_multiple)
     # Each is a column of the truth, and the column of the annotations that must agree with it.
     name = ("identity", "name") if pairs is None else ("mention", "mention")
-    verb = ("action", "verb") if pairs is None else ("verb", "verb")
+    seen = "action" if "action" in annotations.column_names else "verb"  # Format 1 had no actions.
+    verb = ("action", seen) if pairs is None else ("verb", "verb")
     judged = [match for match in matches if pairs is not None or match.true.get("identity")]
     named = [match for match in judged if match.given.get("name")]
     if pairs is not None:  # A recognised face has no mention, so any name on it would count as right.
@@ -63,7 +64,7 @@ def evaluate(
     if any(verb[0] in match.true for match in matches):
         figures |= {
             "verb_accuracy": _share(judged, has_verb),
-            "verb_precision": _share([match for match in judged if match.given.get("verb")], has_verb),
+            "verb_precision": _share([match for match in judged if match.given.get(verb[1])], has_verb),
             "verb_recall": _share([match for match in judged if match.true.get(verb[0])], has_verb),
             "name_and_verb_accuracy": _share(judged, lambda match: has_name(match) and has_verb(match)),
         }

@@ -8,8 +8,9 @@ import pyarrow as pa
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import photo_id_of
-from wdw_core.ingest.stages import vision_for
+from wdw_core.ingest.stages import image_tower_for, vision_for
 from wdw_core.keys import key_of
+from wdw_core.learning.actions import action_columns
 from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.shards import person_arrays
 from wdw_core.learning.stored_model import StoredModel
@@ -28,6 +29,7 @@ from wdw_core.workspace.layout import Settings, Workspace
 from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.rows import Row, photo_row
 from wdw_core.workspace.sql import connect
+from wdw_core.workspace.vectors import to_bytes
 
 _LEAST_CHANCE = 0.62
 _COMMONEST_SPELLING = """
@@ -48,7 +50,7 @@ class Recognizer:
             raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
         self._names = CorrectedNames(decisions, model)
         self._faces = model.face_classifier(self._names.merged, _LEAST_CHANCE, for_many=False)
-        self._verb_model = model.global_model().verbs
+        self._model = model.global_model()
         # The paper's methods recognise by their own centres.
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
         self._centres = {cue.name: model.centres(cue.name) for cue in cues}
@@ -58,12 +60,19 @@ class Recognizer:
 
     def recognize(self, data: bytes | TurnedPhoto) -> list[Row]:
         """A row of annotations for each person, with their `skeleton` in pixels and the photo's `turn`."""
-        return self.label(photo_id_of(as_turned(data)), vision_for(self.settings).look(data))
+        photo, seen, vectors = as_turned(data), vision_for(self.settings).look(data), None
+        if self.settings.actions and seen.persons:
+            boxes = [person.box for person in seen.persons]
+            vectors = image_tower_for(self.settings).see(photo._replace(turn=seen.turn), boxes)
+        return self.label(photo_id_of(photo), seen, vectors)
 
-    def label(self, photo_id: str, seen: SeenPhoto) -> list[Row]:
+    def label(self, photo_id: str, seen: SeenPhoto, vectors: Floats | None = None) -> list[Row]:
+        """`vectors` are SigLIP's, of the photo and its persons. A model with --actions needs them."""
         if not seen.persons:
             return []
         shard, rows = _shard_of(seen, str(self.settings.faces)), []
+        if vectors is not None:
+            shard = shard.with_vectors(*np.split(to_bytes(vectors), [1]))
         found, confidence = self._faces.recognize(shard.persons.face, np.zeros(len(seen.persons), int))
         labels = [(name, name_id) if name else None for name, name_id in found]
         if "face" in self._centres:
@@ -80,13 +89,17 @@ class Recognizer:
             "turn": seen.turn,
         }
         verbs = self._verbs_of(shard)
+        classes = {key: verb_class for key, (_, verb_class) in self._verbs.items()}
+        actions = action_columns(shard, self._model, classes, held_out=False).to_pylist()
         for rank, person in enumerate(seen.persons):
             row = dict.fromkeys(schemas.ANNOTATIONS.names) | ids | {"person": rank, "labelled_by": "model"}
             name, name_id = labels[rank] or (None, None)
             row |= {"name": name, "name_id": name_id, "outside_id": self._names.outside_id(name_id)}
             row["verb"], row["verb_class"] = self._verbs.get(verbs[rank], (None, None))
             row["x0"], row["y0"], row["x1"], row["y1"] = person.box
-            rows.append(row | {"confidence": float(confidence[rank]), "skeleton": person.skeleton})
+            rows.append(
+                row | actions[rank] | {"confidence": float(confidence[rank]), "skeleton": person.skeleton}
+            )
         return rows
 
     def _people_of(self, keys: Ints, faces: Floats) -> list[Identity | None]:
@@ -101,8 +114,8 @@ class Recognizer:
         return [(name, name_id) if name else None for name, name_id in labels]
 
     def _verbs_of(self, shard: Shard) -> list[int]:
-        if self._verb_model:
-            return recognize_verbs(shard, self._verb_model).tolist()
+        if self._model.verbs:
+            return recognize_verbs(shard, self._model.verbs).tolist()
         if "pose" in self._centres:
             poses = describe_poses(shard.persons.skeleton)
             keys = nearest_classes(poses, self._centres["pose"], Poses.null_distance)

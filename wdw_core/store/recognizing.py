@@ -44,7 +44,7 @@ def recognize_each(
 
     The networks release the GIL, so threads are enough.
     """
-    workers = workers or default_threads()
+    workers = workers or default_threads(recognizer.settings.actions)
     waiting: deque[Future[list[Row] | Skip]] = deque()
     with ThreadPoolExecutor(workers) as threads:
         for source in [locate(source) for source in sources]:

@@ -36,18 +36,22 @@ def class_of(verb: str | None, classes: dict[str, str]) -> str | None:
     return classes.get(verb.lower(), verb.lower()) if verb else None
 
 
-def _read_classes(path: Path) -> dict[str, str]:
+def list_entries(path: Path) -> list[tuple[int, str]]:
+    """The lines of a word list with their numbers, in lower case and without comments."""
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeDecodeError) as error:
         raise WdwError(f"{path} cannot be read as UTF-8 text: {error}") from error
+    entries = (" ".join(line.partition("#")[0].lower().split()) for line in lines)
+    return [(number, entry) for number, entry in enumerate(entries, start=1) if entry]
+
+
+def _read_classes(path: Path) -> dict[str, str]:
     classes: dict[str, str] = {}
-    for number, line in enumerate(lines, start=1):
-        if not (entry := " ".join(line.partition("#")[0].lower().split())):
-            continue
+    for number, entry in list_entries(path):
         name, colon, members = (part.strip() for part in entry.partition(":"))
         if not name or not colon or ":" in members or "," in name:
-            raise WdwError(f"{path}, line {number}: expected 'class: verb, verb, ...', found {line!r}")
+            raise WdwError(f"{path}, line {number}: expected 'class: verb, verb, ...', found {entry!r}")
         for verb in filter(None, map(str.strip, [name, *members.split(",")])):
             if classes.setdefault(verb, name) != name:
                 raise WdwError(f"{path}, line {number}: {verb!r} is already in the class {classes[verb]!r}")

@@ -8,3 +8,5 @@ CLEAR_SCORE = {"sface": 0.88, "dlib": 0.7, "sift": 0.7}
 """The detector's score that nearly all clear faces reach. Backs of heads and hands stay below it."""
 VECTOR_SIZE = 768
 """Of SigLIP's embeddings."""
+VECTOR_STEP = 1 / 192
+"""What one unit stands for when they are stored as bytes. Their largest components are about 0.5."""

@@ -119,6 +119,11 @@ class Workspace:
     def vectors(self) -> Parts:
         return Parts(self.root / "stages" / f"vectors-{VECTORS_VERSION}", schemas.VECTORS)
 
+    @property
+    def texts(self) -> Parts:
+        """SigLIP's vectors of descriptions and phrases. No text has a name in it."""
+        return Parts(self.root / "stages" / f"texts-{VECTORS_VERSION}", schemas.TEXTS)
+
     def vectors_by_version(self) -> dict[str, Parts]:
         return self._versions("vectors", schemas.VECTORS)
 
@@ -195,4 +200,9 @@ class Workspace:
     @property
     def verb_classes(self) -> Path | None:
         path = self.root / "verb-classes.txt"
+        return path if path.exists() else None
+
+    @property
+    def own_actions(self) -> Path | None:
+        path = self.root / "actions.txt"
         return path if path.exists() else None

@@ -31,6 +31,7 @@ class Summary:
     face_groups: int = 0
     doubted: int = 0
     """The faces that look like somebody else than their caption says."""
+    with_action: int = 0
     without_vectors: int = 0
     """With --actions, the photos that were looked at once, but could not be read for their vectors."""
 

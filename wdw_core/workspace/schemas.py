@@ -47,6 +47,7 @@ PARSED_PAIRS = pa.list_(pa.struct([*_texts("name", "verb"), *_CUES, *_texts("phr
 _EMBEDDING = ("vector", pa.binary(VECTOR_SIZE))
 VECTORS = pa.schema([*_texts("photo_id"), _EMBEDDING, ("persons", pa.list_(pa.struct([*_BOX, _EMBEDDING])))])
 """SigLIP's embeddings of a photo and its persons. `workspace/vectors.py` reads them."""
+TEXTS = pa.schema([*_texts("text_id"), ("vector", _VECTOR)])
 READINGS = pa.schema(
     [*_texts("reading_id"), ("pairs", PARSED_PAIRS), *_CREDITS, *_texts("problem", "language")]
 )
@@ -74,7 +75,8 @@ MENTIONS = pa.schema([("key", pa.int64()), *_texts("mention", "mention_id", "nam
 _DOCUMENT = [*_IDS, *_texts("copy_group"), *_ORIGIN, *_DETAILS, *_texts("language")]
 _LABEL = _texts("mention", "name", "verb", "name_id", "verb_class")
 _EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by", "face_group", "outside_id", "doubt")]
-ANNOTATIONS = pa.schema([*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE])
+_SEEN = [*_texts("action"), ("action_confidence", _FLOAT)]
+ANNOTATIONS = pa.schema([*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE, *_SEEN])
 NAMES = pa.schema(_texts("name"))
 PAIRS = pa.schema(
     [*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, ("person", _INT), *_texts("phrase")]

@@ -17,14 +17,11 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from wdw_core.vision.persons import Box
-from wdw_core.vision.sizes import VECTOR_SIZE
+from wdw_core.vision.sizes import VECTOR_SIZE, VECTOR_STEP
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import Column, numbers
 from wdw_core.workspace.rows import BOX, Row, box_of, overlapping
 from wdw_core.workspace.tables import Parts
-
-STEP = np.float32(1 / 192)
-"""What one unit of a byte stands for. The largest components of real vectors are about 0.5."""
 
 
 def vectors_row(vectors: NDArray[np.float32], boxes: Sequence[Box]) -> Row:
@@ -45,11 +42,11 @@ def aligned(row: Row, boxes: Sequence[Box]) -> Row:
 
 
 def to_bytes(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
-    return np.rint(vectors / STEP).clip(-127, 127).astype(np.int8)
+    return np.rint(vectors / VECTOR_STEP).clip(-127, 127).astype(np.int8)
 
 
 def byte_matrix(vectors: Column) -> NDArray[np.int8]:
-    """A column of vectors as (rows, 768), in units of STEP. A null becomes zeros."""
+    """A column of vectors as (rows, 768), in units of VECTOR_STEP. A null becomes zeros."""
     if vectors.null_count:
         vectors = vectors.fill_null(bytes(VECTOR_SIZE))
     if isinstance(vectors, pa.ChunkedArray):
@@ -83,7 +80,7 @@ def _scan(part: Path, query: NDArray[np.float32]) -> list[tuple[pa.RecordBatch, 
 def _scored(rows: pa.RecordBatch, query: NDArray[np.float32]) -> tuple[pa.RecordBatch, pa.RecordBatch]:
     def products(column: pa.Array) -> pa.Array:
         # With `@`, BLAS would start threads of its own, which triples the work.
-        values = np.vecdot(byte_matrix(column).astype(np.float32), (query * STEP).astype(np.float32))
+        values = np.vecdot(byte_matrix(column).astype(np.float32), (query * VECTOR_STEP).astype(np.float32))
         return pa.array(values, mask=numbers(column.is_null()))
 
     persons, owners = pc.list_flatten(rows["persons"]), pc.list_parent_indices(rows["persons"])

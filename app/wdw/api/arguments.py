@@ -43,6 +43,7 @@ class Filters(TypedDict, total=False):
     credit: Words | None
     rights: Words | None
     source: Words | None
+    action: Words | None
 
 
 class LearningKeywords(TypedDict, total=False):

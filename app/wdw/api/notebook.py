@@ -11,7 +11,7 @@ import pyarrow as pa
 from wdw_core.text.safe import one_line
 
 _MOST_ROWS, _LONGEST_CELL = 20, 120
-_FIRST_COLUMNS = ("file_name", "person", "name", "verb", "confidence", "labelled_by", "caption")
+_FIRST_COLUMNS = ("file_name", "person", "name", "verb", "action", "confidence", "labelled_by", "caption")
 
 
 def show_tables_as_html() -> None:

@@ -193,6 +193,7 @@ class OpenWorkspace:
         *,
         name: str | None = None,
         verb: str | None = None,
+        action: str | None = None,
         nobody: bool = False,
         confirm: bool = False,
         not_this_person: bool = False,
@@ -208,7 +209,7 @@ class OpenWorkspace:
 
         if (file_name is None) == (csv is None):
             raise WdwError("Give a row, a file name with a person, or a csv file.")
-        request = Request("", 0, name, nobody, confirm, not_this_person, verb)
+        request = Request("", 0, name, nobody, confirm, not_this_person, verb, action=action)
         if csv is not None:
             if person is not None or request != Request("", 0):
                 raise WdwError("A csv file holds its own corrections. Give no other with it.")

@@ -15,6 +15,7 @@ _WORDS = {
     "nobody": "is nobody",
     "not_name": "is not {name}",
     "verb": "does: {verb}",
+    "action": "is seen to do: {verb}",
     "merge": "{name} is {into}",
     "split": "{name} is not {into}",
     "undo": "undoes {undoes}",
@@ -29,13 +30,14 @@ _WORDS = {
 @click.option("--confirm", is_flag=True, help="The present name is right.")
 @click.option("--not-this-person", is_flag=True, help="The present name is wrong; the model may try another.")
 @click.option("--verb", help="What they do; '' for nothing.")
+@click.option("--action", help="What they are seen doing; '' for nothing plain.")
 @click.option("--csv", type=EXISTING, help="Many corrections from a file.")
 @click.option("--undo", metavar="ID", help="Take back a correction, or with 'last' the last.")
 @click.option("--history", is_flag=True, help="List the corrections.")
 @author_option
 @workspace_option
 def correct(workspace: Path, undo: str | None, history: bool, **request: Any) -> None:
-    """Correct a name or a verb. It shows at once, and binds the next learning."""
+    """Correct a name, a verb or an action. It shows at once, and binds the next learning."""
     file_name, person = request["file_name"], request["person"]
     jobs = sum(map(bool, (file_name, request["csv"], undo, history)))
     if jobs != 1 or (file_name is None) != (person is None):

@@ -57,10 +57,11 @@ def show_summary(summary: "Summary", workspace: Path) -> None:
         lines["Unnamed"] = (
             f"{plural(summary.face_groups, 'person', 'people')} in several pictures; `wdw serve` lists them"
         )
+    lines["Actions"] = f"{summary.with_action:,} seen"
     if not summary.settings.get("actions"):
-        lines["Actions"] = f"from poses alone. {ACTIONS_OFFER}"
+        lines["Actions"] += f", from poses alone. {ACTIONS_OFFER}"
     elif summary.without_vectors:
-        lines["Actions"] = f"{plural(summary.without_vectors, 'photo')} could not be read; a run tries again"
+        lines["Actions"] += f"; {plural(summary.without_vectors, 'photo')} could not be read for them"
     if unread := summary.skipped.get(Reason.UNREAD_VALUE):
         lines["Unread"] = f"{unread:,} dates or other details; `wdw status` shows why"
     if waiting := summary.skipped.get(Reason.MISSING_MODEL):

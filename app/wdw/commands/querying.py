@@ -24,6 +24,7 @@ _LIMIT = click.IntRange(1, 2**62)
 _FILTERS = {
     "name": ("--name", "NAME", "The person, by any words of their name."),
     "verb": ("--verb", "VERB", "What they do, in any tense; its synonyms count."),
+    "action": ("--action", "VERB", "What they are seen doing, whatever the caption says."),
     "caption": ("--caption", "TEXT", "Words that the caption has. Also finds photos with no face."),
     "looks": ("--looks", "TEXT", "How the photo looks, in any language, after `wdw run --actions`."),
     "pictured_with": ("--with", "NAME", "Somebody else whose face is in the photo."),
@@ -94,12 +95,14 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
         write_jsonl(sys.stdout, chain(first := list(islice(found, 1)), found))
         _advise(selection, len(first))
         return
-    columns = f"unique_name(name, name_id) AS name, verb, confidence, {DAY} AS date, file_name, person, doubt"
-    rows = list(hits(selection, order, limit or _MATCHES_SHOWN, f"{columns}, photo_id, document_id"))
+    columns = (
+        f"unique_name(name, name_id) AS name, verb, action, confidence, {DAY} AS date, file_name, person"
+    )
+    rows = list(hits(selection, order, limit or _MATCHES_SHOWN, f"{columns}, doubt, photo_id, document_id"))
     captions = captions_of(selection.catalog, [row.pop("photo_id") for row in rows])
     for row in rows:
         row["caption"] = _shortened(captions.get(row.pop("document_id")))
-    hidden = [key for key in ("doubt", "caption") if not any(row[key] for row in rows)]
+    hidden = [key for key in ("action", "doubt", "caption") if not any(row[key] for row in rows)]
     show_table([{key: cell for key, cell in row.items() if key not in hidden} for row in rows])
     size = selection.listed(order).size() if len(rows) == (limit or _MATCHES_SHOWN) else len(rows)
     more = f"; these are the first {len(rows):,}, and --limit shows more" if size > len(rows) else ""
@@ -153,8 +156,8 @@ def _draw_sheets(selection: "Selection", order: str, count: int, path: Path) -> 
     multiple=True,
     default=["name"],
     show_default=True,
-    help="Any of name, name-id, verb, with, captioned-with, month, year, outlet, labelled-by, face-group "
-    "and the roster's columns, with commas between.",
+    help="Any of name, name-id, verb, action, with, captioned-with, month, year, outlet, labelled-by, "
+    "face-group and the roster's columns, with commas between.",
 )
 @click.option(
     "--unit",

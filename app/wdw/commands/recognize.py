@@ -46,7 +46,7 @@ def recognize(sources: tuple[str, ...], workspace: Path, output: Path | None, **
             write(outcome)
             people, named = people + len(outcome), named + sum(bool(row["name"]) for row in outcome)
             for row in () if output else outcome:
-                label = label_of(row | {"name": row["name"] or "unknown"})
+                label = label_of({"name": row["name"] or "unknown", "verb": row["action"] or row["verb"]})
                 say(f"{row['file_name']}  person {row['person']}  {label} ({row['confidence']:.2f})")
     if output:
         click.echo(f"{people:,} people, {named:,} named, in {output}")

@@ -45,20 +45,27 @@ def search(request: Request) -> Response:
 
 def verbs(request: Request) -> Response:
     paging = Paging(request, _ROWS)
-    found = commonest_verbs(select(catalog_of(request), Filter()), paging.limit, paging.skip)
-    return page(request, "verbs", verbs=paging.of(found))
+    everybody = select(catalog_of(request), Filter())
+    said = commonest_verbs(everybody, paging.limit, paging.skip)
+    return page(
+        request, "verbs", verbs=paging.of(said), actions=commonest_verbs(everybody, 2 * _ROWS, key="action")
+    )
 
 
 def verb(request: Request) -> Response:
-    typed, catalog = request.query_params.get("verb", ""), catalog_of(request)
-    selection = select(catalog, Filter(verb=typed))
+    """The page of a caption's verb or, with the parameter `action`, of what people are seen doing."""
+    key = "action" if "action" in request.query_params else "verb"
+    typed, catalog = request.query_params.get(key, ""), catalog_of(request)
+    selection = select(catalog, Filter(action=typed) if key == "action" else Filter(verb=typed))
     if not (size := selection.size()):
-        raise HTTPException(404, f"Nobody in these photos is said to “{typed}”.")
+        how = "seen" if key == "action" else "said"
+        raise HTTPException(404, f"Nobody in these photos is {how} to “{typed}”.")
     classes = selection.meaning.terms[0].values
     return page(
         request,
         "verb",
         verb=typed,
+        doing={key: typed},
         size=size,
         synonyms=sorted(word for word, kind in catalog.verbs.items() if kind in classes and word != typed),
         poses=[(pose, figures.upper_body(pose.frame, pose.example)) for pose in typical_poses(selection)],

@@ -12,6 +12,7 @@ from wdw_core.workspace.outputs import OutputKind
 _MOST_HOLDERS = 15
 _COUNTS = f"""
 SELECT count(person) AS persons, count(name) AS named, count(verb) AS "with a verb",
+       count(action) AS "with an action",
        count(*) FILTER (labelled_by = 'correction') AS corrected, count(DISTINCT name_id) AS names,
        count(DISTINCT document_id) AS documents, count(DISTINCT photo_id) AS photos,
        count(DISTINCT copy_group) AS "distinct pictures",
@@ -30,7 +31,8 @@ def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
         "In rows labelled by `recognition`, no caption gives the name: the face is like one in other photos. "
         "In rows labelled by `file`, the name is from the photo's own metadata. "
         "`confidence` is the model's own estimate. In rows labelled by `correction`, somebody has corrected "
-        "the name or the verb. Where that was the verb, the name may be unchecked.",
+        "the name or the verb. Where that was the verb, the name may be unchecked. "
+        "`action` is what a model sees in the picture, whatever the caption says.",
         *notes,
         "## Filter",
         _table((field, " or ".join(texts)) for field, texts in selection.filter.typed().items()) or "None.",

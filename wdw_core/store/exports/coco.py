@@ -21,7 +21,10 @@ _BONES = [[_NUMBERS[start], _NUMBERS[end]] for start, end in BONES if {start, en
 _PERSON = {"id": 1, "name": "person", "supercategory": "person", "keypoints": KEYPOINTS, "skeleton": _BONES}
 _HEAD = {"info": {"description": "Who's Doing What"}, "licenses": [], "categories": [_PERSON]}
 _OF_IMAGE = ("file_name", "photo_id", "source", "caption", "credit", "rights")
-_OF_PERSON = ("person", "name", "name_id", "outside_id", "verb", "verb_class", "confidence", "labelled_by")
+_OF_PERSON = (
+    *("person", "name", "name_id", "outside_id", "verb", "verb_class", "confidence", "labelled_by"),
+    *("action", "action_confidence"),
+)
 _VISIBLE = 2
 
 

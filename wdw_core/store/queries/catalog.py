@@ -20,7 +20,10 @@ from wdw_core.workspace.schemas import FORMAT_VERSION
 from wdw_core.workspace.sql import Database, parquet
 
 DAY = "coalesce(published, taken)"
-_SINCE_FORMAT_1 = ", ".join(f"NULL::VARCHAR AS {name}" for name in ("face_group", "outside_id", "doubt"))
+_SINCE_FORMAT_1 = ", ".join(
+    f"NULL::VARCHAR AS {name}" for name in ("face_group", "outside_id", "doubt", "action")
+)
+_SINCE_FORMAT_1 += ", NULL::FLOAT AS action_confidence"
 
 
 class Catalog(Database):
@@ -68,8 +71,9 @@ class Catalog(Database):
 
     @cached_property
     def verbs(self) -> dict[str, str]:
-        """Maps each verb of this result, and each of its synonyms, to its class."""
-        return verb_classes(self.workspace.verb_classes, translated=False) | self._verbs_said
+        """Maps each verb and action of this result, and each of their synonyms, to its class."""
+        seen = {action: action for action in self._actions_seen}
+        return seen | verb_classes(self.workspace.verb_classes, translated=False) | self._verbs_said
 
     @cached_property
     def _verbs_said(self) -> dict[str, str]:
@@ -84,6 +88,11 @@ class Catalog(Database):
     @property
     def classes_found(self) -> set[str]:
         return self.classes_said
+
+    @cached_property
+    def _actions_seen(self) -> list[str]:
+        query = "SELECT DISTINCT action FROM annotations WHERE action IS NOT NULL ORDER BY 1"
+        return [row["action"] for row in self.rows(query)]
 
     @property
     def has_vectors(self) -> bool:

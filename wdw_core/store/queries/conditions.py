@@ -11,6 +11,7 @@ from wdw_core.store.queries import looks
 from wdw_core.store.queries.caption_text import patterns_in
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.terms import (
+    ACTION,
     CAPTION,
     CAPTIONED_WITH,
     DESCRIPTION,
@@ -131,6 +132,8 @@ class Conditions:
         keys = self.bind(term.keys).removeprefix("$")
         if term.role == NAME:
             return among("name_id", keys)
+        if term.role == ACTION:
+            return among("action", keys)
         if term.role in (PICTURED_WITH, CAPTIONED_WITH):
             return f"""EXISTS (
                 FROM {"pairs" if term.role == CAPTIONED_WITH else "annotations"} other

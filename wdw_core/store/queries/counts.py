@@ -18,6 +18,7 @@ _KEYS = {
     "name": "unique_name(hits.name, hits.name_id)",
     "name_id": "hits.name_id",
     "verb": "hits.verb_class",
+    "action": "hits.action",
     "with": "unique_name(beside.name, beside.name_id)",
     "captioned_with": "unique_name(listed.name, listed.name_id)",
     "month": f"strftime({DAY}, '%Y-%m')",
@@ -27,7 +28,7 @@ _KEYS = {
     "face_group": "hits.face_group",
 }
 _JOINS = {"with": ("annotations", "beside"), "captioned_with": ("pairs", "listed")}
-_MAY_BE_EMPTY = ("verb", "outlet")
+_MAY_BE_EMPTY = ("verb", "action", "outlet")
 PERIODS = ("month", "year")
 
 
@@ -96,13 +97,15 @@ def commonest_people(selection: Selection, limit: int, skip: int = 0) -> list[tu
     return [(selection.catalog.named(row), row["persons"]) for row in rows]
 
 
-def commonest_verbs(selection: Selection, limit: int, skip: int = 0) -> list[tuple[str, int]]:
-    """Each class with its number of persons."""
+def commonest_verbs(
+    selection: Selection, limit: int, skip: int = 0, key: str = "verb"
+) -> list[tuple[str, int]]:
+    """Each class with its number of persons. The key is "verb" or "action"."""
     rows = selection.rows(
-        f"""SELECT verb_class, count(*) AS persons FROM hits WHERE verb_class IS NOT NULL
+        f"""SELECT {_KEYS[key]} AS doing, count(*) AS persons FROM hits WHERE doing IS NOT NULL
             GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit} OFFSET {skip}"""
     )
-    return [(row["verb_class"], row["persons"]) for row in rows]
+    return [(row["doing"], row["persons"]) for row in rows]
 
 
 def companions(catalog: Catalog, name_id: str, key: str, limit: int) -> list[tuple[Named, int]]:

@@ -46,6 +46,8 @@ class Filter:
     credit: Texts = None
     rights: Texts = None
     source: Texts = None
+    action: Texts = None
+    """What they are seen doing, where `verb` is what the caption says."""
 
     def __post_init__(self) -> None:
         """Stores one value as itself and several as a tuple, so that equal filters compare equal."""

@@ -23,6 +23,7 @@ ORDERS = {
 _TIES = "photo_id, person, document_id"
 _FACE = (
     "photo_id, document_id, person, x0, y0, x1, y1, name, name_id, verb, verb_class, confidence, labelled_by"
+    ", action"
 )
 _LABELS: tuple[str, ...] = (
     "mention",
@@ -34,7 +35,7 @@ _LABELS: tuple[str, ...] = (
     "labelled_by",
     "face_group",
 )
-_LABELS += ("outside_id", "doubt")
+_LABELS += ("outside_id", "doubt", "action", "action_confidence")
 
 
 def search(catalog: Catalog, text: Texts = None, **filters: Any) -> pa.Table:

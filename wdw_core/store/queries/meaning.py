@@ -9,6 +9,7 @@ from wdw_core.store.queries.names import NameMatcher
 from wdw_core.store.queries.phrases import PhraseFinder, names_in_a_description
 from wdw_core.store.queries.request import Request
 from wdw_core.store.queries.terms import (
+    ACTION,
     CAPTION,
     CAPTIONED_WITH,
     LOOKS,
@@ -63,7 +64,7 @@ class FilterReader:
 
     def _term(self, role: str, words: list[str], typed: str) -> tuple[Term, list[str]]:
         """Returns the term, and suggestions of what to type in its place."""
-        if role == VERB:
+        if role in (VERB, ACTION):
             verbs = self._finder.verbs
             values = [typed] if typed in self._catalog.verbs.values() else verbs.classes_of(words)
             return Term(role, typed, values), [] if values else verbs.near(words)

@@ -6,7 +6,8 @@ from wdw_core.store.queries.filter import Filter
 from wdw_core.text.named import Named
 
 NAME, VERB, PICTURED_WITH, CAPTIONED_WITH = "name", "verb", "pictured_with", "captioned_with"
-ROLES = (NAME, VERB, PICTURED_WITH, CAPTIONED_WITH)
+ACTION = "action"
+ROLES = (NAME, VERB, ACTION, PICTURED_WITH, CAPTIONED_WITH)
 CAPTION, LOOKS = "caption", "looks"
 DESCRIPTION = "description"
 """Words that the caption may have, or that the photo may show."""
@@ -31,7 +32,7 @@ class Term:
     @property
     def keys(self) -> list[str]:
         """The name_ids or verb classes."""
-        return self.values if self.role == VERB else [person.name_id for person in self.people]
+        return self.values if self.role in (VERB, ACTION) else [person.name_id for person in self.people]
 
 
 @dataclass(frozen=True)

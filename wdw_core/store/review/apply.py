@@ -71,7 +71,7 @@ def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correct
 
 def _respelt(change: Correction, typed: TypedWords, in_photo: list[Row]) -> Correction:
     name = change.name and change.name.strip()
-    if change.action == Action.VERB:
+    if change.action in (Action.VERB, Action.SEEN):
         return replace(change, verb=typed.verb(change.verb or ""))
     if not name or change.name_id:
         return change

@@ -35,10 +35,12 @@ class Request:
     """Empty for no verb, None to leave it."""
     place: str = ""
     """Where it was read, for messages."""
+    action: str | None = None
+    """What they are seen doing. Empty for nothing, None to leave it."""
 
 
 def read_requests(path: Path) -> list[Request]:
-    """Reads a table of file_name, person, and any of name, verb and action. Blank rows are passed over."""
+    """Reads a table of file_name, person, and any of name, verb, seen and action. Blank rows are left out."""
     requests = []
     file = as_file(path)
     for number, record in read_records(file, {"filename", "person"}):
@@ -54,16 +56,20 @@ def read_requests(path: Path) -> list[Request]:
         action = "" if is_no_value(cells.get("action", "")) else action
         if action not in _ACTIONS:
             raise WdwError(
-                f"{place}the action is {cells['action']!r}, not confirm, nobody or not this person"
+                f"{place}the action is {cells['action']!r}, not confirm, nobody or not this person. "
+                "What somebody is seen doing goes in a column called seen."
             )
         if not cells.get("filename") or not person.isdecimal():
             raise WdwError(f"{place}a row needs a file_name, and a person such as 0")
         flags = {flag: True for flag in [_ACTIONS[action]] if flag}
-        name, verb = (None if is_no_value(text := cells.get(key, "")) else text for key in ("name", "verb"))
+        texts = (cells.get(key, "") for key in ("name", "verb", "seen"))
+        name, verb, seen = (None if is_no_value(text) else text for text in texts)
         if name and is_nobody(name):
             name, flags = None, flags | {"nobody": True}
-        if flags or name or verb:
-            requests.append(Request(cells["filename"], int(person), name, verb=verb, place=place, **flags))
+        if flags or name or verb or seen:
+            requests.append(
+                Request(cells["filename"], int(person), name, verb=verb, place=place, action=seen, **flags)
+            )
     if not requests:
         raise WdwError(f"{path} holds no corrections: fill in a name, verb or action column.")
     return requests
@@ -125,8 +131,10 @@ def _person_in(rows: list[Row], request: Request) -> Row:
 
 def _changes(request: Request, row: Row, has_namesake: bool) -> list[Correction]:
     said = sum((request.name is not None, request.nobody, request.confirm, request.not_this_person))
-    if said > 1 or (not said and request.verb is None):
-        raise WdwError("Give one of a name, nobody, confirm and not this person; or a verb; or both.")
+    if said > 1 or (not said and request.verb is None and request.action is None):
+        raise WdwError(
+            "Give one of a name, nobody, confirm and not this person; or a verb or an action; or both."
+        )
     if request.not_this_person and not row["name"]:
         raise WdwError(f"Person {request.person} of {request.file_name} has no name to take away.")
     face, changes = (row["photo_id"], box_of(row)), []
@@ -140,4 +148,6 @@ def _changes(request: Request, row: Row, has_namesake: bool) -> list[Correction]
         changes.append(Correction(action, *face, name=name and name.strip(), name_id=name_id))
     if request.verb is not None:
         changes.append(Correction(Action.VERB, *face, verb=request.verb.strip() or None))
+    if request.action is not None:
+        changes.append(Correction(Action.SEEN, *face, verb=request.action.strip() or None))
     return changes
