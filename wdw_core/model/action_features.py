@@ -7,8 +7,9 @@ from wdw_core.model.descriptions import Descriptions
 from wdw_core.model.pose_features import feature_scales, pose_features
 from wdw_core.model.shard import Shard
 
-# The weights of the pose, and of each kind of feature in `_seen`.
-_POSE_WEIGHT, _SEEN_WEIGHTS = 0.8, (0.5, 1.0, 0.7, 0.5, 0.5)
+_POSE_SPREAD = 0.8
+_SEEN_FACTORS = (0.8, 2.5, 1.0, 0.7, 2.9)
+"""For each kind of feature in `_seen`. They are fixed, as one may not vary in a crawl of portraits."""
 
 
 def action_features(shard: Shard, persons: Ints, described: Descriptions | None) -> Floats:
@@ -32,14 +33,10 @@ def action_feature_scales(features: Floats, described: Descriptions | None) -> F
     if not described:
         return feature_scales(features)
     blank = np.zeros((1, described.directions.shape[1]))
-    widths = [kind.shape[1] for kind in _seen(blank, blank, blank, described)]
-    pose, *seen = np.split(features, features.shape[1] - np.cumsum(widths[::-1])[::-1], axis=1)
-    scales = [feature_scales(pose), *map(np.ones, widths)]
-    kinds = zip((pose, *seen), scales, (_POSE_WEIGHT, *_SEEN_WEIGHTS), strict=True)
-    weighed = [
-        weight * scale / np.sqrt((kind * scale).var(axis=0).sum() + 1e-4) for kind, scale, weight in kinds
-    ]
-    return np.concatenate(weighed, dtype=np.float32)
+    seen = np.repeat(_SEEN_FACTORS, [kind.shape[1] for kind in _seen(blank, blank, blank, described)])
+    scales = feature_scales(pose := features[:, : -len(seen)])
+    scales *= _POSE_SPREAD / np.sqrt((pose * scales).var(axis=0).sum() + 1e-4)
+    return np.concatenate([scales, seen], dtype=np.float32)
 
 
 def _seen(persons: Floats, photos: Floats, company: Floats, described: Descriptions) -> list[Floats]:
