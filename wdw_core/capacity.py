@@ -14,8 +14,8 @@ from wdw_core.errors import WdwError
 _RUN_WITH_ONE_WORKER = 1_250_000_000
 _FURTHER_WORKER = 900_000_000
 # With --actions, each worker has SigLIP in its own arithmetic, and all share the pages of its mapped file.
-_SIGLIP_IN_A_WORKER = 500_000_000
-_SIGLIP_MAPPED = 400_000_000
+_SIGLIP_IN_A_WORKER = 600_000_000
+_SIGLIP_MAPPED = 700_000_000
 # The threads of one process share its libraries.
 _PROCESS_WITH_ONE_THREAD = 500_000_000
 _FURTHER_THREAD = 200_000_000

@@ -36,9 +36,8 @@ def test_actions_are_added_to_a_workspace_and_remembered(demo, demo_workspace, t
     assert pair[0]["x0"] > pair[1]["x0"]
 
     seen = {row["file_name"]: row["action"] for row in table(demo_workspace)}
-    assert seen["obama2.jpg"] == "speak"
-    assert seen["obama.jpg"] in ("smile", "cross arms", None)
-    [row] = Recognizer(workspace).recognize((demo[0] / "crawl" / "obama2.jpg").read_bytes())
-    assert row["action"] == "speak"
+    assert seen["biden.jpg"] == "cross arms"
+    [row] = Recognizer(workspace).recognize((demo[0] / "crawl" / "biden.jpg").read_bytes())
+    assert row["action"] == "cross arms"
     with checked_run([str(crawl)], demo_workspace, None, True, None) as again:
         assert again.actions

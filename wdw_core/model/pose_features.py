@@ -17,6 +17,8 @@ _NEIGHBOURS = (-2, -1, 1, 2)
 _COMPANY_SIZE = 7
 _BESIDE_THE_NETWORK = 0.3
 """The weight of the arms, and of the company, beside the pose network's own features."""
+_LEAST_VARIANCE = 0.05
+"""In a crawl of portraits the company never varies, and would then outweigh all else in a group."""
 
 
 def pose_features(shard: Shard, persons: Ints) -> Floats:
@@ -31,7 +33,7 @@ def feature_scales(features: Floats) -> Floats:
     """Evens out the features within each of the three kinds, and weighs the kinds."""
     kinds = np.split(features.var(axis=0), [-2 * len(_PLACES) - _COMPANY_SIZE, -_COMPANY_SIZE])
     weights = (1, _BESIDE_THE_NETWORK, _BESIDE_THE_NETWORK)
-    spreads = (np.sqrt(len(kind) * (kind + kind.mean()) + 1e-6) for kind in kinds)
+    spreads = (np.sqrt(np.maximum(len(kind) * (kind + kind.mean()), _LEAST_VARIANCE)) for kind in kinds)
     return np.concatenate([weight / spread for weight, spread in zip(weights, spreads, strict=True)])
 
 
