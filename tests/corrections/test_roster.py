@@ -103,6 +103,14 @@ def test_a_row_goes_to_neither_namesake_until_it_says_which(tmp_path):
         assert listed == {(SMITH, name_id)}
 
 
+def test_a_person_keeps_their_row_when_a_namesake_turns_up(tmp_path):
+    singer = portraits(2, SMITH, 4)
+    wdw.roster(written(tmp_path, f"name,id\n{SMITH},Q1\n"), learned(tmp_path / "w", singer).root)
+    for _ in range(2):
+        rows = table(learned(tmp_path / "w", portraits(1, SMITH, 6)).root)
+        assert {row["file_name"] for row in rows if row["outside_id"]} == {shot.file_name for shot in singer}
+
+
 def test_two_rows_are_two_people_and_a_bare_surname_is_left_to_the_faces(tmp_path):
     shots = portraits(1, "Joe Reed", 4) + portraits(1, "Joseph Reed", 2) + portraits(2, "Reed", 1)
     wdw.roster(written(tmp_path, "name,aliases,id\nJoe Reed,Reed,1\nJoseph Reed,,2\n"), tmp_path / "w")

@@ -14,6 +14,8 @@ from wdw_core.pool import ArrayRecord
 from wdw_core.text.named import Named
 from wdw_core.text.spellings import are_near
 
+_CAPTION_IS_RIGHT = 0.2
+"""The well-known name was itself learned from captions, and may be the mistaken one."""
 _REASON = re.compile(r"Captioned as (.*), but looks like (.*)\.", re.DOTALL)
 
 
@@ -54,7 +56,7 @@ def find_doubts(
     labels, chances = classifier.well_known(persons.face[links.person[judged]])
     is_other = (chances >= SURE) & (labels[:, 1] != of_pairs[links.pair[judged], 1])
     linked_in = links.document[found.best]
-    for link, label, chance in zip(judged[is_other], labels[is_other], chances[is_other], strict=True):
+    for link, label in zip(judged[is_other], labels[is_other], strict=True):
         captioned, seen = (
             Named(name, name_id, name in shared_names)
             for name, name_id in (of_pairs[links.pair[link]], label)
@@ -66,7 +68,7 @@ def find_doubts(
         )
         if not is_named and not are_near(captioned.name, seen.name):
             person = links.person[link]
-            doubts.reason[person], doubts.limit[person] = reason(captioned, seen), 1 - chance
+            doubts.reason[person], doubts.limit[person] = reason(captioned, seen), _CAPTION_IS_RIGHT
     return doubts
 
 

@@ -84,4 +84,12 @@ def _claims(roster: Roster, people: Candidates) -> dict[int, dict[str, str]]:
             (name_id, name), *others = people.by_key[key].items()
             if not others and not (has_several and (key, name_id) in people.namesakes):
                 claims.setdefault(row, {})[name_id] = name
+    # A person keeps their row when a namesake turns up.
+    free = people.matched_before - {name_id for claimed in claims.values() for name_id in claimed}
+    for row in keys_of_row.keys() - claims.keys() - people.pinned.keys():
+        held = {
+            one: name for key in keys_of_row[row] for one, name in people.by_key[key].items() if one in free
+        }
+        if len(held) == 1:
+            claims[row] = held
     return claims
