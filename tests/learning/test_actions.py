@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pyarrow.compute as pc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,6 +53,17 @@ def test_the_crawls_verbs_add_actions_but_not_occasions(tmp_path):
     workspace = learned(tmp_path, [*shots, Shot("new.jpg", [90, 91], [], looks=["attend", "juggle"])])
     assert column(workspace, "new.jpg", "action")[1] == "juggle"
     assert column(workspace, "new.jpg", "action")[0] != "attend"
+
+
+def test_a_blurred_face_in_a_crowd_does_not_get_the_action_of_the_scene(tmp_path):
+    crowd = Shot("crowd.jpg", list(range(5)), [], looks=["waving"] * 5)
+    workspace = add_vectors(add(tmp_path, [crowd]), [crowd])
+
+    def blurred(row):
+        return row | {"persons": [row["persons"][0] | {"sharpness": -3}, *row["persons"][1:]]}
+
+    workspace.photos.rewrite(pc.scalar(True), blurred)
+    assert column(label(workspace), "crowd.jpg", "action") == [None, *["wave"] * 4]
 
 
 def test_new_photos_get_actions_without_learning(workspace):
