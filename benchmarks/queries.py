@@ -116,6 +116,7 @@ def generate(root: Path, annotations: int) -> None:
         """CREATE TABLE persons AS SELECT photo_id, seen.*, x0 + 80 + chance AS x1, y0 + 99 + chance AS y1,
                if(chance < 0.7, listed, NULL) AS name, name AS mention, md5(name) AS name_id,
                if(chance < 0.45, done, NULL) AS verb, if(chance < 0.45, class, NULL) AS verb_class,
+               if(chance > 0.4, class, NULL) AS action, if(chance > 0.4, chance, NULL) AS action_confidence,
                'model' AS labelled_by, person AS pair
            FROM seen JOIN documents USING (photo)"""
     )

@@ -14,6 +14,7 @@ ROLES = {
     "name": "Name",
     "verb": "Verb",
     "action": "Action",
+    "doing": "Verb or action",
     "pictured_with": "Pictured with",
     "captioned_with": "Captioned with",
 }

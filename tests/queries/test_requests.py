@@ -25,6 +25,7 @@ def files(catalog, text=None, **filters):
         ("british prime minister blair", ["handshake"]),
         ("bush and blair shaking hands", ["handshake"]),
         ("Prime Minister Blair shakes hands with President Bush", ["handshake"]),
+        ("blair's handshake with bush", ["handshake"]),
         ("putin and xi together", ["pair", "summit"]),
         ("putin, xi and modi", ["summit"]),
         ("blair or schroeder", ["handshake", "treaty"]),
@@ -62,11 +63,17 @@ def test_umlauts_match_either_way_round(catalog, typed, found):
     assert files(catalog, typed) == files(catalog, name=typed) == [found]
 
 
+def test_an_action_word_finds_verbs_and_then_what_is_seen(catalog):
+    assert files(catalog, "waving") == ["plane", "crowd", "summit"]
+    assert files(catalog, "modi saluted") == files(catalog, action="wave") == ["summit"]
+    assert files(catalog, verb="waving") == ["plane", "crowd"]
+
+
 def test_the_command_says_how_it_read_the_words(catalog):
     notes = invoke(catalog.workspace, "search", "President Bush waves to his supporters").stderr
     for line in (
         f"Name: {BUSH}",
-        "Verb: wave",
+        "Verb or action: wave",
         "title, and not searched for: President",
         "has it: supporters",
     ):

@@ -36,6 +36,7 @@ class Face:
     mention: str | None = None
     raised: str | None = None
     """The side whose hand is up."""
+    action: str | None = None
 
 
 @dataclass
@@ -132,6 +133,7 @@ def published(folder, pages, skipped=()):
         photos[photo_id] = photo_row(seen) | keys
         for person, face in enumerate(page.faces):
             seen = {"person": person, "confidence": face.confidence, "labelled_by": "model"}
+            seen |= {"action": face.action, "action_confidence": face.action and 0.6}
             box = dict(zip(BOX, box_of_person(person), strict=True))
             rows["annotations"].append(document | _label(face, classes) | seen | box)
         listed = [*enumerate(page.faces), *((None, Face(name)) for name in page.absent)]

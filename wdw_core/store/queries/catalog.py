@@ -87,7 +87,8 @@ class Catalog(Database):
 
     @property
     def classes_found(self) -> set[str]:
-        return self.classes_said
+        """Those too that somebody is seen doing."""
+        return self.classes_said.union(self._actions_seen)
 
     @cached_property
     def _actions_seen(self) -> list[str]:

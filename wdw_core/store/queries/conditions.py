@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from wdw_core.captions.lexicon import listed
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import looks
 from wdw_core.store.queries.caption_text import patterns_in
@@ -15,6 +14,7 @@ from wdw_core.store.queries.terms import (
     CAPTION,
     CAPTIONED_WITH,
     DESCRIPTION,
+    DOING,
     LEFT_OUT,
     LOOKS,
     NAME,
@@ -23,7 +23,6 @@ from wdw_core.store.queries.terms import (
     VERB,
     Term,
 )
-from wdw_core.text.spellings import fold
 from wdw_core.vision.options import ACTIONS_COST
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among
@@ -82,10 +81,10 @@ class Conditions:
             return Test(condition := self._all(terms), condition)
         scores = self.bind(self._scores(described.values[0]))
         shows = f"{looks.KEY} IN (SELECT key FROM {scores} WHERE score >= {looks.PLAIN})"
-        who = self._all([term for term in terms if term.role not in (VERB, DESCRIPTION, LOOKS)])
+        who = self._all([term for term in terms if term.role not in (DOING, DESCRIPTION, LOOKS)])
         if described.role == LOOKS:
             return Test(f"{who} AND {shows}", who, scores)
-        verbs = [term for term in terms if term.role == VERB]
+        verbs = [term for term in terms if term.role == DOING]
         does, said = self._all(verbs), self._all([*verbs, described])
         bonus = f"if({said}, {_SAID_BONUS}, if({does}, {_VERB_BONUS}, 0))"
         loose = f"{who} AND ({does} OR {shows})" if verbs else who
@@ -99,15 +98,22 @@ class Conditions:
         scores = (f"coalesce({t.scores}.score, -1) + {t.bonus}" for t in tests if t.scores)
         return Ranking(condition, " ".join(joins), f"greatest({', '.join(scores)})")
 
+    def order(self, terms: list[Term]) -> str | None:
+        """Sorts the hits of action words: those that captions say come first, and then the plainest seen."""
+        if not (classes := [value for term in terms if term.role == DOING for value in term.values]):
+            return None
+        keys = self.bind(classes)
+        only_seen = (
+            f"(list_contains({keys}, action) AND list_contains({keys}, verb_class) IS NOT TRUE) IS TRUE"
+        )
+        return f"{only_seen}, name IS NULL, confidence * if({only_seen}, action_confidence, 1) DESC"
+
     def relaxed(self, terms: list[Term]) -> list[Term]:
         """Leaves out the words beside a verb if no caption has them, and no vectors could stand in."""
-        by_role = {term.role: term for term in terms}
-        if self._catalog.has_vectors or not {VERB, DESCRIPTION} <= by_role.keys():
+        if self._catalog.has_vectors or not {DOING, DESCRIPTION} <= {term.role for term in terms}:
             return terms
-        # A part of the body changes a verb's meaning: who holds a trophy is not "holding hands".
-        is_needed = listed("body-parts").intersection(fold(by_role[DESCRIPTION].typed).split())
         query = f"SELECT 1 FROM annotations seen WHERE {self.all_terms(terms).plain} LIMIT 1"
-        if is_needed or self._catalog.rows(query, **self.values):
+        if self._catalog.rows(query, **self.values):
             return terms
         return [replace(term, role=LEFT_OUT) if term.role == DESCRIPTION else term for term in terms]
 
@@ -139,9 +145,13 @@ class Conditions:
                 FROM {"pairs" if term.role == CAPTIONED_WITH else "annotations"} other
                 WHERE {among("other.name_id", keys)} AND other.document_id = seen.document_id
                     AND other.name_id IS DISTINCT FROM seen.name_id)"""
-        does = among("verb_class", keys)
-        said_of_somebody = f"document_id IN (SELECT document_id FROM pairs WHERE {does})"
-        ways = [does, said_of_somebody] if term.is_shared else [does]
+        said = among("verb_class", keys)
+        if term.role == VERB:
+            return said
+        # Unlike a subquery, a list stays fast inside an OR.
+        ways = [f"list_contains(${keys}, {column})" for column in ("verb_class", "action")]
+        said_of_somebody = f"document_id IN (SELECT document_id FROM pairs WHERE {said})"
+        ways += [said_of_somebody] * term.is_shared
         if term.in_caption:
             ways.append(f"{self._in_caption(term.in_caption)} AND NOT {said_of_somebody}")
         return any_of(ways)

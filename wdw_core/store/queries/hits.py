@@ -123,7 +123,7 @@ def _sorting(selection: Selection, order: str) -> tuple[str, str]:
     """The joins that the order needs, and its keys."""
     if selection.ranking and selection.is_ranked(order):
         return selection.ranking.joins, f"{selection.ranking.score} DESC"
-    return "", ORDERS[order]
+    return "", (order == "confidence" and selection.surest_first) or ORDERS[order]
 
 
 def annotations_by_photo(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Row]]:

@@ -48,6 +48,18 @@ class PhraseFinder:
     def verbs(self) -> Verbs:
         return Verbs(self._catalog.verbs)
 
+    @cached_property
+    def _nouns(self) -> dict[str, str]:
+        """The classes of nouns that verbs with an object give: 'handshake', 'fist pump', 'thumbs up'."""
+        nouns: dict[str, str] = {}
+        for phrase, verb_class in self._catalog.verbs.items():
+            verb, _, thing = phrase.partition(" ")
+            if thing in listed("body-parts"):
+                nouns |= {f"{thing.removesuffix('s')}{gap}{verb}": verb_class for gap in ("", " ")}
+            elif " " in thing:
+                nouns[thing.removesuffix("s")] = verb_class
+        return nouns
+
     def phrases(self, words: list[Word]) -> list[Phrase]:
         is_whole = self._names.spelt(texts_of(words)).is_whole
         if is_whole and (len(words) > 1 or not self.verbs.has_regular_form(words[0].text)):
@@ -88,6 +100,9 @@ class PhraseFinder:
         """A person has one verb, so a second is read as other words. "The show" and "a drink" are nouns."""
         if rest[0].is_filler or any(phrase.kind == Kind.VERB for phrase in before):
             return None
+        for length in (2, 1):
+            if verb_class := self._nouns.get(" ".join(texts_of(rest[:length])).removesuffix("s")):
+                return Phrase(Kind.VERB, rest[:length], (verb_class,))
         may_be_a_noun = before and before[-1].words[-1].leads_a_noun and not before[-1].joiner
         if may_be_a_noun and not rest[0].text.endswith(("ing", "ed")):
             return None
@@ -133,6 +148,8 @@ class PhraseFinder:
             return phrase
         [word] = phrase.words
         is_whole, is_expected = self._names.matching([word.text]).is_whole, expects_a_name(phrases, place)
+        if not is_whole and any(other.kind == Kind.NAME for other in before + after):
+            return replace(phrase, kind=Kind.OTHER)  # It is rather the misspelt rest of that name.
         if is_whole and is_expected and not (after and after[0].kind in (Kind.OTHER, Kind.NAME)):
             return phrase
         if after and after[0].kind == Kind.OTHER and qualifies(word, after[0].words[0]):

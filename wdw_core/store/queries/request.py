@@ -9,7 +9,16 @@ from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.names import NameMatcher
 from wdw_core.store.queries.phrases import Kind, Phrase, PhraseFinder, expects_a_name
 from wdw_core.store.queries.terms import Term
-from wdw_core.store.queries.words import ANYBODY, NEGATIONS, Word, as_typed, qualifies, texts_of, words_in
+from wdw_core.store.queries.words import (
+    ANYBODY,
+    DETERMINERS,
+    NEGATIONS,
+    Word,
+    as_typed,
+    qualifies,
+    texts_of,
+    words_in,
+)
 
 # A word of the dictionary is taken for a misspelt name only if it is this much like one.
 _VERY_LIKE = 0.88
@@ -55,7 +64,7 @@ class Request:
         found: list[Term] = []
         for place in self._places(Kind.NAME):
             matches, typed = self._names.matching(texts_of(self._words(place))), as_typed(self._words(place))
-            joiner = next((p.joiner for p in reversed(self._phrases[:place]) if p.kind != Kind.TITLE), None)
+            joiner = self._joiner_before(place)
             role, people = terms.PICTURED_WITH if found or joiner == "with" else terms.NAME, [*matches.counts]
             if joiner == "or" and found:
                 either = found.pop()
@@ -78,15 +87,27 @@ class Request:
                 self._suggest_for(place)
                 yield Term(terms.UNKNOWN, as_typed(self._words(place)), [])
         verbs = self._places(Kind.VERB)
-        if verbs and not catalog.classes_found.intersection(self._phrases[verbs[0]].classes):
+        if verbs and not self._is_usable_verb(verbs[0]):
             described, verbs = sorted(described + verbs), []  # Captions or photos may still show it.
         words = [word for place in described for word in self._words(place) if not word.is_filler]
         if verbs:
             yield self._verb(verbs[0], words)
         if exact:
             yield Term(terms.CAPTION, as_typed(exact), [as_typed(exact)])
+        if verbs and not described and catalog.has_vectors and self._joiner_before(verbs[0]) == "with":
+            described, words = verbs, self._words(verbs[0])  # "With folded hands" also describes a look.
         if described:
-            yield Term(terms.DESCRIPTION, as_typed(words), [self._description(sorted(described + verbs))])
+            yield Term(terms.DESCRIPTION, as_typed(words), [self._description(sorted({*described, *verbs}))])
+
+    def _joiner_before(self, place: int) -> str | None:
+        return next((p.joiner for p in reversed(self._phrases[:place]) if p.kind != Kind.TITLE), None)
+
+    def _is_usable_verb(self, place: int) -> bool:
+        """Somebody must do it. A part of the body changes its meaning: 'holding hands' is not 'holding'."""
+        after = [word for phrase in self._phrases[place + 1 :] for word in phrase.words]
+        noun = next((word.text for word in after if word.text not in DETERMINERS), None)
+        is_found = self._catalog.classes_found.intersection(self._phrases[place].classes)
+        return bool(is_found) and noun not in listed("body-parts")
 
     def _verb(self, place: int, objects: list[Word]) -> Term:
         verb = self._phrases[place]
@@ -94,7 +115,7 @@ class Request:
         in_caption = as_typed([word for word in verb.words if not word.is_filler] + objects)
         is_mutual = bool(listed("mutual-verbs").intersection(verb.classes))
         return Term(
-            terms.VERB,
+            terms.DOING,
             as_typed(verb.words),
             list(verb.classes),
             in_caption=in_caption if may_be_missed else None,
@@ -108,9 +129,13 @@ class Request:
             if place + 1 in kept and self._is(place, Kind.FILLER):
                 kept.add(place)
         # The network would take 'waves' for the sea's.
-        verbs = [self._words(place)[0] for place in self._places(Kind.VERB)]
+        verbs = [self._words(place)[0] for place in self._places(Kind.VERB) if not self._is_led(place)]
         words = (word for place in sorted(kept) for word in self._words(place))
         return " ".join(word.participle if word in verbs else word.typed for word in words)
+
+    def _is_led(self, place: int) -> bool:
+        """Whether an article or a preposition makes a noun or an adjective of the phrase."""
+        return place > 0 and self._words(place - 1)[-1].leads_a_noun
 
     def _describes(self, place: int) -> bool:
         """Whether the word may say how a photo looks. Any other may be a name, so a caption must have it."""

@@ -46,6 +46,8 @@ class Selection:
     candidates: str = "annotations"
     """With `caption` or `looks`, these include the photos with no face."""
     ranking: Ranking | None = None
+    surest_first: str | None = None
+    """The keys that sort the hits, where their confidence is not all that counts."""
 
     def stream(self, query: str, **values: Any) -> Iterator[Row]:
         return self.catalog.stream(self._with_hits(query), **self.values, **values)
@@ -109,4 +111,5 @@ def select(catalog: Catalog, wanted: Filter) -> Selection:
     if CAPTION in given or LOOKS in given:
         candidates = f"(FROM annotations UNION ALL FROM {faceless(catalog)})"
     condition = " AND ".join(conditions + plain) or "true"
-    return Selection(catalog, wanted, meaning, condition, sql.values, candidates, ranking)
+    order = sql.order(meaning.terms)
+    return Selection(catalog, wanted, meaning, condition, sql.values, candidates, ranking, order)

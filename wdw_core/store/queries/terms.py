@@ -9,6 +9,8 @@ NAME, VERB, PICTURED_WITH, CAPTIONED_WITH = "name", "verb", "pictured_with", "ca
 ACTION = "action"
 ROLES = (NAME, VERB, ACTION, PICTURED_WITH, CAPTIONED_WITH)
 CAPTION, LOOKS = "caption", "looks"
+DOING = "doing"
+"""A caption's verb, or an action that is seen."""
 DESCRIPTION = "description"
 """Words that the caption may have, or that the photo may show."""
 TITLE, LEFT_OUT = "title", "left_out"
@@ -32,7 +34,9 @@ class Term:
     @property
     def keys(self) -> list[str]:
         """The name_ids or verb classes."""
-        return self.values if self.role in (VERB, ACTION) else [person.name_id for person in self.people]
+        return (
+            self.values if self.role in (VERB, ACTION, DOING) else [person.name_id for person in self.people]
+        )
 
 
 @dataclass(frozen=True)
