@@ -6,6 +6,7 @@ docs/results.md describes the sets and the measures.
 import argparse
 import hashlib
 import json
+import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -15,6 +16,7 @@ from wdw_core.captions.parse import parse_captions
 
 Row = dict[str, Any]
 HERE = Path(__file__).parent
+MOST_SHARED = 0.6  # of the words of a training caption and a held-out one
 # Labels without their captions, which are other people's: each row gives a line of the source file.
 SAMPLES = {
     "captions-held-out.jsonl": "captions/unlabelled.jsonl",
@@ -61,16 +63,32 @@ def development_names(data: Path) -> list[Labelled]:
     ]
     training = rows_of(HERE / "captions-training.jsonl")
     sources = {source: rows_of(data / source) for source in {row["source"] for row in training}}
-    return [
-        *(
-            Labelled(row["caption"], row.get("language", "en"), [person["name"] for person in row["pairs"]])
-            for row in rows
-        ),
-        *(
-            Labelled(sources[row["source"]][row["line"] - 1]["caption"], "en", row["names"])
-            for row in training
-        ),
+    labelled = [
+        Labelled(row["caption"], row.get("language", "en"), [person["name"] for person in row["pairs"]])
+        for row in rows
     ]
+    labelled += (
+        Labelled(sources[row["source"]][row["line"] - 1]["caption"], "en", row["names"]) for row in training
+    )
+    held_out = [words_of(row["caption"]) for row in held_out_rows(data)]
+    return [row for row in labelled if not resembles_any(words_of(row.caption), held_out)]
+
+
+def held_out_rows(data: Path) -> list[Row]:
+    return [
+        *half_of(rows_of(data / "captions/press.jsonl"), held_out=True),
+        *half_of(rows_of(data / "captions/languages.jsonl"), held_out=True),
+        *sample_of("captions-held-out.jsonl", data),
+    ]
+
+
+def words_of(caption: str) -> set[str]:
+    return set(re.findall(r"\w+", caption.lower()))
+
+
+def resembles_any(words: set[str], others: list[set[str]]) -> bool:
+    """Agencies give the photos of one event nearly the same caption."""
+    return any(len(words & other) > MOST_SHARED * len(words | other) for other in others)
 
 
 def accuracy(captions: list[Row]) -> str:

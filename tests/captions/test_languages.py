@@ -26,6 +26,10 @@ NAMES = ("Angela Merkel", "Emmanuel Macron", "Justin Trudeau")
         ("Des partisans de {} marchent dans la rue.", "fr", None, None, None),
         ("La canciller de Alemania, {}, muestra un libro.", "es", "mostrar", "show", "muestra un libro"),
         ("{} se sienta en el Congreso.", "es", "sentarse", "sit", "se sienta"),
+        ("{} saluda", "es", "saludar", "wave", "saluda"),
+        ("{} se dispone a firmar un libro.", "es", "firmar", "sign", "firmar un libro"),
+        ("{} s'apprête à quitter la salle.", "fr", "quitter", "leave", "quitter la salle"),
+        ("Bundesraetin {} gestikuliert im Saal.", "de", "gestikulieren", "gesture", "gestikuliert"),
         ("{}, durante una rueda de prensa.", "es", None, None, None),
     ],
 )
@@ -44,6 +48,8 @@ def test_a_verb_is_in_its_language_and_its_class_in_english(
         ("{} (l.) begrüßt {}.", ["begrüßen", None]),
         ("{} wird von {} umarmt.", [None, "umarmen"]),
         ("{} und {} schütteln sich die Hände.", ["Hände schütteln"] * 2),
+        ("Nach der Wahl umarmt {} ihren Kollegen {}.", ["umarmen"] * 2),
+        ("Die Gäste posieren für ein Foto. Von links: {} und {}.", ["posieren"] * 2),
         ("{} discute avec le président {}.", ["discuter"] * 2),
         ("{} parle tandis que {} écoute.", ["parler", "écouter"]),
         ("{} abraza a {} en un acto.", ["abrazar"] * 2),
@@ -60,6 +66,11 @@ def test_each_of_two_people_gets_their_own_verb(by_name, template, verbs):
         ("{} (CDU, l), {} (M) und {} (2.v.r.) beim Gipfel.", ["left", "center", -2]),
         ("Beim Gipfel: {}, {} und {} (v.l.).", [1, 2, 3]),
         ("Von rechts: {}, {} und {} auf dem Gipfel.", [-1, -2, -3]),
+        ("v.l.n.r.: {}, {}, {}", [1, 2, 3]),
+        ("Beim Gipfel v.l. {}, {} und {}.", [1, 2, 3]),
+        ("Links {}, rechts {} mit {} auf dem Gipfel.", ["left", "right", None]),
+        ("{} (l. mit Hut) und {} (Mitte Mai) auf dem Gipfel mit {}.", ["left", None, None]),
+        ("A la izquierda, {} y, a la derecha, {}, junto a {}.", ["left", "right", None]),
         ("{} trifft Mitte April {} und {}.", [None, None, None]),
         ("{}, à gauche, avec {} (au centre) et {} (D).", ["left", "center", "right"]),
         ("De gauche à droite : {}, {} et {}.", [1, 2, 3]),
@@ -104,10 +115,43 @@ def test_a_likeness_or_an_absence_is_not_pictured(by_name, template):
         "Los Angeles Lakers forward LeBron James dunks.",
         'Penelope Cruz in "La voz de la luna".',
         "ANGELA MERKEL WAVES TO THE CROWD",
+        "Seattle Seahawks cornerback Richard Sherman",
+        "Oscar de la Renta smiles",
+        "Ursula von der Leyen",
+        "Die Hard star Bruce Willis",
+        "Kim Dae-jung (R)",
+        "Nino D'Angelo (L)",
+        "REV. AL SHARPTON STANDS",
+        "NORTH KOREAN LEADER KIM JONG UN VISITS",
+        "LOS ANGELES, CALIFORNIA",
     ],
 )
 def test_foreign_names_and_titles_leave_a_caption_english(read, caption):
     assert read(caption).language == "en"
+
+
+@pytest.mark.parametrize(
+    ("caption", "verb"),
+    [
+        ("{} WINKT DEN GÄSTEN", "winken"),
+        ("{} SALUE LA FOULE À PARIS", "saluer"),
+        ("{} SALUDA A LOS NIÑOS", "saludar"),
+    ],
+)
+def test_a_caption_in_capitals_is_read(by_name, caption, verb):
+    assert by_name(caption.format("ANGELA MERKEL"), "verb") == {"ANGELA MERKEL": verb}
+
+
+@pytest.mark.parametrize(
+    "template", ["{} als {} in einem Film.", "{} dans le rôle de {}.", "{}, en el papel de {}."]
+)
+def test_a_film_role_is_no_person(read, template):
+    assert read(template.format("Daniel Craig", "James Bond")).pairs == (Pair("Daniel Craig"),)
+
+
+def test_greeting_somebody_is_not_waving(read):
+    pair, _ = read("{} saluda a {} en la cumbre.".format(*NAMES)).pairs
+    assert (pair.verb, pair.sense) == ("saludar", "greet")
 
 
 def test_a_known_name_is_found_where_the_classifier_would_miss_it():

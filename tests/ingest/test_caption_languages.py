@@ -1,13 +1,19 @@
 """Captions of several languages, from the parsing stage to a search."""
 
+import re
+
 import pyarrow as pa
 import pytest
+from bs4 import BeautifulSoup
 from click.testing import CliRunner
+from starlette.testclient import TestClient
 
 import wdw
 from support.commands import table
+from support.results import invoke
 from support.workspaces import Shot, add, label
 from wdw.commands.parse import parse
+from wdw.web.app import gallery
 from wdw_core.captions.tagged import model
 from wdw_core.errors import WdwError
 from wdw_core.ingest.stages import Parse
@@ -76,6 +82,31 @@ def test_language_and_phrase_are_stored_and_a_class_spans_languages(workspace):
     assert found(workspace, "waving", language="German") == ["de.jpg"]
     with pytest.raises(WdwError, match="language: expected en or de"):
         found(workspace, language="klingon")
+
+
+def test_a_verb_is_found_counted_and_corrected_in_its_own_language(workspace):
+    run(workspace)
+    assert found(workspace, "winkt") == found(workspace, "merkel winkt") == ["de.jpg", "en.jpg"]
+
+    opened = wdw.open(workspace.root)
+    opened.correct("it.jpg", 0, verb="saluda")
+    [row] = [row for row in table(workspace.root) if row["file_name"] == "it.jpg"]
+    assert (row["verb"], row["verb_class"]) == ("saludar", "wave")
+    counts = invoke(workspace, "count", "--by", "verb").output
+    assert re.search(r"wave\s+3", counts), counts
+    listed = invoke(workspace, "search", "waving", "--language", "de").output
+    assert "de.jpg" in listed
+    assert "en.jpg" not in listed
+
+
+def test_the_gallery_filters_by_language(workspace):
+    run(workspace)
+    client = TestClient(gallery(workspace, "Tester"), "http://localhost:8000")
+    page = BeautifulSoup(client.get("/?text=waving&language=de").text, "lxml")
+    assert page.select_one("form.search input[name=language]")["value"] == "de"
+    assert "1 match" in page.text
+    assert "2 matches" in client.get("/?text=waving").text
+    assert "expected en or de" in client.get("/?language=klingon").text
 
 
 def test_captions_wait_for_a_model_that_cannot_be_fetched(workspace, monkeypatch):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from wdw_core.errors import Reason
 
 # Stored parses are keyed by this: raise it whenever a rule, a word list or a weight changes.
-VERSION = 6
+VERSION = 7
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Matches a typed verb, in any tense, to the known verbs.
 
-A Snowball stemmer matches regular forms, and simplemma's dictionary the irregular ones. Both also have
-other languages. The caption parser's lemmatiser is not used, as it takes longer to load than a search.
+A Snowball stemmer matches regular English forms, and simplemma's dictionaries the irregular ones and those
+of other languages. The caption parser's lemmatiser is not used, as it takes longer to load than a search.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from wdw_core.text.spellings import fold
 from wdw_core.text.typed import is_no_value
+from wdw_core.text.verb_classes import translated_languages, translations
 
 # simplemma gives a word one lemma, and takes these forms for other words.
 _HOMOGRAPHS = {
@@ -20,6 +22,9 @@ _HOMOGRAPHS = {
 # Verbs are stored without these words: "raising her arms", "looks on".
 _FILLERS = {"a", "an", "the", "his", "her", "their", "is", "are", "was", "were", "on", "up", "down", "out"}
 _FILLERS |= {"to", "at", "with"}
+_REFLEXIVE = {"sich", "se", "s"}
+# Those of the third person and the present participle, in the translated languages.
+_ENDINGS = {"t", "et", "end", "e", "ent", "ant", "a", "an", "en", "ando", "iendo"}
 
 
 class Verbs:
@@ -39,7 +44,8 @@ class Verbs:
         typed = _without_fillers(words)
         as_long = [verb for verb, parts in self._words.items() if 0 < len(parts) == len(typed)]
         exact = [verb for verb in as_long if self._words[verb] == typed]
-        return sorted(exact or self._starting_with(typed, as_long), key=len, reverse=True)
+        found = exact or self._starting_with(typed, as_long) or _translated_verbs(words, self._classes)
+        return sorted(found, key=len, reverse=True)
 
     def has_regular_form(self, word: str) -> bool:
         """Whether the word starts a known verb, as far as can be told without loading the dictionary."""
@@ -61,6 +67,41 @@ class Verbs:
         forms = _stem(typed), base_form(typed) if typed else "", typed
         close = (verb for form in forms for verb in get_close_matches(form, self._classes, cutoff=0.66))
         return list(dict.fromkeys(close))[:3]
+
+
+def _translated_verbs(words: Sequence[str], verbs: Iterable[str]) -> list[str]:
+    """Those of the verbs of other languages that the words are a form of: "winkt", "freut sich"."""
+    typed = [word for word in words if word not in _REFLEXIVE]
+    if len(typed) != 1:
+        return []
+    found = [verb for verb in verbs if verb in _stems() and _is_translated_form(typed[0], verb)]
+    is_reflexive = len(typed) < len(words)
+    return [verb for verb in found if (verb != _plain(verb)) == is_reflexive] or found
+
+
+@cache
+def _stems() -> dict[str, tuple[str, str]]:
+    """The language and folded stem of each translated verb."""
+    return {
+        verb: (language, re.sub(r"(?:[aei]r|re|e?n)$", "", fold(_plain(verb))))
+        for language in translated_languages()
+        for verb in translations(language)
+    }
+
+
+def _plain(verb: str) -> str:
+    return re.sub(r"^(?:sich |se |s')|(?<=r)se$", "", verb)
+
+
+def _is_translated_form(word: str, verb: str) -> bool:
+    from simplemma import lemmatize
+
+    language, stem = _stems()[verb]
+    if verb.startswith("s'"):  # Folding joins the pronoun to the verb.
+        word = word.removeprefix("s")
+    if word.startswith(stem) and word.removeprefix(stem) in _ENDINGS:
+        return True
+    return word[:2] == stem[:2] and lemmatize(word, language, low_memory=True) == _plain(verb)
 
 
 def _is_form(word: str, base: str) -> bool:
@@ -95,4 +136,13 @@ def verb_of(typed: str, verbs: Verbs) -> str | None:
     if known := verbs.spelt(fold(typed).split()):
         return known[0]
     verb, *rest = _without_fillers(typed.lower().strip(" .,;:!?\"'").split() or [typed])
+    translated = Verbs(dict.fromkeys([] if _is_english(verb) else _stems(), ""))
+    if known := translated.spelt(fold(typed).split()):
+        return known[0]
     return " ".join([base_form(verb), *rest])
+
+
+def _is_english(word: str) -> bool:
+    from simplemma import is_known
+
+    return is_known(word, "en")

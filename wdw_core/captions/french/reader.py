@@ -33,16 +33,7 @@ class French(Grammar):
         return [f"{stem[:-1]}ent"] if stem.endswith(("e", "é")) else []
 
     def is_past_with_be(self, infinitive: str) -> bool:
-        return infinitive in (
-            "arriver",
-            "entrer",
-            "sortir",
-            "partir",
-            "monter",
-            "descendre",
-            "tomber",
-            "intervenir",
-        )
+        return infinitive in self.words_for("past with be")
 
 
 READER = TaggedReader(French())

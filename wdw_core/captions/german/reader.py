@@ -22,7 +22,8 @@ class German(Grammar):
     def is_title(self, key: str) -> bool:
         """Also "Bundeskanzlerin", "US-Präsidenten" and "Künstlers"."""
         last, titles = key.rpartition("-")[2], self.listed("titles")
-        forms = {last, re.sub(r"(?<=.{4})(?:in|innen|en|s)$", "", last)}
+        spellings = {last, last.replace("ae", "ä").replace("oe", "ö").replace("ue", "ü")}  # as agencies write
+        forms = spellings | {re.sub(r"(?<=.{4})(?:in|innen|en|s)$", "", form) for form in spellings}
         endings = {form[start:] for form in forms for start in range(_SHORTEST_STEM, len(form) - 3)}
         return key in titles or not titles.isdisjoint(forms | endings)
 
@@ -35,7 +36,8 @@ class German(Grammar):
         return [key, f"{stem}en", f"{stem.replace('ä', 'a')}en"] if stem != key else []
 
     def looks_present(self, key: str, infinitive: str) -> bool:
-        return key == infinitive or (key.endswith("t") and not key.startswith("ge"))
+        is_participle = key.startswith("ge") and key[:4] != infinitive[:4]
+        return key == infinitive or (key.endswith("t") and not is_participle)
 
 
 READER = TaggedReader(German())

@@ -1,8 +1,9 @@
 """Gives each name its verb, by word order, prepositions and agreement in number."""
 
+from dataclasses import replace
 from itertools import pairwise
 
-from wdw_core.captions.lexicon import listed
+from wdw_core.captions.lexicon import listed, meanings
 from wdw_core.captions.pairs import Action
 from wdw_core.captions.tagged.grammar import Grammar
 from wdw_core.captions.tagged.names import Name
@@ -153,25 +154,27 @@ class Scene:
 
     def partners(self, verb: Verb) -> list[Name]:
         """The agent of a passive, or those who share the verb: "talks with B", "hugs B"."""
-        following = min(
-            (place for place in self._verb_places if place > verb.index), default=len(self.clause)
-        )
-        names = [name for name in self.names if verb.index <= self.heads[name] < following]
+        names = self._names_after(verb)
         if verb.form == "passive":
             return [name for name in names if self.has_head(name, "by")]
         near = [name for name in names if self._is_near(verb, name)]
         shared = [
             name for name in near if self.has_head(name, "with") and verb.meaning in listed("shared-verbs")
         ]
-        direct = [name for name in near if self.heads[name] == verb.index or self.has_head(name, "object")]
-        mutual = (
-            near
-            if verb.meaning == "shake hands"
-            else direct
-            if verb.meaning in listed("mutual-verbs")
-            else []
-        )
-        return shared + mutual
+        if verb.meaning == "shake hands":
+            return near
+        return shared + (self.objects(verb) if verb.meaning in listed("mutual-verbs") else [])
+
+    def objects(self, verb: Verb) -> list[Name]:
+        """The verb's direct objects. In German, one may follow the subject: "Danach umarmt A B"."""
+        names = self._names_after(verb)
+        starts = {verb.index, *(name.end - 1 for name in names if self.heads[name] == verb.index)}
+        direct = (name for name in names if self.heads[name] in starts or self.has_head(name, "object"))
+        return [name for name in direct if self._is_near(verb, name)]
+
+    def _names_after(self, verb: Verb) -> list[Name]:
+        end = min((place for place in self._verb_places if place > verb.index), default=len(self.clause))
+        return [name for name in self.names if verb.index <= self.heads[name] < end]
 
     def _is_near(self, verb: Verb, name: Name) -> bool:
         """Not so in "speaks at a meeting with B"."""
@@ -197,8 +200,16 @@ def scene_actions(scenes: list[Scene], grammar: Grammar) -> dict[Name, Action]:
                 subjects = _listed_after(scenes, number)
             doers = scene.partners(verb) + ([] if verb.form == "passive" else subjects)
             if _is_in_scene(verb, scene, subjects, grammar):
-                actions = dict.fromkeys(doers, verb.action) | actions
+                actions = (
+                    dict.fromkeys(doers, _with_sense(verb.action, scene.objects(verb), grammar)) | actions
+                )
     return actions
+
+
+def _with_sense(action: Action, objects: list[Name], grammar: Grammar) -> Action:
+    """A named object can change the meaning: "saluda" is waving, but "saluda a B" is greeting."""
+    sense = meanings("senses", grammar.code).get(f"{action.verb} somebody")
+    return replace(action, sense=sense) if sense and objects else action
 
 
 def _implied_subjects(scenes: list[Scene], number: int, verb: Verb) -> list[Name]:

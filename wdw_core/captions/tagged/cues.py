@@ -18,7 +18,7 @@ def stated_positions(sentence: list[Scene]) -> dict[Name, Position]:
             for cue, offset in ((word.earlier_cue, word.offset - 1), (word.cue, word.offset)):
                 if cue and cue.direction:
                     ranks |= _ranks(cue, offset, row, scene)
-                elif cue and cue.position and (name := _owner(scene, index - (cue is not word.cue))):
+                elif cue and cue.position and (name := _owner(scene, index, is_earlier=cue is not word.cue)):
                     sides.setdefault(name, cue.position)
     return ranks | sides
 
@@ -35,13 +35,15 @@ def _ranks(cue: Cue, offset: int, row: list[Name], scene: Scene) -> dict[Name, P
     return {name: cue.direction * rank for rank, name in enumerate(later, 1)}
 
 
-def _owner(scene: Scene, index: int) -> Name | None:
-    """The name that a cue after this word is about: the last one before it, or else the next."""
+def _owner(scene: Scene, index: int, *, is_earlier: bool) -> Name | None:
+    """The name that this word's cue is about: the last one so far, or else the next."""
+    if is_earlier:
+        return next((name for name in scene.names if name.start >= index), None)
     before = [name for name in scene.names if name.end <= index + 1]
     if before and not any(before[-1].end <= verb.index <= index for verb in scene.verbs):
         return before[-1]
     following = next((name for name in scene.names if name.start > index), None)
-    return following if following and (index < 0 or scene.openers[following] <= index + 1) else None
+    return following if following and scene.openers[following] <= index + 1 else None
 
 
 def is_absent(name: Name, grammar: Grammar) -> bool:
@@ -63,4 +65,6 @@ def is_a_likeness(name: Name, scene: Scene, grammar: Grammar) -> bool:
 
 def is_mere_mention(name: Name, scene: Scene) -> bool:
     """True of owners, topics and opponents."""
-    return name.words[0].in_brackets or scene.has_head(name, "of") or scene.has_head(name, "about")
+    is_hit_to = scene.has_head(name, "object") and any(verb.meaning == "hit" for verb in scene.verbs)
+    is_topic = scene.has_head(name, "of") or scene.has_head(name, "about")
+    return name.words[0].in_brackets or is_topic or is_hit_to

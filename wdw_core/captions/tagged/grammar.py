@@ -60,7 +60,11 @@ class Grammar:
 @lru_cache(REMEMBERED_WORDS)
 def infinitive_of(key: str, grammar: Grammar) -> str | None:
     """The infinitive that the lower-case word may be a form of. A verb that photos show comes first."""
-    forms = [form for form in (*grammar.unambiguous_forms(key), key) if in_dictionary(form, grammar)]
+    forms = [
+        form
+        for form in (*grammar.unambiguous_forms(key), key)
+        if in_dictionary(form, grammar) or form in translations(grammar.code)
+    ]
     lemmas = [lemmatize(form, grammar.code, low_memory=True) for form in forms]
     verbs = [lemma for lemma in lemmas if lemma.islower() and lemma.endswith(grammar.infinitive_endings)]
     return min(verbs, key=lambda verb: verb not in translations(grammar.code), default=None)

@@ -13,7 +13,7 @@ from wdw_core.captions.classifier import classifier_in
 from wdw_core.captions.lexicon import listed, meanings
 from wdw_core.captions.tagged.grammar import Grammar, in_dictionary
 from wdw_core.captions.tagged.model import likeness, personhood
-from wdw_core.captions.tagged.words import Clause, Word
+from wdw_core.captions.tagged.words import Clause, Word, as_written
 from wdw_core.text.spellings import fold
 
 WEIGHTS = Path(__file__).with_name("person-weights.json")
@@ -41,7 +41,7 @@ class Name:
 
     @property
     def written(self) -> str:
-        return " ".join(word.text for word in self.words).replace("' ", "'").replace("’ ", "’")
+        return as_written(self.words)
 
     def overlaps(self, other: "Name") -> bool:
         return self.start < other.end and other.start < self.end
@@ -60,7 +60,15 @@ def find_names(clause: Clause, known: list[tuple[int, int]], grammar: Grammar) -
     for span in (*fuller, *certain, *likely):
         if not any(map(span.overlaps, names)):
             names.append(span)
-    return sorted(names, key=lambda name: name.start)
+    names.sort(key=lambda name: name.start)
+    roles = [name for actor, name in pairwise(names) if _is_role_of(actor, name, grammar)]
+    return [name for name in names if name not in roles]
+
+
+def _is_role_of(actor: Name, name: Name, grammar: Grammar) -> bool:
+    """As in "A als B" and "A, en el papel de B". A title may stand before the role."""
+    between = (word.key for word in name.clause[actor.end : name.start] if word.kind not in (",", "title"))
+    return " ".join(between) in grammar.words_for("as")
 
 
 def _known_names(clause: Clause, known: list[tuple[int, int]]) -> Iterator[Name]:
@@ -80,6 +88,10 @@ def spans_of(clause: Clause, grammar: Grammar) -> Iterator[Name]:
     """Each run of capitalised words, with particles between them, that could be a name."""
     for word in clause:
         word.kind = kind_of(word, grammar)
+    for before, word, after in zip(clause, clause[1:], clause[2:], strict=False):
+        is_inside = before.capitalised and word.text.istitle() and after.capitalised
+        if is_inside and word.key in listed("particles"):  # "Jean Le Roi" has no article and no title
+            word.kind, after.kind = "particle", "surname"
     for start in (index for index, word in enumerate(clause) if _is_capitalised(word)):
         for end in range(start + 1, min(start + _LONGEST_NAME, len(clause)) + 1):
             word = clause[end - 1]
@@ -162,6 +174,7 @@ def features_of(name: Name) -> set[str]:
         *(f"inside {word.kind}" for word in words[1:-1]),
         *(f"pair {one.kind}, {other.kind}" for one, other in pairwise(words)),
         f"{len(words)} words",
+        *_after_a_team(name),
         f"after {_neighbour(at(name.start - 2))} and {left}",
         f"before {right} and {_neighbour(at(name.end + 1))}",
         f"between {left} and {right}",
@@ -172,6 +185,18 @@ def features_of(name: Name) -> set[str]:
             else []
         ),
     }
+
+
+def _after_a_team(name: Name) -> Iterator[str]:
+    """In "el portero del Real Betis Rui Silva", spaCy often takes the club and the player for one entity."""
+    at, start = name.clause.at, name.start
+    while at(start - 1).capitalised:
+        start -= 1
+    is_last = not at(name.end).capitalised
+    if start < name.start and is_last and len(name.words) > 1 and at(start - 1).kind == "of":
+        yield f"after a team and {at(start - 2).kind}"
+        yield f"after a team, {len(name.words)} words"
+        yield f"after a team, first {name.words[0].kind.removeprefix('perhaps ')}"
 
 
 def _neighbour(word: Word) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from wdw_core.captions.lexicon import meanings
 from wdw_core.captions.pairs import Action
 from wdw_core.captions.tagged.grammar import Grammar, infinitive_of
-from wdw_core.captions.tagged.words import Clause, Word
+from wdw_core.captions.tagged.words import Clause, Word, as_written
 from wdw_core.text.verb_classes import translations
 
 Form = Literal["present", "past", "passive", "gerund", "other"]
@@ -31,12 +31,26 @@ def find_verbs(clause: Clause, grammar: Grammar) -> Iterator[Verb]:
         plural = grammar.is_plural(word.key)
         if index in taken or not (word.text.islower() or index == 0):
             continue
-        if any(word.key in grammar.words_for(role) for role in _AUXILIARIES):
+        if main := _verb_in_progress(clause, index, grammar):
+            taken |= {*range(index, main + 1)}
+            yield Verb(index, "present", plural, *_action(clause, main, main, grammar))
+        elif any(word.key in grammar.words_for(role) for role in _AUXILIARIES):
             form, main = _compound(clause, index, grammar)
             taken |= {main} if grammar.is_verb_second else {*range(index, main + 1)}
             yield Verb(index, form, plural, *(_action(clause, index, main, grammar) if main > index else ()))
         elif infinitive_of(word.key, grammar) and (form := _simple_form(clause, index, grammar)) != "other":
             yield Verb(index, form, plural, *_action(clause, index, index, grammar))
+
+
+def _verb_in_progress(clause: Clause, index: int, grammar: Grammar) -> int | None:
+    """The index of the infinitive after words such as "s'apprête à" or "intenta"."""
+    for phrase in grammar.words_for("about to"):
+        if phrase.startswith(clause[index].key) and clause.reads(index, phrase):
+            main = index + len(phrase.split())
+            main += clause.at(main).key in grammar.words_for("self")
+            if clause.at(main).key.endswith(grammar.infinitive_endings):
+                return main
+    return None
 
 
 def _simple_form(clause: Clause, index: int, grammar: Grammar) -> Form:
@@ -119,8 +133,7 @@ def _action(clause: Clause, finite: int, main: int, grammar: Grammar) -> tuple[A
     if meaning == "-" or (not meaning and plain in grammar.listed("unseen-verbs")):
         return None, None
     words = sorted({clause[finite], clause[main], *pronoun, *thing, *particle}, key=lambda word: word.offset)
-    phrase = " ".join(word.text for word in words).replace("' ", "'").replace("’ ", "’")
-    return Action(verb, phrase, meaning if meaning != _meaning(verb, grammar) else None), meaning
+    return Action(verb, as_written(words), meaning if meaning != _meaning(verb, grammar) else None), meaning
 
 
 @cache
