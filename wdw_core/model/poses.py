@@ -26,7 +26,7 @@ from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.pool import ArrayRecord
 
 _FOLDS = 16
-_RIDGE = 0.5
+_RIDGE, _RIDGE_WITH_VECTORS = 0.5, 0.3
 _KERNEL_WIDTH = 1.5  # in mean squared distances between two poses
 _FEWEST_EXAMPLES = 5
 _MOST_VERBS = 100
@@ -121,7 +121,8 @@ def fit_verbs(parts: list[PoseExamples], described: Descriptions | None = None) 
     scale /= np.sqrt(_KERNEL_WIDTH * 2 * (features * scale).var(axis=0).sum() + 1e-6)
     exemplars, rate = features * scale, targets.mean(axis=0)
     kernel = _kernel(exemplars, exemplars)
-    inverse = linalg.inv(kernel + np.float32(_RIDGE) * np.eye(len(kernel), dtype=np.float32), assume_a="pos")
+    ridge = np.float32(_RIDGE_WITH_VECTORS if described else _RIDGE)
+    inverse = linalg.inv(kernel + ridge * np.eye(len(kernel), dtype=np.float32), assume_a="pos")
     coefficients = np.tile(inverse @ (targets - rate), (_FOLDS + 1, 1, 1))
     held_out = np.zeros_like(targets)
     for fold in np.unique(folds):
