@@ -7,6 +7,7 @@ from PIL import Image
 from support.commands import table, wdw
 from wdw_core.ingest.checks import checked_run
 from wdw_core.store.recognizer import Recognizer
+from wdw_core.text.actions import described_actions
 from wdw_core.vision.siglip.texts import text_vectors
 from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.vectors import similarities
@@ -16,6 +17,9 @@ def test_actions_are_added_to_a_workspace_and_remembered(demo, demo_workspace, t
     assert "--actions" in demo[1].stdout
     (crawl := tmp_path / "more").mkdir()
     Image.new("RGB", (300, 200), "red").save(crawl / "red.png")
+    # Each description takes as long as a photo, so most are taken off the list.
+    unwanted = described_actions({}).keys() - {"none", "cross arms", "speak", "wave", "run", "cook"}
+    (demo_workspace / "actions.txt").write_text("".join(f"{action}:\n" for action in unwanted))
     looked_at = open_workspace(demo_workspace).photos.files()
     wdw("run", crawl, "--actions", "--workspace", demo_workspace, "--workers", 1)
 
