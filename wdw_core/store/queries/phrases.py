@@ -89,7 +89,7 @@ class PhraseFinder:
             span, texts = words[:length], texts_of(words[:length])
             if all(word.is_filler for word in span):
                 continue
-            if length > 1 and any(word.is_filler or self.verbs.has_regular_form(word.text) for word in span):
+            if any(word.is_filler or self.verbs.has_regular_form(word.text) for word in span):
                 if self._names.spelt(texts).is_whole:
                     return length
             elif self._names.matching(texts).counts:
