@@ -13,7 +13,9 @@ from wdw_core.errors import WdwError
 _MODULES = {
     "demo": ["demo"],
     "running": ["run", "learn", "status"],
-    "querying": ["search", "count", "export"],
+    "searching": ["search"],
+    "counting": ["count"],
+    "exporting": ["export"],
     "recognize": ["recognize"],
     "parse": ["parse"],
     "evaluate": ["evaluate"],

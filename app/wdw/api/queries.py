@@ -1,21 +1,15 @@
-"""Searches, counts and exports a selection, and runs the caller's own SQL."""
+"""Searches a selection, and runs the caller's own SQL."""
 
-from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from wdw.api.arguments import plain_value
-from wdw.api.reports import Exported
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Selection
-from wdw_core.store.queries.counts import totals
 from wdw_core.store.queries.hits import ORDERS, hits_table
 from wdw_core.workspace.sql import connect, parquet
-
-# A .json file may be meant as COCO or as JSON lines.
-_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 def search(selection: Selection, order: str, limit: int | None) -> pa.Table:
@@ -28,19 +22,6 @@ def search(selection: Selection, order: str, limit: int | None) -> pa.Table:
 def check_limit(limit: int | None) -> None:
     if limit is not None and limit < 0:
         raise WdwError(f"The limit is 0 or more, not {limit}.")
-
-
-def export(selection: Selection, output: Path, format: str | None) -> Exported:
-    from wdw_core.store.exports import export as exporting
-
-    if not (format := format or _FORMATS.get(output.suffix.lower())):
-        raise WdwError(f"The name {output} does not tell the format. Give one: csv, jsonl, coco or xmp.")
-    total = totals(exporting.with_defaults(selection, format))
-    persons = total.persons - total.unnamed if format == "xmp" else total.persons
-    card, notes = exporting.export(selection, format, output)
-    if total.faceless and format != "xmp":
-        notes.append(f"Photos with no face that were also exported: {total.faceless:,}.")
-    return Exported(output, card, persons, notes)
 
 
 def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:

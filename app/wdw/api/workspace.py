@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import pyarrow as pa
 
-from wdw.api import queries
+from wdw.api import exporting, queries
 from wdw.api.arguments import (
     AnyRow,
     Filters,
@@ -151,7 +151,7 @@ class OpenWorkspace:
         **filters: Unpack[Filters],
     ) -> Exported:
         """Writes the matches as csv, jsonl, coco or xmp. A .csv or .jsonl file needs no `format`."""
-        return queries.export(self.select(text, **filters), path_of(output), format)
+        return exporting.export(self.select(text, **filters), path_of(output), format)
 
     def image(self, row: "AnyRow | PathLike", crop: "Crop" = None, *, size: int | None = None) -> "Image":
         """Returns the row's photo upright: whole, or cropped to the person's "face" or upper "body".
