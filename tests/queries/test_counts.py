@@ -5,7 +5,7 @@ from wdw.web.people import periods
 from wdw_core.errors import WdwError
 from wdw_core.model.identities import new_label
 from wdw_core.store.queries import Catalog, Filter, count, select
-from wdw_core.store.queries.counts import companions
+from wdw_core.store.queries.overviews import companions
 from wdw_core.store.queries.poses import typical_poses
 from wdw_core.store.queries.topics import topics
 

@@ -13,8 +13,8 @@ from wdw.web.state import catalog_of
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Filter, Selection, select
 from wdw_core.store.queries import topics as topic_queries
-from wdw_core.store.queries.counts import commonest_people, commonest_verbs, skip_reasons
 from wdw_core.store.queries.hits import ORDERS, best_photos, skipped_files
+from wdw_core.store.queries.overviews import commonest_people, commonest_verbs, skip_reasons
 from wdw_core.store.queries.poses import typical_poses
 from wdw_core.workspace.rows import Row
 

@@ -18,9 +18,15 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.store.queries import Catalog, Filter, select
-from wdw_core.store.queries.counts import commonest_people, commonest_verbs, companions, spellings, timeline
 from wdw_core.store.queries.faces import least_sure_faces
 from wdw_core.store.queries.hits import best_photos, portraits
+from wdw_core.store.queries.overviews import (
+    commonest_people,
+    commonest_verbs,
+    companions,
+    spellings,
+    timeline,
+)
 from wdw_core.store.queries.roster import roster_details
 from wdw_core.store.review.typed_words import AmbiguousNameError
 from wdw_core.text.named import Named
