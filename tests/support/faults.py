@@ -43,7 +43,8 @@ def _fill_disk(*arguments):
             filler.write(bytes(4096))
 
 
-def _fail_as_the_photo_says(vision, data):
+def _fail_as_the_photo_says(vision, photo):
+    data = photo.data
     if data.endswith(b"crash"):
         ctypes.string_at(0)
     if data.endswith(b"hang"):

@@ -148,6 +148,12 @@ class PersonsStage(PhotoStage):
         """Every table that the stage has filled, by any model or version."""
 
 
+NEW_PHOTOS = """
+    SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations
+    FROM documents ANTI JOIN done USING (photo_id) GROUP BY photo_id ORDER BY locations
+"""
+
+
 class Look(PersonsStage):
     personal = ("face", "skeleton", "pose")
     title = "Finding faces and poses"

@@ -5,21 +5,22 @@ file itself states, where a sidecar or the faces show that one to be wrong.
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from PIL import Image
+if TYPE_CHECKING:  # Commands that only query start sooner without Pillow.
+    from PIL import Image
 
 NO_TURN = 1
 TURNS = range(1, 9)
 # Pillow's exif_transpose also rewrites the metadata, and fails on any odd tag.
 _TRANSPOSES = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
+    2: "FLIP_LEFT_RIGHT",
+    3: "ROTATE_180",
+    4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE",
+    6: "ROTATE_270",
+    7: "TRANSVERSE",
+    8: "ROTATE_90",
 }
 
 
@@ -34,8 +35,10 @@ def as_turned(photo: bytes | TurnedPhoto) -> TurnedPhoto:
     return photo if isinstance(photo, TurnedPhoto) else TurnedPhoto(photo)
 
 
-def turned(image: Image.Image, turn: int) -> Image.Image:
-    return image if turn == NO_TURN else image.transpose(_TRANSPOSES[turn])
+def turned(image: "Image.Image", turn: int) -> "Image.Image":
+    from PIL import Image
+
+    return image if turn == NO_TURN else image.transpose(Image.Transpose[_TRANSPOSES[turn]])
 
 
 def turned_size(width: int, height: int, turn: int) -> tuple[int, int]:
@@ -45,6 +48,8 @@ def turned_size(width: int, height: int, turn: int) -> tuple[int, int]:
 @cache
 def combined(first: int, second: int) -> int:
     """The one turn that does the same as these two in a row."""
+    from PIL import Image
+
     square = Image.frombytes("L", (2, 2), b"abcd")
     return next(turn for turn in TURNS if turned(square, turn) == turned(turned(square, first), second))
 

@@ -12,7 +12,7 @@ from wdw_core.bags.storage import schemas
 from wdw_core.bags.storage.collection import Collection
 from wdw_core.bags.storage.vocabulary import Vocabulary, centres_of, patches_of
 from wdw_core.bags.words import Bag
-from wdw_core.ingest.stages import Look, PhotoStage
+from wdw_core.ingest.stages import NEW_PHOTOS, PhotoStage
 from wdw_core.workspace.columns import looked_up, numbers
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.tables import KeyRange, Parts, is_among, key_ranges
@@ -33,7 +33,7 @@ class FindWords(PhotoStage):
 
     title = "Finding visual words"
     smallest_batch, largest_batch = 16, 256
-    wanted = Look.wanted
+    wanted = NEW_PHOTOS
 
     @property
     def results(self) -> Parts:

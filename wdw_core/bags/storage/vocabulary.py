@@ -16,7 +16,7 @@ from wdw_core.bags.storage import schemas
 from wdw_core.bags.storage.collection import Collection
 from wdw_core.errors import Reason, UnusableError, WdwError
 from wdw_core.ingest.photos import read_known_photo
-from wdw_core.ingest.stages import Look, PhotoStage
+from wdw_core.ingest.stages import NEW_PHOTOS, PhotoStage
 from wdw_core.keys import key_of, key_of_bytes, number_of
 from wdw_core.model.arrays import Floats
 from wdw_core.vision.decode import decode_at_least
@@ -56,7 +56,7 @@ class SamplePatches(PhotoStage):
     title = "Sampling patches"
     smallest_batch, largest_batch = 16, 64
     # Ids are hashes, so the first are a fair sample.
-    wanted = f"FROM ({Look.wanted}) ORDER BY key LIMIT {words.SAMPLED_PHOTOS}"
+    wanted = f"FROM ({NEW_PHOTOS}) ORDER BY key LIMIT {words.SAMPLED_PHOTOS}"
 
     @property
     def results(self) -> Parts:
