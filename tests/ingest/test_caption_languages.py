@@ -104,9 +104,9 @@ def test_the_gallery_filters_by_language(workspace):
     client = TestClient(gallery(workspace, "Tester"), "http://localhost:8000")
     page = BeautifulSoup(client.get("/?text=waving&language=de").text, "lxml")
     assert page.select_one("form.search input[name=language]")["value"] == "de"
-    assert "1 match" in page.text
-    assert "2 matches" in client.get("/?text=waving").text
-    assert "expected en or de" in client.get("/?language=klingon").text
+    assert "1 publication" in page.text
+    assert "2 publications" in client.get("/?text=waving").text
+    assert "Expected en or de" in client.get("/?language=klingon").text
 
 
 def test_captions_wait_for_a_model_that_cannot_be_fetched(workspace, monkeypatch):

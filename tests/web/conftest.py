@@ -7,9 +7,14 @@ import uvicorn
 from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
-from support.results import HOSTILE, NEWS, STRANGE, published
+from support.browser import running_firefox
+from support.results import HOSTILE, NEWS, STRANGE, box_of_person, published
+from wdw import OpenWorkspace
 from wdw.web.app import gallery
 from wdw_core.access import SecretRequired, new_secret, with_secret
+from wdw_core.model.identities import new_label
+from wdw_core.workspace.rows import BOX
+from wdw_core.workspace.schemas import ANNOTATIONS
 
 SECRET = new_secret()
 
@@ -66,3 +71,33 @@ def tab(browser, address):
         assert tab.url == f"{address}/recognize"
         yield tab
     assert not problems
+
+
+@pytest.fixture
+def firefox(address, tmp_path_factory):
+    """It has logged in, and shows the search."""
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("Firefox is not installed")
+    with running_firefox(program, tmp_path_factory.mktemp("profile")) as firefox:
+        firefox.send("Navigate", url=with_secret(f"{address}/", SECRET))
+        firefox.wait_for("h1", "Who is doing what?")
+        yield firefox
+
+
+@pytest.fixture
+def uploads(monkeypatch):
+    """The files that are sent to be recognised. A hand-written result has no model to do that."""
+    received = []
+
+    class Recognizer:
+        def recognize(self, data):
+            received.append(data)
+            row = dict.fromkeys([*ANNOTATIONS.names, "skeleton"]) | {"turn": 1, "confidence": 0.75}
+            name, name_id = new_label(HOSTILE)
+            return [
+                row | dict(zip(BOX, box_of_person(0), strict=True), person=0),
+                row | dict(zip(BOX, box_of_person(1), strict=True), person=1, name=name, name_id=name_id),
+            ]
+
+    monkeypatch.setattr(OpenWorkspace, "recognizer", Recognizer())
+    return received

@@ -11,20 +11,17 @@ from support.results import (
     OBAMA,
     STRANGE,
     photo_id_of,
-    photo_of,
     write_topics,
 )
 from support.workspaces import column
-from wdw import OpenWorkspace
 from wdw.web.rendering import address as with_query
-from wdw_core.workspace.rows import BOX
 
 
 def test_a_search_by_keyboard_leads_to_the_marked_photo(tab):
     tab.goto("/")
     press(tab, "/", "barak waving")
     tab.locator(".suggestions a").first.click()
-    expect(tab.get_by_role("status")).to_have_text("3 matches")
+    expect(tab.get_by_role("status")).to_have_text("3 publications of 2 photos")
     tab.locator(".tiles a").first.focus()
     press(tab, "Enter")
     expect(tab.locator(".caption")).to_have_text("He waves.")
@@ -92,7 +89,7 @@ def test_a_merge_shows_at_once_and_can_be_undone(tab, workspace):
     tab.goto(with_query("/person", name="George H. W. Bush"))
     tab.get_by_label("In every photo").fill("George W. Bush")
     press(tab, "Enter")
-    expect(tab.locator(".heading")).to_contain_text("George W. Bush2 appearances")
+    expect(tab.locator(".heading")).to_contain_text("George W. Bush1 publication")
     press(tab, "u")
     assert column(workspace, "bushes.jpg") == ["George W. Bush", "George H. W. Bush"]
 
@@ -117,33 +114,3 @@ def test_the_colours_follow_the_system(tab):
 
     tab.goto("/recognize")
     assert brightness("dark") < 50 < 200 < brightness("light")
-
-
-def test_a_chosen_photo_is_recognised_and_not_stored(tab, tmp_path, monkeypatch):
-    class Recognizer:
-        def recognize(self, data):
-            assert data == photo_of(NEWS[0])
-            row = dict.fromkeys(("verb", "mention", "skeleton", "doubt")) | dict(
-                zip(BOX, (40, 30, 80, 90), strict=True)
-            )
-            return [
-                row
-                | {
-                    "person": 0,
-                    "name": HOSTILE,
-                    "name_id": "1",
-                    "turn": 1,
-                    "confidence": 0.75,
-                    "labelled_by": "model",
-                }
-            ]
-
-    monkeypatch.setattr(OpenWorkspace, "recognizer", Recognizer())
-    files = set(tmp_path.rglob("*"))
-    tab.goto("/recognize")
-    tab.set_input_files("#upload", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": photo_of(NEWS[0])})
-    expect(tab.locator("#recognized .card")).to_contain_text("<img src=x onerror=alert(1)>")
-    expect(tab.locator("#recognized .box")).to_be_visible()
-    assert set(tmp_path.rglob("*")) == files
-    tab.set_input_files("#upload", {"name": "b.jpg", "mimeType": "image/jpeg", "buffer": b"text"})
-    expect(tab.locator("#recognized")).to_contain_text("cannot be recognised")

@@ -222,4 +222,4 @@ def test_a_recognised_name_shows_as_such_and_can_be_filtered(client):
         "model",
         "correction",
     ]
-    assert form.select_one("details[open] [name=face_group]")["value"] == "ab"
+    assert form.select_one("details [name=face_group]")["value"] == "ab"

@@ -25,11 +25,11 @@ def test_each_has_an_address_and_the_name_asks_which(tab, workspace):
     singer = id_of(workspace, SINGER[0])
     tab.goto(f"/person?name={SMITH}")
     expect(tab.locator(".choices li")).to_have_count(2)
-    expect(tab.locator(".choices small")).to_have_text(["6 appearances", "4 appearances"])
+    expect(tab.locator(".choices small")).to_have_text(["6 publications", "4 publications"])
     tab.get_by_text(f"{SMITH} #{singer[:8]}").click()
     assert tab.url.endswith(f"/person?id={singer}")
     tab.get_by_text("See all").click()
-    expect(tab.get_by_role("status")).to_have_text("4 matches")
+    expect(tab.get_by_role("status")).to_have_text("4 publications of 4 photos")
 
 
 def test_a_typed_name_that_two_have_is_saved_only_once_one_is_chosen(tab, workspace):
@@ -55,15 +55,15 @@ def test_one_key_settles_a_doubt(tab, workspace):
 def test_a_merged_persons_address_leads_on(client, workspace):
     runner, singer = (id_of(workspace, shots[0]) for shots in (RUNNER, SINGER))
     form = {"action": "merge", "name": singer, "into": runner, "back": f"/person?id={singer}"}
-    assert "10 appearances" in client.post("/corrections", data=form).text
+    assert "10 publications" in client.post("/corrections", data=form).text
     assert client.get(f"/person?id={singer}").url.params["id"] == runner
 
 
 def test_a_persons_page_splits_off_a_spelling_or_ticked_faces(tab, workspace):
     tab.goto(f"/person?name={MERKEL}")
-    tab.get_by_role("button", name="Split off “Angie Merkel” (2)").click()
-    expect(tab.get_by_text("8 appearances")).to_be_visible()
+    tab.get_by_role("button", name="Split off “Angie Merkel” (2 publications)").click()
+    expect(tab.locator(".heading .count")).to_have_text("8 publications")
     tab.locator("#faces [name=face]").first.check()
     tab.get_by_role("button", name="A namesake").click()
-    expect(tab.get_by_text("7 appearances")).to_be_visible()
+    expect(tab.locator(".heading .count")).to_have_text("7 publications")
     assert len({id_of(workspace, shot) for shot in ANGELA + ANGIE}) == 3

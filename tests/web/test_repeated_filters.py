@@ -12,7 +12,7 @@ def test_links_and_the_form_keep_repeated_filters(client, monkeypatch):
         BeautifulSoup(html, "lxml"),
         {"name": ["merkel", "putin"], "text": ["speaking", "shook hands"]},
     )
-    assert "2 matches" in html
+    assert "2 publications" in html
     for link in (page.find("a", rel="next"), page.find("a", string="Review these")):
         assert parse_qs(urlsplit(link["href"]).query).items() >= wanted.items()
     for field, values in wanted.items():

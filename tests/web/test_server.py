@@ -92,7 +92,7 @@ def test_a_senseless_correction_is_refused_and_not_stored(client, workspace, wro
     [
         *(
             (path, 400)
-            for path in ("/?since=May", "/?page=-1", "/?order=x", "/?topic=1", "/review?skip=1e99")
+            for path in ("/?since=May", "/?page=-1", "/?order=x", "/?topic=1", "/review?photo=a&person=1e99")
         ),
         *((path, 404) for path in ("/person?name=x", "/person", "/verb", "/photo/abc", "/review?photo=abc")),
         *((f"/review?stale={text}", 400) for text in ("x", "{}", "7")),
@@ -100,7 +100,10 @@ def test_a_senseless_correction_is_refused_and_not_stored(client, workspace, wro
         ("/preview/640/workspace.json", 404),
         ("/preview/640/..%2Fworkspace%2Fworkspace.json", 404),
         ("/static/..%2Fapp.py", 404),
-        *((path, 200) for path in ("/?page=999", "/review?skip=999", "/?text=%00%ff", "/people?name=qqq")),
+        *(
+            (path, 200)
+            for path in ("/?page=999", "/review?passed=x+-+1-y", "/?text=%00%ff", "/people?name=qqq")
+        ),
     ],
 )
 def test_an_odd_address_gets_a_plain_answer(client, path, status):

@@ -98,7 +98,7 @@ def test_u_does_not_reach_past_a_decision_that_someone_else_undid(tab, workspace
     press(tab, "y")
     press(tab, "y")
     invoke(workspace, "correct", "--undo", "last", "--author", "Night desk")
-    press(tab, "u")
+    tab.keyboard.press("u")
     expect(tab.get_by_role("alert")).to_contain_text("Night desk has already undone")
     assert standing(workspace) == [MERKEL]
 
@@ -154,7 +154,7 @@ def test_changes_that_leave_the_face_alone_do_not_hold_a_decision_up(client, wor
 
 
 def test_a_stale_page_does_not_take_a_name_that_another_face_was_just_given(client, workspace):
-    form = form_on(client, "/review?skip=1", "name")
+    form = form_on(client, with_query("/review", photo=photo_id_of(NEWS[3]), person=1), "name")
     invoke(workspace, "correct", "speech.jpg", "--person", 0, "--name", "Jane Roe", "--author", "Night desk")
     assert "Night desk" in notice_in(client.post("/corrections", data=form | {"name": "Jane Roe"}))
     assert column(workspace, "speech.jpg") == ["Jane Roe", None]

@@ -7,19 +7,18 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from wdw.web import batches, browsing, faces, people, photos, reviewing
+from wdw.web import batches, browsing, deciding, faces, history, people, photos, reviewing
 from wdw.web.guard import OwnOriginOnly
-from wdw.web.rendering import page
+from wdw.web.rendering import page, wants_json
 from wdw.web.state import GalleryState
 from wdw_core.errors import UnusableError, WdwError
 from wdw_core.store.review.typed_words import AmbiguousNameError
+from wdw_core.text.safe import harmless
 from wdw_core.workspace.layout import Workspace
-
-_MOST_FORM_BYTES = 32_000
 
 
 def gallery(workspace: Workspace, author: str) -> Starlette:
@@ -40,8 +39,8 @@ def gallery(workspace: Workspace, author: str) -> Starlette:
             Route("/recognize", photos.drop_zone),
             Route("/recognize", photos.recognize, methods=["POST"], max_body_size=photos.MOST_UPLOAD_BYTES),
             Route("/review", reviewing.review),
-            Route("/history", reviewing.history),
-            Route("/corrections", reviewing.correct, methods=["POST"], max_body_size=_MOST_FORM_BYTES),
+            Route("/history", history.history),
+            Route("/corrections", deciding.correct, methods=["POST"], max_body_size=deciding.MOST_FORM_BYTES),
             Route(
                 "/corrections/batch", batches.correct, methods=["POST"], max_body_size=batches.MOST_FORM_BYTES
             ),
@@ -64,4 +63,6 @@ def _problem(request: Request, error: Exception) -> Response:
         status, message = error.status_code, error.detail
     else:
         status, message = 500 if isinstance(error, OSError) else 400, str(error)
+    if wants_json(request):
+        return JSONResponse({"message": harmless(message)}, status)
     return page(request, "problem", status, title=HTTPStatus(status).phrase, message=message)

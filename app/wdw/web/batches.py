@@ -7,10 +7,10 @@ from dataclasses import replace
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
-from wdw.web.rendering import page
-from wdw.web.reviewing import address_after
+from wdw.web.deciding import NO_NAME, address_after
+from wdw.web.rendering import go_to, page
 from wdw.web.staleness import ChangeFinder
 from wdw.web.state import state_of
 from wdw.web.ticking import MOST_FACES, Tick, tickable
@@ -39,7 +39,7 @@ def _decide(request: Request, form: QueryParams) -> Response:
     state, back = state_of(request), form.get("back", "")
     ticks = list({(tick.photo_id, tick.box): tick for tick in map(Tick.parse, form.getlist("face"))}.values())
     if not 0 < len(ticks) <= MOST_FACES:
-        raise WdwError(f"Go back and tick from 1 to {MOST_FACES:,} faces.")
+        raise WdwError(f"Tick from 1 to {MOST_FACES:,} faces.")
     with state.opened.storage.publishing:
         catalog, log = state.catalog_and_log()
         decision = _decision(catalog, form, ticks)
@@ -53,7 +53,7 @@ def _decide(request: Request, form: QueryParams) -> Response:
                 for row in rows
             ]
             stored = correcting.correct(catalog.workspace, changes, state.author)
-            return RedirectResponse(address_after(state.catalog, back, stored[0], "#faces"), 303)
+            return go_to(request, address_after(state.catalog, back, stored[0], "#faces"))
     return page(
         request,
         "ask_again",
@@ -77,7 +77,7 @@ def _decision(catalog: Catalog, form: QueryParams, ticks: Sequence[Tick]) -> Cor
         person = TypedWords(catalog.workspace).known_person(name)
         return Correction(Action.NAME, name=person.name, name_id=new_name_id())
     if action != Action.NOBODY and not name:
-        raise WdwError("Go back and type a name.")
+        raise WdwError(NO_NAME)
     if action == Action.NOBODY or (action == Action.NAME and is_nobody(name)):
         return Correction(Action.NOBODY)
     check_texts(decision := Correction(action, name=name))

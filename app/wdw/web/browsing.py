@@ -8,18 +8,19 @@ from starlette.responses import Response
 
 from wdw.web import figures
 from wdw.web.figures import Figure, with_figures
-from wdw.web.rendering import Paging, page
+from wdw.web.filters import mistakes_in
+from wdw.web.rendering import Paging, list_length, page
 from wdw.web.state import catalog_of
 from wdw_core.errors import WdwError
-from wdw_core.store.queries import Catalog, Filter, Selection, select
-from wdw_core.store.queries import topics as topic_queries
-from wdw_core.store.queries.hits import ORDERS, best_photos, skipped_files
-from wdw_core.store.queries.overviews import commonest_people, commonest_verbs, skip_reasons
+from wdw_core.store.queries import Catalog, Filter, Selection, overviews, select
+from wdw_core.store.queries.hits import ORDERS, best_photos
+from wdw_core.store.queries.overviews import commonest_people, commonest_verbs, extent
 from wdw_core.store.queries.poses import typical_poses
+from wdw_core.store.queries.skips import skip_reasons, skipped_files
 from wdw_core.workspace.rows import Row
 
-TILES, FEW_TILES, LISTED = 36, 12, 8
-_ROWS = 100
+TILES, FEW_TILES = 36, 12
+_ROWS, _MOSAIC = 100, 6
 
 
 def selection_of(request: Request) -> Selection:
@@ -27,16 +28,23 @@ def selection_of(request: Request) -> Selection:
 
 
 def search(request: Request) -> Response:
-    selection, paging = selection_of(request), Paging(request, TILES)
     if (order := request.query_params.get("order") or "confidence") not in ORDERS:
         raise WdwError(f"order: expected one of {', '.join(ORDERS)}")
+    try:
+        selection = selection_of(request)
+    except WdwError:
+        if mistakes := mistakes_in(catalog_of(request), request.query_params):
+            return page(request, "search_form", 400, mistakes=mistakes, selection=None, order=order)
+        raise
+    paging = Paging(request, TILES)
     photos = paging.of(best_photos(selection, order, paging.limit, paging.skip))
     tiles = tiles_of(selection.catalog, photos.items)
     return page(
         request,
         "search",
         selection=selection,
-        size=selection.listed(order).size(),
+        mistakes={},
+        size=extent(selection.listed(order)),
         photos=photos,
         tiles=tiles,
         order=order,
@@ -47,9 +55,7 @@ def verbs(request: Request) -> Response:
     paging = Paging(request, _ROWS)
     everybody = select(catalog_of(request), Filter())
     said = commonest_verbs(everybody, paging.limit, paging.skip)
-    return page(
-        request, "verbs", verbs=paging.of(said), actions=commonest_verbs(everybody, 2 * _ROWS, key="action")
-    )
+    return page(request, "verbs", verbs=paging.of(said), actions=commonest_verbs(everybody, key="action"))
 
 
 def verb(request: Request) -> Response:
@@ -57,10 +63,10 @@ def verb(request: Request) -> Response:
     key = "action" if "action" in request.query_params else "verb"
     typed, catalog = request.query_params.get(key, ""), catalog_of(request)
     selection = select(catalog, Filter(action=typed) if key == "action" else Filter(verb=typed))
-    if not (size := selection.size()):
+    if not (size := extent(selection)).publications:
         how = "seen" if key == "action" else "said"
         raise HTTPException(404, f"Nobody in these photos is {how} to “{typed}”.")
-    classes = selection.meaning.terms[0].values
+    classes, rows = selection.meaning.terms[0].values, list_length(request)
     return page(
         request,
         "verb",
@@ -69,15 +75,18 @@ def verb(request: Request) -> Response:
         size=size,
         synonyms=sorted(word for word, kind in catalog.verbs.items() if kind in classes and word != typed),
         poses=[(pose, figures.upper_body(pose.frame, pose.example)) for pose in typical_poses(selection)],
-        names=commonest_people(selection, LISTED),
+        rows=rows,
+        names=commonest_people(selection, rows + 1),
         tiles=tiles_of(catalog, best_photos(selection, "confidence", FEW_TILES)),
     )
 
 
 def topics(request: Request) -> Response:
-    catalog = catalog_of(request)
-    found = topic_queries.topics(catalog) if catalog.has_topics else None
-    return page(request, "topics", topics=found, workspace=catalog.workspace.root, size=figures.SMALL)
+    catalog, rows = catalog_of(request), list_length(request)
+    found = overviews.topics(catalog, rows + 1, _MOSAIC) if catalog.has_topics else None
+    return page(
+        request, "topics", topics=found, rows=rows, workspace=catalog.workspace.root, size=figures.SMALL
+    )
 
 
 def skipped(request: Request) -> Response:

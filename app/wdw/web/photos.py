@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,9 +12,9 @@ from starlette.responses import PlainTextResponse, Response
 
 from wdw.web import figures
 from wdw.web.figures import LARGE, SMALL, Figure
-from wdw.web.rendering import number_in, page
+from wdw.web.rendering import address, number_in, page
 from wdw.web.staleness import ChangeFinder, FaceAsShown, Staleness
-from wdw.web.state import GalleryState, as_jpeg, state_of
+from wdw.web.state import GalleryState, as_jpeg, catalog_of, state_of
 from wdw_core.corrections.log import Correction
 from wdw_core.errors import UnusableError, WdwError
 from wdw_core.ingest.photos import Frame
@@ -97,7 +98,9 @@ def preview(request: Request) -> Response:
 
 
 def drop_zone(request: Request) -> Response:
-    return page(request, "recognize", most_bytes=MOST_UPLOAD_BYTES)
+    """Shows again the recognition that the address names. In a browser's storage it would reach the disk."""
+    kept = state_of(request).kept(request.query_params.get("shown", ""))
+    return page(request, "recognize", most_bytes=MOST_UPLOAD_BYTES, recognized=kept and kept.decode())
 
 
 async def recognize(request: Request) -> Response:
@@ -107,11 +110,15 @@ async def recognize(request: Request) -> Response:
 
 
 def _recognized(request: Request, data: bytes) -> Response:
+    state, catalog = state_of(request), catalog_of(request)
     try:
-        persons = state_of(request).opened.recognizer.recognize(data)
+        persons = state.opened.recognizer.recognize(data)
         picture = decode(TurnedPhoto(data, persons[0]["turn"]) if persons else data, LARGE)
     except (UnusableError, WdwError) as error:
         return PlainTextResponse(f"This photo cannot be recognised: {error}", 422)
     frame = Frame(picture.width, picture.height, {box_of(row): row["skeleton"] for row in persons})
     source = f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(picture)).decode()}"
-    return page(request, "recognized", persons=persons, figure=figures.whole(source, frame, persons))
+    response = page(request, "recognized", persons=persons, figure=figures.whole(source, frame, persons))
+    state.keep(token := secrets.token_hex(8), bytes(response.body), catalog)
+    response.headers["Content-Location"] = address("/recognize", shown=token)
+    return response

@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from wdw import wording
+from wdw.web import filters
 from wdw.web.state import catalog_of
 from wdw_core.errors import WdwError
 from wdw_core.learning import doubts
@@ -19,6 +20,7 @@ from wdw_core.text.safe import harmless
 
 Item = TypeVar("Item")
 _HIGHEST_NUMBER = 10**7
+_SHORT_LIST = 8
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Paging:
         return Paged(items[: self._size], self._number, len(items) > self._size)
 
 
+def list_length(request: Request) -> int:
+    """How many rows a page's short lists show. Their queries fetch one more, to see whether they are cut."""
+    return number_in(request, "rows") or _SHORT_LIST
+
+
 def number_in(request: Request, parameter: str) -> int:
     text = request.query_params.get(parameter) or "0"
     if not (text.isdecimal() and len(text) < 10 and int(text) <= _HIGHEST_NUMBER):
@@ -51,6 +58,15 @@ def address(path: str, /, **parameters: object) -> str:
     given = {key: value for key, value in parameters.items() if value not in (None, "", [""])}
     query = urlencode(given, doseq=True)
     return f"{path}?{query}" if query else path
+
+
+def wants_json(request: Request) -> bool:
+    """The pages' script posts their forms and asks for JSON, so that a form stays up if it is refused."""
+    return request.headers.get("accept") == "application/json"
+
+
+def go_to(request: Request, target: str) -> Response:
+    return JSONResponse({"address": target}) if wants_json(request) else RedirectResponse(target, 303)
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
@@ -74,9 +90,13 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals.update(
-    address=address, names_in_doubt=doubts.names_in, wording=wording, LABELLERS=LABELLERS
+    address=address, names_in_doubt=doubts.names_in, wording=wording, filters=filters, LABELLERS=LABELLERS
 )
 _TEMPLATES.filters.update(
-    plural=wording.plural, number="{:,}".format, percent="{:.0%}".format, pixels="{:.1f}".format
+    plural=wording.plural,
+    number="{:,}".format,
+    percent="{:.0%}".format,
+    pixels="{:.1f}".format,
+    named_first=lambda rows: sorted(rows, key=lambda row: not row["name"]),
 )
 _TEMPLATES.tests.update(web_url=is_web_url)

@@ -14,7 +14,7 @@ from wdw_core.text.spellings import fold, may_be_one
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, box_of, overlapping
 
-DAMAGED = "This address or form is damaged. Go back and load the page again."
+DAMAGED = "This address or form is damaged. Load the page again."
 
 
 @dataclass(frozen=True)

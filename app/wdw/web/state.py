@@ -18,17 +18,18 @@ _PREVIEW_BYTES, _PREVIEW_SECONDS = 128_000_000, 600
 _DECODED_AT_ONCE = 4
 _MOST_SECONDS_FOR_A_WRITER = 3
 
+_Key = tuple[str, int] | str
+"""A photo with the size of its preview, or the token of a recognition."""
+
 
 class GalleryState:
     def __init__(self, root: Path, author: str) -> None:
         self.opened, self.author = wdw.open(root), author
         self.vision_thread = ThreadPoolExecutor(1)
         """Dropped photos share one thread, because each thread would load networks of its own."""
-        # Previews are never written to disk, and go with the result that they were made for.
+        # Previews and recognitions are never written to disk, and go with the result that they were made for.
         self._previewed = self.opened.catalog
-        self._previews: TTLCache[tuple[str, int], bytes] = TTLCache(
-            _PREVIEW_BYTES, _PREVIEW_SECONDS, getsizeof=len
-        )
+        self._previews: TTLCache[_Key, bytes] = TTLCache(_PREVIEW_BYTES, _PREVIEW_SECONDS, getsizeof=len)
         self._lock, self._decoding = threading.Lock(), threading.Semaphore(_DECODED_AT_ONCE)
 
     @property
@@ -50,15 +51,21 @@ class GalleryState:
 
     def preview(self, photo_id: str, size: int) -> bytes:
         catalog = self.catalog
-        with self._lock:
-            jpeg = self._previews.get((photo_id, size))
-        if jpeg is None:
+        if (jpeg := self.kept((photo_id, size))) is None:
             with self._decoding:
                 jpeg = as_jpeg(decode(catalog.photos.read(photo_id), size))
-            with self._lock:
-                if catalog is self._previewed:
-                    self._previews[photo_id, size] = jpeg
+            self.keep((photo_id, size), jpeg, catalog)
         return jpeg
+
+    def kept(self, key: _Key) -> bytes | None:
+        catalog = self.catalog
+        with self._lock:
+            return self._previews.get(key) if catalog is self._previewed else None
+
+    def keep(self, key: _Key, data: bytes, made_for: Catalog) -> None:
+        with self._lock:
+            if made_for is self._previewed:
+                self._previews[key] = data
 
 
 def state_of(request: Request) -> GalleryState:

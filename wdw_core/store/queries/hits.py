@@ -1,4 +1,4 @@
-"""Lists rows of a result: the persons that match a filter, a photo's documents and the skipped files."""
+"""Lists rows of a result: the persons that match a filter, and a photo's documents."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -13,12 +13,15 @@ from wdw_core.store.queries.selection import Selection, select
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among, parquet
 
+IS_REVIEWED = """labelled_by = 'correction' AND doubt IS NULL
+    AND (confidence = 1 OR name IS NULL AND verb IS NULL)"""
+"""Whether a correction has settled or refused the name. One of the verb alone leaves the name in doubt."""
 # An unnamed person's confidence is that of having no name, which makes no good first hit.
 ORDERS = {
     "confidence": "name IS NULL, confidence DESC",
     "newest": f"{DAY} DESC NULLS LAST, name IS NULL, confidence DESC",
     "oldest": f"{DAY} NULLS LAST, name IS NULL, confidence DESC",
-    "review": "labelled_by = 'correction', doubt IS NULL, confidence",
+    "review": f"{IS_REVIEWED}, doubt IS NULL, confidence",
 }
 _TIES = "photo_id, person, document_id"
 _FACE = (
@@ -106,14 +109,6 @@ def portraits(catalog: Catalog, name_ids: list[str]) -> dict[str, Row]:
     return {row["name_id"]: row for row in rows}
 
 
-def least_certain(selection: Selection, skip: int) -> tuple[Row | None, int]:
-    """The next person to review, and the number of unreviewed persons."""
-    unreviewed = "FROM hits WHERE labelled_by <> 'correction'"
-    query = f"SELECT photo_id, document_id, person {unreviewed} ORDER BY {ORDERS['review']}, {_TIES}"
-    rows = selection.rows(f"{query} LIMIT 1 OFFSET $skip", skip=skip)
-    return (rows[0] if rows else None), selection.rows(f"SELECT count(*) AS left {unreviewed}")[0]["left"]
-
-
 def _ordered(selection: Selection, order: str, columns: str) -> str:
     joins, keys = _sorting(selection, order)
     return f"SELECT {columns} FROM hits seen {joins} ORDER BY {keys}, {_TIES} LIMIT $limit"
@@ -159,13 +154,3 @@ def faceless_documents_of(catalog: Catalog, photo_id: str) -> list[Row]:
 def pairs_of(catalog: Catalog, photo_id: str, document_id: str) -> list[Row]:
     query = "FROM pairs WHERE photo_id = $photo AND document_id = $document ORDER BY pair"
     return catalog.rows(query, photo=photo_id, document=document_id)
-
-
-def skipped_files(catalog: Catalog, reason: str | None, limit: int, skip: int) -> list[Row]:
-    return catalog.rows(
-        """FROM skipped WHERE $reason::VARCHAR IS NULL OR reason = $reason
-           ORDER BY reason, file_name, source, detail LIMIT $limit OFFSET $skip""",
-        reason=reason,
-        limit=limit,
-        skip=skip,
-    )

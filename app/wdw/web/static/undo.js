@@ -3,17 +3,13 @@
 // Gives the key `u` to the last correction that was made in this tab. All tabs share the cookies and the
 // author, so the server cannot tell them apart: each tab keeps the ids of its own corrections.
 (() => {
-  const STORAGE_KEY = "own-corrections";
-  let own, hasSubmitted;
+  const STORAGE_KEY = "own-correction-ids";
+  let own;
 
   // The ids are in the session storage only between pages, because a duplicated tab gets a copy of it.
   function load() {
-    const stored = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? { own: [] };
+    own = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? [];
     sessionStorage.removeItem(STORAGE_KEY);
-    const done = new URLSearchParams(location.search).get("done");
-    own = stored.own;
-    if (stored.hasSubmitted && done && !own.includes(done)) own.push(done);
-    hasSubmitted = false;
   }
 
   function offerKey() {
@@ -29,15 +25,17 @@
 
   load();
   document.addEventListener("DOMContentLoaded", offerKey);
-  addEventListener("pagehide", () => sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ own, hasSubmitted })));
+  addEventListener("pagehide", () => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(own)));
   addEventListener("pageshow", (event) => {
     if (!event.persisted) return;
     load();
     offerKey();
   });
-  document.addEventListener("submit", (event) => {
-    if (event.target.method !== "post" || event.defaultPrevented) return;
-    if (event.submitter?.name === "undoes") own = own.filter((id) => id !== event.submitter.value);
-    else hasSubmitted = true;
+  // saving.js sends this. An undo that is refused never will work, but one that failed can be tried again.
+  document.addEventListener("answered", ({ detail: { undoes, status, address } }) => {
+    const done = address && new URL(address, location).searchParams.get("done");
+    if (done) own.push(done);
+    if (undoes && (address || status === 400)) own = own.filter((id) => id !== undoes);
+    if (!address) offerKey();
   });
 })();
