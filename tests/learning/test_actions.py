@@ -55,6 +55,17 @@ def test_the_crawls_verbs_add_actions_but_not_occasions(tmp_path):
     assert column(workspace, "new.jpg", "action")[0] != "attend"
 
 
+def test_speaking_gives_way_although_the_captions_say_nothing_else(tmp_path):
+    scenes = [("speak", "pointing at something"), ("speak", "at a desk"), ("attend", "sitting")]
+    shots = [
+        Shot(f"{looks}-{number}.jpg", [number], [f"Ann Lee{'e' * number}"], [verb], looks=[looks])
+        for verb, looks in [*scenes, ("arrive", "in a car"), ("visit", "in a hall")]
+        for number in range(10)
+    ]
+    new = Shot("new.jpg", [90, 91], [], looks=["pointing at something", "at a desk"])
+    assert column(learned(tmp_path, [*shots, new]), "new.jpg", "action") == ["point", "speak"]
+
+
 def test_a_blurred_face_in_a_crowd_does_not_get_the_action_of_the_scene(tmp_path):
     crowd = Shot("crowd.jpg", list(range(5)), [], looks=["waving"] * 5)
     workspace = add_vectors(add(tmp_path, [crowd]), [crowd])

@@ -8,7 +8,7 @@ from wdw_core.model.arrays import Floats, largest_by, owners_of
 from wdw_core.model.descriptions import Descriptions
 from wdw_core.model.poses import VerbModel
 from wdw_core.model.shard import Shard
-from wdw_core.text.actions import NO_ACTION, OCCASIONS
+from wdw_core.text.actions import ACCOMPANYING, NO_ACTION, OCCASIONS
 
 _CAPTIONED = 0.6
 """About the share of the people who plainly do a thing whose caption says so."""
@@ -36,12 +36,16 @@ def seen_actions(
     """
     chances = _by_descriptions(shard, described) if described else {}
     least = dict.fromkeys(chances, _LEAST_DESCRIBED_CHANCE)
-    if learned:
-        needed = _LEAST_LEARNED_CHANCE if described else _LEAST_POSE_CHANCE
-        for action, (chance, examples) in _by_verbs(shard, learned, classes, held_out).items():
-            share = examples / (examples + _EXAMPLES_FOR_HALF) if action in chances else 1
-            chances[action] = share * chance + (1 - share) * chances.get(action, 0)
-            least[action] = share * needed + (1 - share) * _LEAST_DESCRIBED_CHANCE
+    verbs = _by_verbs(shard, learned, classes, held_out) if learned else {}
+    needed = _LEAST_LEARNED_CHANCE if described else _LEAST_POSE_CHANCE
+    for action, (chance, examples) in verbs.items():
+        share = examples / (examples + _EXAMPLES_FOR_HALF) if action in chances else 1
+        chances[action] = share * chance + (1 - share) * chances.get(action, 0)
+        least[action] = share * needed + (1 - share) * _LEAST_DESCRIBED_CHANCE
+    # Captions say "speaks" of a speaker who points too, so that verb yields to what is only described.
+    for other in chances.keys() - verbs.keys() - ACCOMPANYING - {NO_ACTION}:
+        for action in ACCOMPANYING & verbs.keys():
+            chances[action] = chances[action] * (chances[other] < least[other])
     chances[NO_ACTION], least[NO_ACTION] = np.zeros(len(shard.persons.box)), 1
     table = np.column_stack([column * (column >= least[action]) for action, column in chances.items()])
     best, chance = np.array(list(chances), object)[table.argmax(axis=1)], table.max(axis=1)
