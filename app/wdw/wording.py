@@ -19,11 +19,14 @@ ROLES = {
     "captioned_with": "Captioned with",
 }
 MOST_LISTED = 6
-ACTIONS_OFFER = f"`wdw run --actions` sees many more, and lets you search by looks. {ACTIONS_COST}"
+ACTIONS_OFFER = (
+    f"`wdw run --actions SOURCE` sees about 60 actions, and lets you search by looks. {ACTIONS_COST}"
+)
 _UNMATCHED = {
     "verb": "No verb matches “{}”.",
     "action": "No action matches “{}”.",
     "unknown": "No name matches “{}”, nor does a verb or a caption.",
+    "stranger": "No name matches “{}”, and looks identify nobody. For a thing, put “a” or “the” first.",
     "negation": "A search cannot exclude anything, so “{}” matches nobody.",
 }
 _UNUSED = {
@@ -49,6 +52,8 @@ def names_in(correction: Mapping[str, Any]) -> tuple[str, str]:
 def describe(term: "Term", has_vectors: bool = False) -> str:
     if not term.values:
         return _UNMATCHED.get(term.role, "No name matches “{}”.").format(term.typed)
+    if term.role == "left_out" and has_vectors:
+        return f"Only sets the order, as no caption or photo of these plainly has it: {term.typed}"
     if term.role in _UNUSED:
         return _UNUSED[term.role].format(term.typed)
     if term.role == "looks":
@@ -58,18 +63,18 @@ def describe(term: "Term", has_vectors: bool = False) -> str:
         return f"In the caption: {term.typed}{or_looks}"
     rest = len(term.values) - MOST_LISTED
     more = f" and {rest:,} more" if rest > 0 else ""
-    return f"{ROLES[term.role]}: {', '.join(term.values[:MOST_LISTED])}{more}"
+    or_words = f"; or in the caption: {term.in_caption}" if term.in_caption else ""
+    return f"{ROLES[term.role]}: {', '.join(term.values[:MOST_LISTED])}{more}{or_words}"
 
 
 def advice(selection: "Selection", size: int) -> str | None:
-    """What else could find the photos, if the search found none or left words out."""
+    """What else could find the photos, if the search found none, left words out, or only ranked."""
     roles = {term.role for term in selection.meaning.terms}
-    if selection.catalog.has_vectors:
-        return (
-            "If the words describe a photo, give them to the filter `--looks`."
-            if "unknown" in roles
-            else None
-        )
-    if size and "left_out" not in roles:
-        return None
-    return f"Only captions and poses were searched. {ACTIONS_OFFER}."
+    if not selection.catalog.has_vectors:
+        is_complete = size and "left_out" not in roles
+        return None if is_complete else f"Only captions and poses were searched. {ACTIONS_OFFER}."
+    if not size and roles & {"unknown", "doing", "action"}:
+        return "The filter `--looks` takes any description of a photo, and lists the nearest."
+    if size and selection.ranking and not selection.rows("SELECT 1 FROM hits LIMIT 1"):
+        return "Nobody plainly fits, so these are only the nearest. A count or an export would be empty."
+    return None

@@ -64,6 +64,41 @@ def test_other_words_put_captions_first_and_then_rank_by_looks(workspace, sent):
     assert "a photo of a person waving to the crowd." in sent
 
 
+def test_words_that_nobody_plainly_fits_only_rank(workspace, sent):
+    for order in ("confidence", "newest"):
+        assert rows(workspace, "anyone signing a document", order=order) == [("treaty.jpg", 0)]
+    assert "Only sets the order" in invoke(workspace, "count", "anyone signing a document").stderr
+    assert "only the nearest" in invoke(workspace, "search", "blair umbrella").stderr
+    assert "only the nearest" not in invoke(workspace, "search", "xi umbrella").stderr
+    assert "--looks" in invoke(workspace, "search", "blair waving").stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "described"),
+    [
+        ("blair close-up", ["close up"]),
+        ("blair fist pump", ["fist pump"]),
+        ("blair looking tired", ["a person looking tired"]),
+        ("bush waving at the White House", []),
+    ],
+)
+def test_the_network_gets_the_words_that_describe(workspace, sent, text, described):
+    assert rows(workspace, text)
+    assert sent[:1] == [f"a photo of {words}." for words in described]
+
+
+@pytest.mark.parametrize("text", ["Barack Obama", "angela merkel smiling", "Chirac", "Federer with Agassi"])
+def test_looks_do_not_identify_a_stranger(workspace, sent, text):
+    assert "looks identify nobody" in invoke(workspace, "search", "--looks", text).stderr
+    assert not rows(workspace, looks=text) and not sent
+
+
+@pytest.mark.parametrize("text", ["Hund", "Roter Teppich", "Christmas tree", "a Labrador", "faire du vélo"])
+def test_things_and_foreign_words_are_no_strangers(workspace, sent, text):
+    assert rows(workspace, looks=text)
+    assert sent[0] == f"a photo of {text.lower()}."
+
+
 def test_names_never_go_to_the_network(workspace, sent):
     for text in ("President Bush with an umbrella", "mandela umbrella", "trump holding an umbrella"):
         rows(workspace, text)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.described import BUSH, described
-from support.results import invoke
+from support.results import Face, Page, invoke, published
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Filter, count, search, select
 
@@ -47,6 +47,7 @@ def files(catalog, text=None, **filters):
         ("mandela", ["plane"]),
         ("umbrellas", []),
         ("bush without blair", []),
+        ("bush -blair", []),
         ("of the", []),
     ],
 )
@@ -63,10 +64,37 @@ def test_umlauts_match_either_way_round(catalog, typed, found):
     assert files(catalog, typed) == files(catalog, name=typed) == [found]
 
 
+def test_a_title_is_no_name_though_a_garbled_name_holds_it(tmp_path):
+    pages = [Page("junk.jpg", [Face("Prime Minister Theres May")]), Page("modi.jpg", [Face("Narendra Modi")])]
+    catalog = Catalog(published(tmp_path, pages))
+    assert files(catalog, "Indian Prime Minister Modi") == ["modi"]
+    assert files(catalog, "Prime Minister May") == ["junk"]
+
+
+def test_a_participle_is_no_misspelt_name(tmp_path):
+    catalog = Catalog(published(tmp_path, [Page("serena.jpg", [Face("Serena Williams")])]))
+    assert [term.role for term in select(catalog, Filter("serena serving")).meaning.terms] == [
+        "name",
+        "description",
+    ]
+
+
 def test_an_action_word_finds_verbs_and_then_what_is_seen(catalog):
     assert files(catalog, "waving") == ["plane", "crowd", "summit"]
     assert files(catalog, "modi saluted") == files(catalog, action="wave") == ["summit"]
     assert files(catalog, verb="waving") == ["plane", "crowd"]
+
+
+def test_a_word_of_the_caption_comes_after_the_actions_seen(tmp_path):
+    pages = [
+        Page("word.jpg", [Face(BUSH, confidence=1.0)], details={"caption": "Bush at West Point."}),
+        Page("seen.jpg", [Face(BUSH, confidence=0.6, action="point")]),
+    ]
+    workspace = published(tmp_path, pages)
+    assert files(Catalog(workspace), "bush pointing") == ["seen", "word"]
+    done = invoke(workspace, "search", "bush pointing")
+    assert "or in the caption: pointing" in done.stderr
+    assert "point (0." in done.stdout
 
 
 def test_the_command_says_how_it_read_the_words(catalog):

@@ -16,6 +16,7 @@ from wdw_core.text.safe import write_jsonl
 
 if TYPE_CHECKING:
     from wdw_core.store.queries import Selection
+    from wdw_core.workspace.rows import Row
 
 _MATCHES_SHOWN, _MOST_ON_SHEETS, _PHOTOS_A_SHEET = 20, 1200, 24
 _LONGEST_CAPTION = 100
@@ -49,8 +50,9 @@ def search(selection: "Selection", order: str, limit: int | None, as_json: bool,
         write_jsonl(sys.stdout, chain(first := list(islice(found, 1)), found))
         _advise(selection, len(first))
         return
+    action = "action || printf(' (%.2f)', action_confidence) AS action"
     columns = (
-        f"unique_name(name, name_id) AS name, verb, action, confidence, {DAY} AS date, file_name, person"
+        f"unique_name(name, name_id) AS name, verb, {action}, confidence, {DAY} AS date, file_name, person"
     )
     rows = list(hits(selection, order, limit or _MATCHES_SHOWN, f"{columns}, doubt, photo_id, document_id"))
     captions = captions_of(selection.catalog, [row.pop("photo_id") for row in rows])
@@ -71,6 +73,12 @@ def _shortened(caption: str | None) -> str | None:
     return caption[: _LONGEST_CAPTION - 1] + "…" if caption and len(caption) > _LONGEST_CAPTION else caption
 
 
+def _with_action(row: "Row") -> "Row":
+    """A sheet labels a person with their `verb`, and they may have been found by their action."""
+    seen = row["action"] if row["action"] != row["verb_class"] else None
+    return row | {"verb": ", ".join(filter(None, (row["verb"], seen)))}
+
+
 def _advise(selection: "Selection", size: int) -> None:
     if text := advice(selection, size):
         note(text)
@@ -89,7 +97,9 @@ def _draw_sheets(selection: "Selection", order: str, count: int, path: Path) -> 
     outputs += [Output(path.with_stem(f"{path.stem}-{n}"), workspace.root) for n in range(2, len(pages) + 1)]
     drawn, used = 0, 0
     for page in pages:
-        rows = [row if row["is_hit"] else unlabelled(row) for persons in page for row in persons]
+        rows = [
+            _with_action(row) if row["is_hit"] else unlabelled(row) for persons in page for row in persons
+        ]
         sheet, size = found_sheet(workspace, rows)
         if size:
             with outputs[used].writing() as draft:

@@ -76,10 +76,12 @@ class Conditions:
     def all_terms(self, terms: list[Term]) -> Test:
         if not all(term.values for term in terms):
             return Test("false", "false")
-        described = next((term for term in terms if term.role in (DESCRIPTION, LOOKS)), None)
-        if not described or (described.role == DESCRIPTION and not self._catalog.has_vectors):
+        described = next((term for term in terms if term.role in (DESCRIPTION, LEFT_OUT, LOOKS)), None)
+        if not described or (described.role != LOOKS and not self._catalog.has_vectors):
             return Test(condition := self._all(terms), condition)
         scores = self.bind(self._scores(described.values[0]))
+        if described.role == LEFT_OUT:
+            return Test(condition := self._all(terms), condition, scores)
         shows = f"{looks.KEY} IN (SELECT key FROM {scores} WHERE score >= {looks.PLAIN})"
         who = self._all([term for term in terms if term.role not in (DOING, DESCRIPTION, LOOKS)])
         if described.role == LOOKS:
@@ -99,18 +101,20 @@ class Conditions:
         return Ranking(condition, " ".join(joins), f"greatest({', '.join(scores)})")
 
     def order(self, terms: list[Term]) -> str | None:
-        """Sorts the hits of action words: those that captions say come first, and then the plainest seen."""
-        if not (classes := [value for term in terms if term.role == DOING for value in term.values]):
+        """Sorts the hits of action words: by a caption's verb, then the plainest seen, then the rest."""
+        if not (
+            classes := [value for term in terms if term.role in (DOING, ACTION) for value in term.values]
+        ):
             return None
         keys = self.bind(classes)
-        only_seen = (
-            f"(list_contains({keys}, action) AND list_contains({keys}, verb_class) IS NOT TRUE) IS TRUE"
-        )
-        return f"{only_seen}, name IS NULL, confidence * if({only_seen}, action_confidence, 1) DESC"
+        said, seen = (f"list_contains({keys}, {column})" for column in ("verb_class", "action"))
+        way = f"CASE WHEN {said} THEN 0 WHEN {seen} THEN 1 ELSE 2 END"
+        return f"{way}, name IS NULL, confidence * if({way} = 1, action_confidence, 1) DESC"
 
     def relaxed(self, terms: list[Term]) -> list[Term]:
-        """Leaves out the words beside a verb if no caption has them, and no vectors could stand in."""
-        if self._catalog.has_vectors or not {DOING, DESCRIPTION} <= {term.role for term in terms}:
+        """Leaves out the words beside a verb if no caption has them, and no photo plainly shows them."""
+        roles = {term.role for term in terms}
+        if not {DOING, DESCRIPTION} <= roles or not all(term.values for term in terms):
             return terms
         query = f"SELECT 1 FROM annotations seen WHERE {self.all_terms(terms).plain} LIMIT 1"
         if self._catalog.rows(query, **self.values):
@@ -121,7 +125,7 @@ class Conditions:
         if not self._catalog.has_vectors:
             raise WdwError(
                 f"{self._catalog.workspace.root} has no vectors to search by looks. "
-                f"`wdw run --actions` adds them. {ACTIONS_COST}."
+                f"`wdw run --actions SOURCE` adds them. {ACTIONS_COST}."
             )
         return self._catalog.remembered(description, lambda: looks.scores(self._catalog, description))
 

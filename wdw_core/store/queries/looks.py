@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wdw_core.store.queries.catalog import Catalog
 from wdw_core.store.queries.words import ANYBODY
+from wdw_core.text import actions
 from wdw_core.workspace.sql import connect
 
 PLAIN = 0.02
@@ -16,7 +17,6 @@ PLAIN = 0.02
 KEY = "hash(photo_id, x0, y0, x1, y1)"
 """Joins annotations to their scores. A photo with no face has a null box."""
 
-_ANY_PHOTO = "a photo of a person."
 _SUBJECT = re.compile(rf"^((a|an) )?({'|'.join(ANYBODY)}) (who )?((is|are) )?")
 _SAID_OF_A_PERSON = re.compile(r"([a-z]+ing|with|in|on|at)\b")
 
@@ -48,7 +48,7 @@ def direction_of(description: str) -> NDArray[np.float32]:
     """Subtracting the vector of any photo of a person leaves what the description adds."""
     text = _SUBJECT.sub("", " ".join(description.lower().split()).rstrip("."))
     is_of_a_person = _SAID_OF_A_PERSON.match(text)
-    return _vector(f"a photo of {'a person ' if is_of_a_person else ''}{text}.") - _vector(_ANY_PHOTO)
+    return _vector(f"a photo of {'a person ' if is_of_a_person else ''}{text}.") - _vector(actions.ANYBODY)
 
 
 @lru_cache(maxsize=256)

@@ -8,6 +8,7 @@ from wdw_core.store.queries.filter import Filter
 from wdw_core.store.queries.names import NameMatcher
 from wdw_core.store.queries.phrases import PhraseFinder, names_in_a_description
 from wdw_core.store.queries.request import Request
+from wdw_core.store.queries.strangers import stranger_in
 from wdw_core.store.queries.terms import (
     ACTION,
     CAPTION,
@@ -16,6 +17,7 @@ from wdw_core.store.queries.terms import (
     NAME,
     PICTURED_WITH,
     ROLES,
+    STRANGER,
     VERB,
     Meaning,
     Suggestion,
@@ -52,13 +54,16 @@ class FilterReader:
     def _read_looks(self, text: str) -> list[Term]:
         """A name in the text finds that person by their name, and is kept from the network."""
         words, tables = words_in(text), [self._names, NameMatcher.for_search(self._catalog, "pairs", [text])]
-        if not (spans := list(names_in_a_description(self._catalog, words, tables))):
+        spans = list(names_in_a_description(self._catalog, words, tables))
+        rest = [word for place, word in enumerate(words) if not any(place in span for span in spans)]
+        if self._catalog.has_vectors and (stranger := stranger_in(rest)):
+            return [Term(STRANGER, stranger, [])]
+        if not spans:
             return [Term(LOOKS, text, [text])]
         found: list[Term] = []
         for span in spans:
             name = words[span.start : span.stop]
             found.append(self._term(PICTURED_WITH if found else NAME, texts_of(name), as_typed(name))[0])
-        rest = [word for place, word in enumerate(words) if not any(place in span for span in spans)]
         says_more = not all(word.is_filler or word.is_title for word in rest)
         return found + [Term(LOOKS, as_typed(rest), [as_typed(rest)])] * says_more
 

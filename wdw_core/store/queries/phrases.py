@@ -32,6 +32,8 @@ class Phrase:
     words: list[Word]
     classes: tuple[str, ...] = ()
     """A verb's classes."""
+    is_noun: bool = False
+    """Whether a verb is typed as a noun, such as 'fist pump'."""
 
     @property
     def joiner(self) -> str | None:
@@ -93,7 +95,9 @@ class PhraseFinder:
                 if self._names.spelt(texts).is_whole:
                     return length
             elif self._names.matching(texts).counts:
-                return length
+                # A garbled name may hold "Prime Minister", but before another name that is a title.
+                is_title = texts[-1] in listed("titles") and self._name_length(words[length:])
+                return 0 if is_title and all(word.is_ordinary for word in span) else length
         return 0
 
     def _verb(self, before: list[Phrase], rest: list[Word]) -> Phrase | None:
@@ -102,7 +106,7 @@ class PhraseFinder:
             return None
         for length in (2, 1):
             if verb_class := self._nouns.get(" ".join(texts_of(rest[:length])).removesuffix("s")):
-                return Phrase(Kind.VERB, rest[:length], (verb_class,))
+                return Phrase(Kind.VERB, rest[:length], (verb_class,), is_noun=True)
         may_be_a_noun = before and before[-1].words[-1].leads_a_noun and not before[-1].joiner
         if may_be_a_noun and not rest[0].text.endswith(("ing", "ed")):
             return None

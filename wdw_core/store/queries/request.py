@@ -1,5 +1,6 @@
 """Turns the phrases of one free text into terms, and suggests other spellings."""
 
+import re
 from collections.abc import Iterator
 
 from wdw_core.captions.lexicon import listed
@@ -22,6 +23,8 @@ from wdw_core.store.queries.words import (
 
 # A word of the dictionary is taken for a misspelt name only if it is this much like one.
 _VERY_LIKE = 0.88
+_PARTICLES = {"up", "down", "out"}
+_MINUS = re.compile(r"(?<!\S)-[^\W\d]+")
 
 
 class Request:
@@ -32,13 +35,11 @@ class Request:
         """Texts to type in its place. `terms` fills this."""
 
     def terms(self) -> list[Term]:
-        if negations := [
-            word
-            for place in self._places(Kind.OTHER)
-            for word in self._words(place)
-            if word.text in NEGATIONS
-        ]:
-            return [Term(terms.NEGATION, as_typed(negations), [])]
+        others = (self._words(place)[0] for place in self._places(Kind.OTHER))
+        if negations := [word.typed for word in others if word.text in NEGATIONS] + _MINUS.findall(
+            self._text
+        ):
+            return [Term(terms.NEGATION, " ".join(negations), [])]
         found = [*self._people(), *self._verb_and_other_words()]
         if not found and not any(
             self._words(place)[0].text in ANYBODY for place in self._places(Kind.FILLER)
@@ -78,7 +79,7 @@ class Request:
     def _verb_and_other_words(self) -> Iterator[Term]:
         catalog, described, exact = self._catalog, [], []
         for place in self._places(Kind.OTHER):
-            if self._describes(place):
+            if self._describes(place) and not self._is_part_of_a_proper_name(place):
                 described.append(place)
             elif is_in_a_caption(catalog, self._words(place)[0]):
                 exact += self._words(place)
@@ -103,7 +104,9 @@ class Request:
         return next((p.joiner for p in reversed(self._phrases[:place]) if p.kind != Kind.TITLE), None)
 
     def _is_usable_verb(self, place: int) -> bool:
-        """Somebody must do it. A part of the body changes its meaning: 'holding hands' is not 'holding'."""
+        """Somebody must do it. Some words change its meaning: 'holding hands', 'looking tired'."""
+        if "look" in self._phrases[place].classes and self._is(place + 1, Kind.OTHER):
+            return False
         after = [word for phrase in self._phrases[place + 1 :] for word in phrase.words]
         noun = next((word.text for word in after if word.text not in DETERMINERS), None)
         is_found = self._catalog.classes_found.intersection(self._phrases[place].classes)
@@ -123,19 +126,21 @@ class Request:
         )
 
     def _description(self, places: list[int]) -> str:
-        """These phrases with the small words that lead to each: 'waving to the crowd'. It has no name."""
+        """These phrases with their small words: 'waving to the crowd', 'thumbs up'. It has no name."""
         kept = set(places)
+        if self._is(end := places[-1] + 1, Kind.FILLER) and self._words(end)[0].text in _PARTICLES:
+            kept.add(end)
         for place in reversed(range(places[-1])):
             if place + 1 in kept and self._is(place, Kind.FILLER):
                 kept.add(place)
         # The network would take 'waves' for the sea's.
-        verbs = [self._words(place)[0] for place in self._places(Kind.VERB) if not self._is_led(place)]
+        verbs = [self._words(place)[0] for place in self._places(Kind.VERB) if not self._is_noun(place)]
         words = (word for place in sorted(kept) for word in self._words(place))
         return " ".join(word.participle if word in verbs else word.typed for word in words)
 
-    def _is_led(self, place: int) -> bool:
-        """Whether an article or a preposition makes a noun or an adjective of the phrase."""
-        return place > 0 and self._words(place - 1)[-1].leads_a_noun
+    def _is_noun(self, place: int) -> bool:
+        """An article or a preposition also makes a noun or an adjective of a verb."""
+        return self._phrases[place].is_noun or (place > 0 and self._words(place - 1)[-1].leads_a_noun)
 
     def _describes(self, place: int) -> bool:
         """Whether the word may say how a photo looks. Any other may be a name, so a caption must have it."""
@@ -147,10 +152,21 @@ class Request:
         stands_as_a_name = expects_a_name(self._phrases, place) and not self._is(place + 1, Kind.OTHER)
         if word.may_be_a_name and (stands_as_a_name or word.typed.istitle()):
             return False
+        if word.text.endswith("ing"):  # 'Serena serving' has no misspelt name.
+            return True
         is_like_a_name = any(self._near(*pair) for pair in self._with_neighbours(place)) or (
             stands_as_a_name and self._names.near([word.text], _VERY_LIKE)
         )
         return not is_like_a_name or is_in_a_caption(self._catalog, word)
+
+    def _is_part_of_a_proper_name(self, place: int) -> bool:
+        """'House' goes with 'White', if both have a capital."""
+        return self._words(place)[0].typed.istitle() and any(
+            self._is(other, Kind.OTHER)
+            and self._words(other)[0].typed.istitle()
+            and not self._describes(other)
+            for other in (place - 1, place + 1)
+        )
 
     def _is_an_unpictured_name(self, word: Word) -> bool:
         return word.may_be_a_name and bool(is_written_as_a_name(self._catalog, word))

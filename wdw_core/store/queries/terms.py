@@ -14,9 +14,9 @@ DOING = "doing"
 DESCRIPTION = "description"
 """Words that the caption may have, or that the photo may show."""
 TITLE, LEFT_OUT = "title", "left_out"
-"""Words that are not searched for. Those left out are in no caption that the rest of the request finds."""
-UNKNOWN, NEGATION = "unknown", "negation"
-"""Words that match nobody."""
+"""Words that are not searched for. Those left out fit nobody whom the rest finds, and can only rank them."""
+UNKNOWN, NEGATION, STRANGER = "unknown", "negation", "stranger"
+"""Words that match nobody. A stranger is a name in a description of looks, which nobody here has."""
 
 
 @dataclass(frozen=True)

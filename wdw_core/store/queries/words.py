@@ -65,8 +65,13 @@ class Word:
         return any(_dictionary().get(f"{stem}est") == self.text for stem in stems)
 
     @property
+    def is_proper(self) -> bool:
+        """Whether the English dictionary has the word with a capital."""
+        return self.text.capitalize() in _dictionary()
+
+    @property
     def may_be_a_name(self) -> bool:
-        return not self.is_ordinary or self.text.capitalize() in _dictionary()
+        return not self.is_ordinary or self.is_proper
 
 
 def words_in(text: str) -> list[Word]:
