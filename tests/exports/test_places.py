@@ -33,7 +33,7 @@ def test_no_file_name_leads_outside_or_onto_another_sidecar(tmp_path):
     assert output / "kept" / "as it is.jpg.xmp" in inside
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [*FORMATS, "dataset"])
 def test_originals_and_the_workspace_are_refused_as_output(tmp_path, format):
     workspace = published(tmp_path, NEWS[:1])
     (tmp_path / "link").symlink_to(workspace.root)

@@ -1,20 +1,15 @@
 """XMP exports into folders that hold photos and other programs' sidecars."""
 
 import io
-import json
-import shutil
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from support import results
 from support.results import (
     MERKEL,
     OBAMA,
@@ -22,11 +17,10 @@ from support.results import (
     Face,
     Page,
     box_of_person,
-    invoke,
-    photo_id_of,
     photo_of,
     published,
 )
+from support.sidecars import change, exiftool, export, files_in, names_in, published_as, tags_of
 from wdw_core.corrections.log import Action, Correction, history
 from wdw_core.corrections.tombstones import Tombstone, add_tombstones
 from wdw_core.keys import key_of_bytes
@@ -35,8 +29,7 @@ from wdw_core.store.exports import xmp
 from wdw_core.store.exports.originals import PhotoKey
 from wdw_core.store.exports.photo_header import PhotoHeader
 from wdw_core.store.review.apply import correct
-from wdw_core.vision.look import fingerprint_of
-from wdw_core.workspace.tables import is_among, write_table
+from wdw_core.workspace.tables import is_among
 
 PAIR = Page("a.jpg", [Face(OBAMA, "wave", 0.99), Face(PUTIN, "listen", 0.95)])
 HEAD = """<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="XMP Core 4.4.0-Exiv2">
@@ -66,37 +59,6 @@ THEIRS = {
 }
 
 
-def exiftool(*arguments):
-    if not shutil.which("exiftool"):
-        pytest.skip("exiftool is not installed")
-    return subprocess.run(["exiftool", *arguments], capture_output=True, check=True).stdout
-
-
-def tags_of(sidecar):
-    [tags] = json.loads(exiftool("-j", "-n", "-struct", "-XMP:all", "-Warning", sidecar))
-    assert "Warning" not in tags
-    return tags
-
-
-def names_in(sidecar):
-    """Those of the regions, and those of PersonInImage."""
-    tags = tags_of(sidecar)
-    regions = tags.get("RegionInfo", {}).get("RegionList", [])
-    return sorted(region["Name"] for region in regions), sorted(tags.get("PersonInImage", []))
-
-
-def files_in(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def export(workspace, folder, *filters):
-    return invoke(workspace, "export", "--format", "xmp", "--output", folder, *filters).stderr
-
-
-def change(workspace, action, person, **what):
-    correct(workspace, [Correction(action, photo_id_of(PAIR), box_of_person(person), **what)], "Tester")
-
-
 @pytest.fixture
 def photos(tmp_path):
     (tmp_path / "photos").mkdir()
@@ -110,18 +72,11 @@ def workspace(tmp_path):
 
 
 @pytest.fixture
-def run(tmp_path, photos, monkeypatch):
+def run(tmp_path, photos):
     """Makes a.jpg a photo with enough detail for a perceptual hash. Returns a function that publishes it."""
 
     def publish(name, page=PAIR):
-        data = (photos / "a.jpg").read_bytes()
-        monkeypatch.setattr(results, "photo_of", lambda page: data)
-        workspace = published(tmp_path / name, [page])
-        table = workspace.photos.read()
-        column = table.schema.get_field_index("fingerprint")
-        table = table.set_column(column, "fingerprint", pa.array([fingerprint_of(data)]))
-        write_table(table, workspace.photos.path / "photos.parquet")
-        return workspace
+        return published_as(tmp_path / name, page, (photos / "a.jpg").read_bytes())
 
     (photos / "a.jpg").write_bytes(noise(1))
     return publish

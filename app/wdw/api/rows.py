@@ -12,18 +12,15 @@ from wdw_core.ingest.photos import read_known_photo
 from wdw_core.ingest.stages import vision_for
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry
+from wdw_core.store.cropping import PixelBox, crop_box
 from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.hits import documents_of
-from wdw_core.store.queries.poses import SEEN
 from wdw_core.store.review.requests import Request, changes_for
 from wdw_core.vision.decode import decode
 from wdw_core.vision.turns import TurnedPhoto
 from wdw_core.workspace.rows import BOX, Row, box_of, overlapping
 
 Crop = Literal["face", "body", "upper_body", "person"] | bool | None
-
-# Left, top, right and bottom, in widths and heights of the face's box.
-_FACE_MARGINS, _BODY_MARGINS = (-0.3, -0.3, 0.3, 0.3), (-1, -0.6, 1, 2.5)
 
 
 def changes_to(catalog: Catalog, row: Row, request: Request) -> list[Correction]:
@@ -62,7 +59,7 @@ def image_of(catalog: Catalog, row: Row, crop: Crop, size: int | None) -> Image.
     except UnusableError as error:
         raise WdwError(f"{_title(row)} cannot be shown: {error}") from error
     if crop:
-        image = image.crop(_crop_box(catalog, row, crop == "face", image.size))
+        image = image.crop(_crop_box(catalog, row, "face" if crop == "face" else "body", image.size))
     if size:
         image.thumbnail((size, size))
     image.info.clear()  # With its EXIF orientation, the upright image could be turned again.
@@ -82,18 +79,9 @@ def _photo(catalog: Catalog, row: Row) -> TurnedPhoto:
     return photo._replace(turn=vision_for(catalog.workspace.settings).look(photo).turn)
 
 
-def _crop_box(
-    catalog: Catalog, row: Row, only_face: bool, size: tuple[int, int]
-) -> tuple[int, int, int, int]:
-    face = np.array(box_of(row), float)
-    extent = face[2:] - face[:2]
-    corners = (face + np.tile(extent, 2) * (_FACE_MARGINS if only_face else _BODY_MARGINS)).reshape(2, 2)
-    frames = {} if only_face else catalog.photos.frames([row["photo_id"]], with_skeletons=True)
-    if frames and (skeleton := frames[row["photo_id"]].skeleton_of(row)) is not None:
-        joints = skeleton[skeleton[:, 2] >= SEEN, :2]  # A raised or outstretched arm belongs in the crop.
-        corners = np.vstack([corners, joints - extent / 2, joints + extent / 2])
-    x0, y0, x1, y1 = np.clip([corners.min(axis=0), corners.max(axis=0)], 0, size).round().astype(int).flat
-    return x0, y0, x1, y1
+def _crop_box(catalog: Catalog, row: Row, kind: str, size: tuple[int, int]) -> PixelBox:
+    frames = catalog.photos.frames([row["photo_id"]], with_skeletons=True) if kind == "body" else {}
+    return crop_box(kind, box_of(row), frames[row["photo_id"]].skeleton_of(row) if frames else None, size)
 
 
 def _has_box(row: Row) -> bool:

@@ -16,6 +16,8 @@ NAMESPACES = {
     "x": "adobe:ns:meta/",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
@@ -105,6 +107,27 @@ def fields(parent: Element) -> set[str]:
 
 def items(array: Element | None) -> list[Element]:
     return [] if array is None else array.findall("*/rdf:li", NAMESPACES)
+
+
+def texts(packet: Element, name: str) -> list[str]:
+    """The items of a property that is a list of texts."""
+    return [text_of(item) for item in items(child(packet, name))]
+
+
+def set_texts(packet: Element, name: str, values: list[str]) -> None:
+    """Replaces such a list, unless it holds these texts in some order. An empty one is left out."""
+    if set(texts(packet, name)) != set(values):
+        remove_fields(packet, name)
+        if values:
+            add_property(
+                packet, element(name, element("rdf:Bag", *(text("rdf:li", each) for each in values)))
+            )
+
+
+def add_property(packet: Element, new: Element) -> Element:
+    if packet.find(tag("rdf:Description")) is None:
+        etree.SubElement(packet, tag("rdf:Description"), {tag("rdf:about"): ""})
+    return add_field(packet, new)
 
 
 def add_field(parent: Element, field: Element) -> Element:

@@ -11,7 +11,11 @@ Area = tuple[float, float, float, float]
 """A centre, a width and a height, as shares of the photo."""
 
 PEOPLE, REGIONS, REGION_LIST = "Iptc4xmpExt:PersonInImage", "mwg-rs:Regions", "mwg-rs:RegionList"
-EXPORTED_FACES, EXPORTED_NAMES = "wdw:ExportedFaces", "wdw:ExportedNames"
+EXPORTED_FACES, EXPORTED_NAMES, COPIED_NAMES = "wdw:ExportedFaces", "wdw:ExportedNames", "wdw:CopiedNames"
+MARK = "rdfs:seeAlso"
+"""The field that marks a region as exported. Unlike our records, it survives being embedded by ExifTool."""
+NAME_AND_REGION, REGION_ONLY = EXPORTED_FACES, "wdw:ExportedRegions"
+"""The marks. With the second, the name in PersonInImage is the user's own."""
 
 
 def regions_in(packet: Element) -> list[Element]:
@@ -21,6 +25,10 @@ def regions_in(packet: Element) -> list[Element]:
 
 def name_of(region: Element) -> str | None:
     return rdf.value(region, "mwg-rs:Name") if rdf.value(region, "mwg-rs:Type") in (None, "Face") else None
+
+
+def mark_of(region: Element) -> str | None:
+    return mark if (mark := rdf.value(region, MARK)) in (NAME_AND_REGION, REGION_ONLY) else None
 
 
 def area_of(region: Element) -> Area | None:

@@ -24,20 +24,20 @@ def read_tags(packet: Element) -> list[Tag]:
     """
     records = rdf.items(rdf.child(packet, regions.EXPORTED_FACES))
     exported = {rdf.value(record, "wdw:Name") for record in records if rdf.value(record, "wdw:Area")}
-    exported_names = set(map(rdf.text_of, rdf.items(rdf.child(packet, regions.EXPORTED_NAMES))))
-    placed, listed = [], map(rdf.text_of, rdf.items(rdf.child(packet, regions.PEOPLE)))
+    exported_names = {*rdf.texts(packet, regions.EXPORTED_NAMES), *rdf.texts(packet, regions.COPIED_NAMES)}
+    placed = []
     for region in regions.regions_in(packet):
-        name, area = regions.name_of(region), regions.area_of(region)
+        name, area, mark = regions.name_of(region), regions.area_of(region), regions.mark_of(region)
         # A program that rewrites a region drops its mark. One that copies tags drops our list.
         # If the list lacks a marked region's name, somebody has renamed the face.
-        is_marked = rdf.value(region, "rdfs:seeAlso") == regions.EXPORTED_FACES
-        if is_marked and (not records or name in exported):
+        if name and mark and not records:
             exported.add(name)
+            exported_names |= {name} if mark == regions.NAME_AND_REGION else set()
         elif name:
             is_placed = area is not None and all(0 < share <= 1 for share in area)
             placed.append(Tag(name, area if is_placed else None))
-    unplaced = (Tag(name) for name in listed if name not in exported_names)
-    return usable_tags(tag for tag in (*placed, *unplaced) if tag.name not in exported)
+    unplaced = (Tag(name) for name in rdf.texts(packet, regions.PEOPLE) if name not in exported_names)
+    return usable_tags((*(tag for tag in placed if tag.name not in exported), *unplaced))
 
 
 def usable_tags(given: Iterable[Tag]) -> list[Tag]:

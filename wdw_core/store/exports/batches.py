@@ -15,7 +15,9 @@ from wdw_core.workspace.tables import KeyRange, key_ranges
 
 Item = TypeVar("Item")
 _PERSONS_A_BATCH = 30_000
-_IN_SPAN = "photo_id >= $start AND photo_id < $stop"
+IN_SPAN = "photo_id >= $start AND photo_id < $stop"
+SUREST_FIRST = "labelled_by <> 'correction', name IS NULL, confidence DESC, document_id"
+"""Sorts the rows that several captions give one face."""
 
 
 @dataclass(frozen=True)
@@ -34,29 +36,33 @@ class PhotoFile:
 
 
 def annotation_rows(selection: Selection) -> Iterator[Row]:
-    for span in _spans(selection):
-        query = f"FROM hits WHERE {_IN_SPAN} ORDER BY photo_id, document_id, person"
+    for span in spans(selection):
+        query = f"FROM hits WHERE {IN_SPAN} ORDER BY photo_id, document_id, person"
         yield from selection.stream(query, **vars(span))
 
 
 def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFile]:
     """Yields the photos in which somebody matches. A face takes its correction, or else its surest name."""
-    for span in _spans(selection):
+    for span in spans(selection):
         rows = selection.rows(
             f"""SELECT DISTINCT ON (photo_id, file_name, person) *,
                     coalesce({selection.condition}, false) AS is_hit
                 FROM {selection.candidates} seen
-                WHERE {_IN_SPAN} AND document_id IN (SELECT document_id FROM hits WHERE {_IN_SPAN})
-                ORDER BY photo_id, file_name, person,
-                    is_hit DESC, labelled_by <> 'correction', name IS NULL, confidence DESC, document_id""",
+                WHERE {IN_SPAN} AND document_id IN (SELECT document_id FROM hits WHERE {IN_SPAN})
+                ORDER BY photo_id, file_name, person, is_hit DESC, {SUREST_FIRST}""",
             **vars(span),
         )
-        photo_ids = {row["photo_id"] for row in rows}
-        found = selection.catalog.photos.frames(photo_ids, with_skeletons)
-        if len(found) < len(photo_ids):
-            raise WdwError("A run is looking at the photos anew. Export when it has finished.")
+        found = frames_of(selection, rows, with_skeletons)
         for (photo_id, _), persons in groupby(rows, itemgetter("photo_id", "file_name")):
             yield PhotoFile([row if row["is_hit"] else unlabelled(row) for row in persons], found[photo_id])
+
+
+def frames_of(selection: Selection, rows: list[Row], with_skeletons: bool) -> dict[str, Frame]:
+    photo_ids = {row["photo_id"] for row in rows}
+    found = selection.catalog.photos.frames(photo_ids, with_skeletons)
+    if len(found) < len(photo_ids):
+        raise WdwError("A run is looking at the photos anew. Export when it has finished.")
+    return found
 
 
 def in_batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
@@ -65,5 +71,5 @@ def in_batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
         yield batch
 
 
-def _spans(selection: Selection) -> list[KeyRange]:
+def spans(selection: Selection) -> list[KeyRange]:
     return key_ranges(selection.size() // _PERSONS_A_BATCH + 1)

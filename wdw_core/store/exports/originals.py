@@ -16,6 +16,8 @@ from wdw_core.vision.turns import NO_TURN, TurnedPhoto
 from wdw_core.workspace.pictures import pictures_of, shows_picture, turns_of
 from wdw_core.workspace.sql import among, parquet
 
+_STEM = r"regexp_replace(file_name, '\.[^./\\]*$', '')"
+
 
 @dataclass(frozen=True)
 class PhotoKey:
@@ -62,6 +64,8 @@ class Original:
     document_id: str
     locations: list[str]
     is_name_shared: bool
+    is_stem_shared: bool
+    """Whether another file's name differs only in its extension."""
 
     def has_lost_its_name(self) -> bool:
         """Whether the photo has gone and another has its file name or its place, as in a feed."""
@@ -75,10 +79,12 @@ def originals(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Or
     pictures, turns = pictures_of(catalog.workspace, photo_ids), turns_of(catalog.workspace, photo_ids)
     reused = f"SELECT file_name FROM {documents} GROUP BY 1 HAVING min(photo_id) <> max(photo_id)"
     shared = catalog.kept("shared_file_names", reused)
+    twins = f"SELECT {_STEM} FROM {documents} GROUP BY 1 HAVING min(file_name) <> max(file_name)"
+    stems = catalog.kept("shared_stems", twins)
     for row in catalog.stream(
         f"""SELECT photo_id, file_name, min(document_id) AS document_id,
                 list_sort(list_distinct(list(location))) AS locations,
-                file_name IN (FROM {shared}) AS is_name_shared
+                file_name IN (FROM {shared}) AS is_name_shared, {_STEM} IN (FROM {stems}) AS is_stem_shared
             FROM {documents} WHERE {among("photo_id", "photos")} GROUP BY photo_id, file_name ORDER BY ALL""",
         photos=list(photo_ids),
     ):

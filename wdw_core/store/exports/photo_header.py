@@ -13,19 +13,18 @@ from wdw_core.vision.turns import TurnedPhoto, combined, turned_size
 
 @dataclass(frozen=True)
 class PhotoHeader:
-    """A photo's stored size, the orientation that makes it upright, and the XMP that is embedded in it."""
+    """A photo's stored size, and the orientation that makes it upright."""
 
     width: int
     height: int
     orientation: int
-    xmp: bytes = b""
 
     @classmethod
     def of(cls, photo: TurnedPhoto, upright: Frame) -> Self:
         with warnings.catch_warnings(action="ignore"), open_photo(photo.data) as image:
-            orientation, xmp = combined(orientation_of(image), photo.turn), image.info.get("xmp")
+            orientation = combined(orientation_of(image), photo.turn)
         size = turned_size(upright.width, upright.height, orientation)
-        return cls(*size, orientation, xmp.rstrip(b"\0 ") if isinstance(xmp, bytes) else b"")
+        return cls(*size, orientation)
 
     def area_of(self, box: Box) -> Area:
         """Converts a box in pixels of the upright photo."""

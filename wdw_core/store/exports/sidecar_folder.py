@@ -24,14 +24,14 @@ _DEEPEST = 12
 
 
 class SidecarFolder:
-    def __init__(self, root: Path, catalog: Catalog) -> None:
-        self._is_draft = not root.exists()
+    def __init__(self, root: Path, catalog: Catalog, prefers_short_names: bool) -> None:
+        self._is_draft, self._prefers_short_names = not root.exists(), prefers_short_names
         root.mkdir(exist_ok=True)
-        self._root, self._workspace = root.resolve(), catalog.workspace.root
+        self.root, self._workspace = root.resolve(), catalog.workspace.root
         self._pictures_by_stem: dict[Path, dict[str, list[Path]]] = {}
         documents = f"SELECT file_name, location FROM {parquet([catalog.workspace.documents.path])}"
         self._has_photos = not self._is_draft and any(
-            (row["location"] or "").startswith(f"{self._root}/") or self._files(row["file_name"])
+            (row["location"] or "").startswith(f"{self.root}/") or self._files(row["file_name"])
             for row in catalog.stream(documents)
         )
 
@@ -43,11 +43,11 @@ class SidecarFolder:
                 path: data
                 for file in self._files(original.file_name, original.locations)
                 if (data := photo.read([file]))
-                for path in self._sidecars_of(file) or [Path(f"{file}.xmp")]
+                for path in self._sidecars_of(file) or [self._new_sidecar(file)]
             }
         # The sidecar is named after the file. If that name is another photo's, the document's id is added.
         data, place = photo.read(original.locations), self._place_of(original.file_name)
-        plain, apart = Path(f"{place}.xmp"), Path(f"{place}.{original.document_id}.xmp")
+        long, apart = Path(f"{place}.xmp"), Path(f"{place}.{original.document_id}.xmp")
         is_another_photo = place.is_file() and not photo.read([place])
         if apart.exists() or is_another_photo or (not data and original.has_lost_its_name()):
             return {apart: data}
@@ -56,7 +56,8 @@ class SidecarFolder:
             for path in self._sidecars_of(place)
             if not (owner := self._photo_of(path)) or owner == photo or (data and owner.is_in(data))
         ]
-        return dict.fromkeys(free or [apart if plain.exists() else plain], data)
+        new = long if original.is_stem_shared else self._new_sidecar(place)
+        return dict.fromkeys(free or [apart if long.exists() or new.exists() else new], data)
 
     def is_misplaced(self, path: Path, photo: PhotoKey, known: list[Original]) -> bool:
         """Whether other programs would now read the sidecar for another photo."""
@@ -67,7 +68,7 @@ class SidecarFolder:
 
     def exported_sidecars(self) -> Iterator[tuple[Path, PhotoKey]]:
         """The sidecars that an export has added to, each with its photo. Links are not followed."""
-        for parent, folders, names in os.walk(self._root):
+        for parent, folders, names in os.walk(self.root):
             folders[:] = [name for name in folders if Path(parent, name) != self._workspace]
             for name in sorted(names):
                 if name.endswith(_SUFFIXES) and (photo := self._photo_of(path := Path(parent, name))):
@@ -76,7 +77,7 @@ class SidecarFolder:
     def read(self, sidecar: Path) -> XmpPacket:
         """Returns a new packet if there is no file. Raises ValueError if the path must be left alone."""
         parent = Path(os.path.realpath(sidecar.parent))
-        if not parent.is_relative_to(self._root) or parent.is_relative_to(self._workspace):
+        if not parent.is_relative_to(self.root) or parent.is_relative_to(self._workspace):
             raise ValueError("its path leads out of the folder, or into the workspace")
         if not os.path.lexists(sidecar):
             return XmpPacket()
@@ -109,8 +110,8 @@ class SidecarFolder:
         """The folder's files that are at one of the locations, or have the file name or its last parts."""
         parts = re.split(r"[/\\]", file_name)[-_DEEPEST:]
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
-        places = (Path(os.path.normpath(self._root / path)) for path in (file_name, *locations, *endings))
-        inside = dict.fromkeys(path for path in places if path.is_relative_to(self._root))
+        places = (Path(os.path.normpath(self.root / path)) for path in (file_name, *locations, *endings))
+        inside = dict.fromkeys(path for path in places if path.is_relative_to(self.root))
         return list(filter(os.path.isfile, inside))  # Unlike Path.is_file, this accepts any text.
 
     def _photo_of(self, sidecar: Path) -> PhotoKey | None:
@@ -126,7 +127,13 @@ class SidecarFolder:
             for part in re.split(r"[/\\]", file_name)
         ]
         *folders, name = [part for part in parts if part.strip(".")][-_DEEPEST:] or ["photo"]
-        return self._root.joinpath(*(re.sub(r"(?i)\.xmp$", "_xmp", part) for part in folders), name)
+        return self.root.joinpath(*(re.sub(r"(?i)\.xmp$", "_xmp", part) for part in folders), name)
+
+    def _new_sidecar(self, photo: Path) -> Path:
+        """`a.xmp` if that is asked for and can be no other picture's, else `a.jpg.xmp`."""
+        short = photo.with_name(f"{photo.stem}.xmp")
+        is_short = self._prefers_short_names and short != photo and set(self._pictures_of(short)) <= {photo}
+        return short if is_short else Path(f"{photo}.xmp")
 
     def _sidecars_of(self, photo: Path) -> list[Path]:
         """The photo's sidecars: `a.jpg.xmp`, and `a.xmp` unless that may be another picture's."""
@@ -142,7 +149,7 @@ class SidecarFolder:
             return [named]
         if sidecar.parent not in self._pictures_by_stem:
             by_stem = self._pictures_by_stem[sidecar.parent] = defaultdict(list)
-            for path in sidecar.parent.iterdir():
+            for path in sidecar.parent.iterdir() if sidecar.parent.is_dir() else ():
                 if path.suffix.lower() not in _COMPANIONS and path.is_file():
                     by_stem[path.stem].append(path)
         return self._pictures_by_stem[sidecar.parent].get(sidecar.stem, [])

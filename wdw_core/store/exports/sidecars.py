@@ -14,10 +14,11 @@ from pathlib import Path
 from wdw_core.corrections.decisions import Decision, Decisions
 from wdw_core.corrections.log import history
 from wdw_core.store.exports.batches import PhotoFile, in_batches
+from wdw_core.store.exports.embedded_labels import EmbeddedLabels
 from wdw_core.store.exports.originals import PhotoKey, originals, originals_or_versions
 from wdw_core.store.exports.photo_header import PhotoHeader, rounded
 from wdw_core.store.exports.sidecar_folder import SidecarFolder
-from wdw_core.store.exports.xmp import ExportedFace, XmpPacket
+from wdw_core.store.exports.xmp import ExportedFace, XmpPacket, as_keyword
 from wdw_core.store.queries.selection import Selection
 from wdw_core.text.safe import one_line
 from wdw_core.vision.persons import Box
@@ -29,14 +30,21 @@ from wdw_core.workspace.sql import among
 @dataclass
 class SidecarReport:
     changed: set[Path] = field(default_factory=set)
+    """Within the folder, as it may yet be renamed."""
+    removed: set[Path] = field(default_factory=set)
     withdrawn: int = 0
     disputed: int = 0
     gone: int = 0
     elsewhere: int = 0
     left_alone: dict[Path, str] = field(default_factory=dict)
 
+    def record(self, sidecar: Path, is_removed: bool) -> None:
+        (self.changed if is_removed else self.removed).discard(sidecar)
+        (self.removed if is_removed else self.changed).add(sidecar)
+
     def notes(self) -> list[str]:
         counts = {
+            "Sidecars that were removed, as they held nothing else": len(self.removed),
             "Earlier names that were withdrawn or corrected": self.withdrawn,
             "Names left out, as the photo or its sidecar has another name for the face": self.disputed,
             "Sidecars without new regions, as their photo has gone": self.gone,
@@ -50,19 +58,21 @@ class SidecarReport:
         return [f"Left {path} alone: {cause}." for path, cause in sorted(self.left_alone.items())]
 
 
-def write_sidecars(root: Path, selection: Selection, photos: Iterable[PhotoFile]) -> SidecarReport:
-    writer = _SidecarWriter(root, selection)
-    for sidecars in in_batches(writer.folder.exported_sidecars()):
+def write_sidecars(
+    folder: SidecarFolder, selection: Selection, photos: Iterable[PhotoFile], report: SidecarReport
+) -> None:
+    """Keeps the report up to date, so that it also tells what was done before a failure."""
+    writer = _SidecarWriter(folder, selection, report)
+    for sidecars in in_batches(folder.exported_sidecars()):
         writer.withdraw(dict(sidecars))
     for batch in in_batches(photo for photo in photos if any(row["name"] for row in photo.persons)):
         writer.add(batch)
-    return writer.report
 
 
 class _SidecarWriter:
-    def __init__(self, root: Path, selection: Selection) -> None:
+    def __init__(self, folder: SidecarFolder, selection: Selection, report: SidecarReport) -> None:
         self._selection, self._catalog, workspace = selection, selection.catalog, selection.catalog.workspace
-        self.folder, self.report = SidecarFolder(root, self._catalog), SidecarReport()
+        self.folder, self.report = folder, report
         self._decisions = Decisions.read(workspace)
         self._own_corrections = {None, *(entry.correction_id for entry in history(workspace))}
 
@@ -73,7 +83,8 @@ class _SidecarWriter:
         for path, photo in sidecars.items():
             with self._reporting(path), self._editing(path) as packet:
                 known, earlier = listed[photo.photo_id], packet.exported_faces
-                target_of = next((each for each in known if path in self.folder.targets(each)), None)
+                targets = ((each, self.folder.targets(each)) for each in known)
+                target_of, data = next(((each, to[path]) for each, to in targets if path in to), (None, None))
                 photo, faces = target_of.photo if target_of else photo, earlier
                 if not target_of and self.folder.is_misplaced(path, photo, known):
                     faces = []
@@ -81,7 +92,7 @@ class _SidecarWriter:
                     # The limit on confidence holds only for the sidecars that this export writes.
                     rows = [row for row in names[photo.photo_id] if not (target_of and row["is_unsure"])]
                     faces = [kept for face in earlier if (kept := self._still_true(photo, face, rows))]
-                packet.set_faces(photo, faces)
+                packet.set_faces(photo, faces, embedded=EmbeddedLabels.of(data) if data else None)
                 self.report.withdrawn += len({f.name for f in earlier} - {f.name for f in faces})
 
     def add(self, batch: list[PhotoFile]) -> None:
@@ -97,12 +108,18 @@ class _SidecarWriter:
                 self.report.gone += not data
                 turn = key.turn_in(data) if data else None
                 header = PhotoHeader.of(TurnedPhoto(data, turn), photo.frame) if data and turn else None
+                embedded = EmbeddedLabels.of(data) if data else None
                 faces = [self._face(row, header) for row in photo.persons if row["name"]]
                 with self._reporting(path), self._editing(path) as packet:
-                    self._add_faces(packet, key, faces, header)
+                    self._add_faces(packet, key, faces, header, embedded)
 
     def _add_faces(
-        self, packet: XmpPacket, photo: PhotoKey, faces: list[ExportedFace], header: PhotoHeader | None
+        self,
+        packet: XmpPacket,
+        photo: PhotoKey,
+        faces: list[ExportedFace],
+        header: PhotoHeader | None,
+        embedded: EmbeddedLabels | None,
     ) -> None:
         """The faces replace the earlier ones at their places, unless those are protected."""
         earlier = packet.exported_faces
@@ -118,15 +135,18 @@ class _SidecarWriter:
                 areas = (old.area for old in earlier if old.is_at(face.box))
                 new.append(replace(face, area=face.area or next(areas, None)))
         others = [old for old in earlier if not any(old.is_at(face.box) for face in new)]
-        self.report.disputed += len(packet.set_faces(photo, new + others, header))
+        self.report.disputed += len(packet.set_faces(photo, new + others, header, embedded))
 
     def _still_true(self, photo: PhotoKey, face: ExportedFace, rows: list[Row]) -> ExportedFace | None:
-        """The face if the rows still give it this name, and without its verb if that has changed."""
+        """The face if the rows still give it this name, without a verb or an action that has changed."""
         if self._is_protected(photo, face):
             return face
         current = [self._face(row, None) for row in rows]
-        verbs = {each.verb for each in current if each.name == face.name and each.is_at(face.box)}
-        return (face if face.verb in verbs else replace(face, verb=None)) if verbs else None
+        if not (same := [each for each in current if each.name == face.name and each.is_at(face.box)]):
+            return None
+        verb = face.verb if any(each.verb == face.verb for each in same) else None
+        actions = tuple(action for action in face.actions if any(action in each.actions for each in same))
+        return replace(face, verb=verb, actions=actions)
 
     def _is_protected(self, photo: PhotoKey, face: ExportedFace) -> bool:
         """Another workspace's correction yields only to a correction or a tombstone, never to the model."""
@@ -139,12 +159,14 @@ class _SidecarWriter:
     def _face(self, row: Row, header: PhotoHeader | None) -> ExportedFace:
         decision = self._decision(row["photo_id"], box := box_of(row))
         correction = decision.naming or decision.verb_correction
+        actions = (as_keyword(text or "") for text in (row["verb_class"] or row["verb"], row["action"]))
         return ExportedFace(
             name=one_line(row["name"]),
             verb=one_line(row["verb"] or "") or None,
             box=rounded(box, 1),
             area=header.area_of(box) if header else None,
             correction_id=correction.correction_id if correction else None,
+            actions=tuple(dict.fromkeys(filter(None, actions))),
         )
 
     @contextmanager
@@ -155,7 +177,7 @@ class _SidecarWriter:
         yield packet
         if bytes(packet) != before:
             self.folder.write(path, packet)
-            self.report.changed.add(path)
+            self.report.record(path.relative_to(self.folder.root), is_removed=packet.is_empty)
 
     @contextmanager
     def _reporting(self, path: Path) -> Iterator[None]:
@@ -174,7 +196,7 @@ def _names_by_photo(selection: Selection, photos: set[PhotoKey]) -> dict[str, li
     """The photos' named faces. Those that match the filter but are not sure enough have `is_unsure`."""
     anyone, by_photo = selection.at_confidence(None), defaultdict(list)
     for row in anyone.stream(
-        f"""SELECT photo_id, name, verb, x0, y0, x1, y1,
+        f"""SELECT photo_id, name, verb, verb_class, action, x0, y0, x1, y1,
                 confidence < $least::FLOAT AND coalesce({anyone.condition}, false) AS is_unsure
             FROM annotations seen WHERE {among("photo_id", "photos")} AND name IS NOT NULL""",
         photos=[photo.photo_id for photo in photos],

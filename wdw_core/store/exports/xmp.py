@@ -1,4 +1,4 @@
-"""One XMP packet: IPTC's PersonInImage, and face regions as the Metadata Working Group defines them.
+"""One XMP packet: IPTC's PersonInImage, keywords, and the Metadata Working Group's face regions.
 
 What an export adds is listed in the `wdw` namespace, and only that is ever changed or removed. The list is a
 property of its own, because a program that edits faces may write every region anew without its extensions.
@@ -14,19 +14,24 @@ from wdw_core.sources.xmp import rdf
 from wdw_core.sources.xmp.rdf import Element
 from wdw_core.sources.xmp.regions import (
     EXPORTED_FACES,
-    EXPORTED_NAMES,
-    PEOPLE,
+    MARK,
+    NAME_AND_REGION,
     REGION_LIST,
+    REGION_ONLY,
     REGIONS,
     Area,
     area_of,
     four_numbers,
     is_same_place,
+    mark_of,
     name_of,
     regions_in,
 )
+from wdw_core.store.exports.embedded_labels import EmbeddedLabels
 from wdw_core.store.exports.originals import PhotoKey
 from wdw_core.store.exports.photo_header import PhotoHeader
+from wdw_core.store.exports.shared_lists import KEYWORD_PATHS, KEYWORDS, NAMES, SHARED_LISTS
+from wdw_core.text.safe import one_line
 from wdw_core.text.spellings import fold
 from wdw_core.vision.persons import Box
 from wdw_core.vision.turns import NO_TURN, TURNS
@@ -38,7 +43,8 @@ _EMPTY = f"""<?xml version="1.0" encoding="UTF-8"?>
 </x:xmpmeta>""".encode()
 _PHOTO, _PICTURE, _SIZE = "wdw:ExportedPhoto", "wdw:ExportedPicture", "mwg-rs:AppliedToDimensions"
 _TURN = "wdw:ExportedTurn"
-_FACE_FIELDS = ("Name", "Verb", "Box", "Area", "Correction")
+_FACE_FIELDS = ("Name", "Verb", "Box", "Area", "Correction", "Actions")
+_LEVEL = "|"  # It parts the levels of a hierarchical keyword.
 
 
 @dataclass(frozen=True)
@@ -51,9 +57,15 @@ class ExportedFace:
     """Where its region lies. None if the export wrote no region for it."""
     correction_id: str | None = None
     """The correction that gave the name or the verb, if one did."""
+    actions: tuple[str, ...] = ()
+    """The classes of its verb and of its action, as keywords."""
 
     def is_at(self, box: Box) -> bool:
         return overlapping(self.box, [box]) is not None
+
+
+def as_keyword(text: str) -> str:
+    return one_line(text.replace(_LEVEL, " "))
 
 
 class XmpPacket:
@@ -81,29 +93,34 @@ class XmpPacket:
         return [_read_face(item) for item in rdf.items(rdf.child(self._rdf, EXPORTED_FACES))]
 
     @property
-    def exported_names(self) -> list[str]:
-        """The items of PersonInImage that an export added."""
-        return [rdf.text_of(item) for item in rdf.items(rdf.child(self._rdf, EXPORTED_NAMES))]
-
-    @property
     def is_empty(self) -> bool:
         """Whether an export made the packet, and all its names have been withdrawn."""
         return self._is_ours and rdf.fields(self._rdf) <= {rdf.tag("tiff:Orientation")}
 
     def set_faces(
-        self, photo: PhotoKey, faces: Sequence[ExportedFace], header: PhotoHeader | None = None
+        self,
+        photo: PhotoKey,
+        faces: Sequence[ExportedFace],
+        header: PhotoHeader | None = None,
+        embedded: EmbeddedLabels | None = None,
     ) -> list[ExportedFace]:
         """Makes these the exported faces. Returns those left out, as the packet or the photo names them.
 
         Without a `header`, a region is written only if an earlier export's region is still there.
+        `embedded` is None if the photo cannot be read.
         """
-        earlier = self.photo, self.exported_faces, self.exported_names
-        placed = self._set_regions(faces, header)
+        earlier, regions = (self.photo, self.exported_faces), embedded.regions if embedded else []
+        placed = self._set_regions(faces, header, regions)
         kept = sorted(placed.values(), key=lambda face: face.box)
-        names = self._set_people([face.name for face in kept])
-        if (photo if kept else None, kept, names) != earlier:
-            self._set_record(photo, kept, names)
-            self._remove_emptied()
+        self._set_lists(kept, embedded)
+        # While the photo holds what has been withdrawn, the sidecar stays, to tell ExifTool what must go.
+        is_needed = (
+            kept or any(map(mark_of, regions)) or any(each.withdrawn(self._rdf) for each in SHARED_LISTS)
+        )
+        if (record := (photo if is_needed else None, kept)) != earlier:
+            self._set_record(*record)
+            self._remove_emptied_regions()
+        self._mark_regions()
         return [face for face in faces if face not in placed]
 
     @property
@@ -113,20 +130,25 @@ class XmpPacket:
     def regions(self) -> list[Element]:
         return regions_in(self._rdf)
 
-    def _set_regions(
-        self, faces: Sequence[ExportedFace], header: PhotoHeader | None
-    ) -> dict[ExportedFace, ExportedFace]:
-        """Writes the regions. Returns each written face's record, with an area only if we made its region."""
-        theirs, ours = self.regions(), {}
+    def _our_regions(self) -> dict[ExportedFace, Element]:
+        """A region that somebody has renamed or moved away is theirs from then on."""
+        free, ours = self.regions(), {}
         for face in self.exported_faces:
-            # A region that somebody has renamed or moved away is theirs from then on.
-            for region in theirs:
+            for region in free:
                 if name_of(region) == face.name and is_same_place(area_of(region), face.area):
                     ours[face] = region
-                    theirs.remove(region)
+                    free.remove(region)
                     break
+        return ours
+
+    def _set_regions(
+        self, faces: Sequence[ExportedFace], header: PhotoHeader | None, embedded: list[Element]
+    ) -> dict[ExportedFace, ExportedFace]:
+        """Writes the regions. Returns each written face's record, with an area only if we made its region."""
+        ours = self._our_regions()
+        theirs = [region for region in self.regions() if region not in ours.values()]
         rdf.remove(region for face, region in ours.items() if face not in faces)
-        theirs += _embedded_regions(header.xmp) if header and header.xmp else []
+        theirs += [region for region in embedded if not mark_of(region)]
         named = [(fold(name), area_of(region)) for region in theirs if (name := name_of(region))]
         placed = {}
         for face in faces:
@@ -156,57 +178,49 @@ class XmpPacket:
         sides = {side: f"{share:.6f}" for side, share in zip("xywh", area, strict=True)}
         region = _structure("rdf:li", "mwg-rs", {"Type": "Face", "Name": face.name, "Description": face.verb})
         region.insert(0, _structure("mwg-rs:Area", "stArea", sides | {"unit": "normalized"}))
-        region.append(
-            rdf.link("rdfs:seeAlso", EXPORTED_FACES)
-        )  # This mark survives ExifTool, unlike our list.
         rdf.add_item(listed, region)
 
-    def _set_people(self, names: list[str]) -> list[str]:
-        """Returns the names that are in PersonInImage only because of an export."""
-        people, earlier = rdf.child(self._rdf, PEOPLE), self.exported_names
-        rdf.remove(item for item in rdf.items(people) if rdf.text_of(item) in set(earlier) - set(names))
-        listed = [rdf.text_of(item) for item in rdf.items(people)]
-        theirs = {fold(name) for name in listed if name not in earlier}
-        ours = [name for name in dict.fromkeys(names) if fold(name) not in theirs or name in earlier]
-        for name in ours:
-            if name not in listed:
-                people = self._add(rdf.element(PEOPLE)) if people is None else people
-                rdf.add_item(people, rdf.text("rdf:li", name))
-        return ours
+    def _mark_regions(self) -> None:
+        """A region that has become somebody else's loses its mark, so that embedding never removes it."""
+        names, ours = NAMES.exported(self._rdf), self._our_regions().values()
+        for region in self.regions():
+            mark = (NAME_AND_REGION if name_of(region) in names else REGION_ONLY) if region in ours else None
+            if mark != mark_of(region):
+                rdf.remove_fields(region, MARK)
+                if mark:
+                    rdf.add_field(region, rdf.link(MARK, mark))
 
-    def _set_record(self, photo: PhotoKey, faces: list[ExportedFace], names: list[str]) -> None:
-        rdf.remove_fields(self._rdf, _PHOTO, _PICTURE, _TURN, EXPORTED_FACES, EXPORTED_NAMES)
-        if faces:
+    def _set_lists(self, faces: list[ExportedFace], embedded: EmbeddedLabels | None) -> None:
+        paths = [("People", as_keyword(face.name)) for face in faces]
+        paths += [("Actions", action) for face in faces for action in face.actions]
+        regions = embedded.regions if embedded else []
+        marked = {name_of(region) or "" for region in regions if mark_of(region) == NAME_AND_REGION}
+        for shared, wanted, known in (
+            (NAMES, [face.name for face in faces], marked),
+            (KEYWORDS, [leaf for _, leaf in paths if leaf], set()),
+            (KEYWORD_PATHS, [root + _LEVEL + leaf for root, leaf in paths if leaf], set()),
+        ):
+            shared.update(self._rdf, wanted, embedded.lists.get(shared, []) if embedded else None, known)
+
+    def _set_record(self, photo: PhotoKey | None, faces: list[ExportedFace]) -> None:
+        rdf.remove_fields(self._rdf, _PHOTO, _PICTURE, _TURN, EXPORTED_FACES)
+        if photo:
             self._add(rdf.text(_PHOTO, photo.photo_id))
             if photo.picture:
                 self._add(rdf.text(_PICTURE, photo.picture))
             if photo.turn != NO_TURN:
                 self._add(rdf.text(_TURN, photo.turn))
+        if faces:
             self._add(rdf.element(EXPORTED_FACES, rdf.element("rdf:Bag", *map(_face_item, faces))))
-        if names:
-            self._add(
-                rdf.element(EXPORTED_NAMES, rdf.element("rdf:Bag", *(rdf.text("rdf:li", n) for n in names)))
-            )
 
-    def _remove_emptied(self) -> None:
-        people, regions = rdf.child(self._rdf, PEOPLE), rdf.child(self._rdf, REGIONS)
-        if people is not None and not rdf.items(people) and not "".join(people.itertext()).strip():
-            rdf.remove([people])
+    def _remove_emptied_regions(self) -> None:
+        regions = rdf.child(self._rdf, REGIONS)
         is_plain = regions is not None and rdf.fields(regions) <= {rdf.tag(_SIZE), rdf.tag(REGION_LIST)}
         if is_plain and not self.regions():
             rdf.remove([regions])
 
     def _add(self, new: Element) -> Element:
-        if self._rdf.find(rdf.tag("rdf:Description")) is None:
-            etree.SubElement(self._rdf, rdf.tag("rdf:Description"), {rdf.tag("rdf:about"): ""})
-        return rdf.add_field(self._rdf, new)
-
-
-def _embedded_regions(xmp: bytes) -> list[Element]:
-    try:
-        return XmpPacket(xmp).regions()
-    except ValueError:  # Damaged metadata names nobody.
-        return []
+        return rdf.add_property(self._rdf, new)
 
 
 def _structure(name: str, prefix: str, fields: Mapping[str, object]) -> Element:
@@ -215,12 +229,13 @@ def _structure(name: str, prefix: str, fields: Mapping[str, object]) -> Element:
 
 def _face_item(face: ExportedFace) -> Element:
     box, area = (" ".join(map(str, numbers or ())) for numbers in (face.box, face.area))
-    texts = face.name, face.verb, box, area, face.correction_id
+    texts = face.name, face.verb, box, area, face.correction_id, _LEVEL.join(face.actions)
     return _structure("rdf:li", "wdw", dict(zip(_FACE_FIELDS, texts, strict=True)))
 
 
 def _read_face(item: Element) -> ExportedFace:
-    name, verb, box, area, correction_id = (rdf.value(item, f"wdw:{key}") for key in _FACE_FIELDS)
+    name, verb, box, area, correction_id, actions = (rdf.value(item, f"wdw:{key}") for key in _FACE_FIELDS)
     if not name or not (corners := four_numbers((box or "").split())):
         raise ValueError("its list of exported faces is damaged")
-    return ExportedFace(name, verb, corners, four_numbers((area or "").split()), correction_id)
+    keywords = tuple(actions.split(_LEVEL)) if actions else ()
+    return ExportedFace(name, verb, corners, four_numbers((area or "").split()), correction_id, keywords)
