@@ -148,10 +148,11 @@ class OpenWorkspace:
         output: PathLike,
         format: str | None = None,
         text: Words | None = None,
-        **filters: Unpack[Filters],
+        **keywords: Unpack[exporting.ExportKeywords],
     ) -> Exported:
-        """Writes the matches as csv, jsonl, coco or xmp. A .csv or .jsonl file needs no `format`."""
-        return exporting.export(self.select(text, **filters), path_of(output), format)
+        """Writes the matches as csv, jsonl, coco, xmp or dataset. A .csv or .jsonl file needs no `format`."""
+        filters, options = exporting.filters_and_options(keywords)
+        return exporting.export(self.select(text, **filters), path_of(output), format, **options)
 
     def image(self, row: "AnyRow | PathLike", crop: "Crop" = None, *, size: int | None = None) -> "Image":
         """Returns the row's photo upright: whole, or cropped to the person's "face" or upper "body".
