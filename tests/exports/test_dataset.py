@@ -244,14 +244,16 @@ def splits_by(column, splits):
     return found
 
 
-def test_splits_keep_copies_together_and_stay_under_another_filter(crowd, tmp_path):
+def test_splits_keep_copies_together_and_mostly_stay_under_another_filter(crowd, tmp_path):
     splits = export(crowd, tmp_path / "all", "--splits=60,20,20")
     pictures = splits_by("copy_group", splits)
     assert (len(pictures), {len(each) for each in pictures.values()}) == (60, {1})
-    assert len(splits["train"]) > len(splits["validation"]) + len(splits["test"])
+    sizes = {split: len(rows) for split, rows in splits.items()}
+    assert sizes == pytest.approx({"train": 60, "validation": 20, "test": 20}, abs=3)
     assert max(map(len, splits_by("name", splits).values())) > 1
     named = export(crowd, tmp_path / "named", "--splits=60,20,20", "--named-only")
-    assert (splits_by("copy_group", named), None in splits_by("name", named)) == (pictures, False)
+    assert None not in splits_by("name", named)
+    assert sum(split == pictures[group] for group, split in splits_by("copy_group", named).items()) > 54
     assert splits_by("copy_group", export(crowd, tmp_path / "1", "--splits=60,20,20", "--seed=1")) != pictures
 
 
@@ -274,8 +276,10 @@ def test_the_largest_component_goes_to_the_largest_split():
     assert np.bincount(dealt(sizes, [0.1, 0.8, 0.1], 0), sizes).tolist() == [10, 80, 10]
 
 
-def test_a_split_that_gets_nothing_has_no_folder(tmp_path):
-    splits = export(published(tmp_path, NEWS[:1]), tmp_path / "out", "--splits=80,20", "--people-apart")
+@pytest.mark.parametrize("options", [[], ["--people-apart"]])
+def test_a_split_that_gets_nothing_has_no_folder(tmp_path, monkeypatch, options):
+    monkeypatch.setattr(batches, "_PERSONS_A_BATCH", 1)  # Some batches are empty.
+    splits = export(published(tmp_path, NEWS[:1]), tmp_path / "out", "--splits=80,20", *options)
     assert splits.keys() == {"train"}
     assert "No picture fell to test" in card_of(tmp_path / "out")
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from wdw_core.keys import key_of, number_of
+from wdw_core.keys import key_of
 from wdw_core.store.exports.options import DatasetOptions
 from wdw_core.store.queries.selection import Selection
 from wdw_core.workspace.columns import looked_up, numbers
@@ -17,6 +17,7 @@ Splitter = Callable[[list[str]], list[str]]
 """Gives the split of each `copy_group`."""
 
 NO_SPLIT = ""
+_HASH = "('0x' || sha256($seed::VARCHAR || copy_group)[:15])::BIGINT"
 
 # A row for each face and each person that it is taken for. Pictures and people are numbered from 0.
 _FACES = """
@@ -32,17 +33,27 @@ def splitter(selection: Selection, options: DatasetOptions) -> Splitter:
         return lambda groups: [NO_SPLIT] * len(groups)
     if options.people_apart:
         return _by_people(selection, shares, int(options.seed))
-    return _by_hash(shares, int(options.seed))
+    return _by_hash(selection, shares, int(options.seed))
 
 
-def _by_hash(shares: dict[str, float], seed: int) -> Splitter:
-    """A picture keeps its split whatever else is exported."""
-    names, edges = list(shares), np.cumsum(list(shares.values()))[:-1]
+def _by_hash(selection: Selection, shares: dict[str, float], seed: int) -> Splitter:
+    """Lines the pictures up by a hash, and cuts the line where the crops reach each share.
 
-    def split_of(group: str) -> str:
-        return names[np.searchsorted(edges, number_of(key_of(seed, group)) / 2**63)]
+    If the selection changes, only the cuts move, so few pictures change their split.
+    """
+    cuts = selection.rows(
+        f"""SELECT quantile_disc({_HASH}, $ends::DOUBLE[]) AS cuts
+            FROM (SELECT DISTINCT copy_group, photo_id, person FROM hits)""",
+        ends=np.cumsum(list(shares.values())).clip(max=1).tolist(),
+        seed=str(seed),
+    )[0]["cuts"]
 
-    return lambda groups: list(map(split_of, groups))
+    def splits_of(groups: list[str]) -> list[str]:
+        query = f"SELECT {_HASH} AS hash FROM (SELECT unnest($groups::VARCHAR[]) AS copy_group)"
+        hashes = numbers(selection.catalog.table(query, groups=groups, seed=str(seed))["hash"])
+        return np.take(list(shares), np.searchsorted(cuts[:-1], hashes)).tolist()
+
+    return splits_of
 
 
 def _by_people(selection: Selection, shares: dict[str, float], seed: int) -> Splitter:
