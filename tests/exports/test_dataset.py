@@ -9,6 +9,7 @@ import sys
 from collections import defaultdict
 from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import PurePath
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,7 @@ from support.results import (
 from support.sidecars import files_in
 from wdw_core.corrections.tombstones import Tombstone, add_tombstones
 from wdw_core.errors import WdwError
+from wdw_core.sources.crawls import read_crawl
 from wdw_core.store.cropping import crop_box, squared
 from wdw_core.store.exports import batches
 from wdw_core.store.exports.dataset import crops
@@ -189,6 +191,19 @@ def test_photos_that_have_gone_or_changed_are_counted_and_nothing_is_an_error(tm
         with pytest.raises(WdwError, match=cause):
             export(workspace, tmp_path / "none", *options)
     assert not list(tmp_path.glob("*none*"))
+
+
+def test_photos_in_an_archive_give_the_same_crops(tmp_path):
+    loose, pages = tmp_path / "loose", NEWS[2:5]
+    loose.mkdir()
+    for page in pages:
+        (loose / page.file_name).write_bytes(results.photo_of(page))
+    entries = read_crawl(shutil.make_archive(tmp_path / "photos", "gztar", loose))
+    places = {PurePath(entry.file_name).name: entry.location for entry in entries}
+    packed = [replace(page, details=page.details | {"location": places[page.file_name]}) for page in pages]
+    for name, listed in (("first", pages), ("second", packed)):
+        export(published(tmp_path / name, listed), tmp_path / name / "out")
+    assert files_in(tmp_path / "first" / "out" / "images") == files_in(tmp_path / "second" / "out" / "images")
 
 
 def test_a_failure_leaves_nothing(tmp_path, monkeypatch):

@@ -18,8 +18,15 @@ Splitter = Callable[[list[str]], list[str]]
 
 NO_SPLIT = ""
 _HASH = "('0x' || sha256($seed::VARCHAR || copy_group)[:15])::BIGINT"
+# A picture that a cut runs through goes to the side that has more of its faces.
+_CUT = f"""
+SELECT coalesce(max(hash), -1) AS cut FROM (
+    SELECT hash, (sum(faces) OVER (ORDER BY hash) - faces / 2) / sum(faces) OVER () AS middle
+    FROM (SELECT {_HASH} AS hash, count(DISTINCT (photo_id, person)) AS faces FROM hits GROUP BY copy_group)
+) WHERE middle <= $end
+"""
 
-# A row for each face and each person that it is taken for. Pictures and people are numbered from 0.
+# A row for each picture and each person in it. Pictures and people are numbered from 0.
 _FACES = """
 SELECT copy_group, dense_rank() OVER (ORDER BY copy_group) - 1 AS picture,
        dense_rank() OVER (ORDER BY who) - 1 AS who, faces
@@ -41,17 +48,13 @@ def _by_hash(selection: Selection, shares: dict[str, float], seed: int) -> Split
 
     If the selection changes, only the cuts move, so few pictures change their split.
     """
-    cuts = selection.rows(
-        f"""SELECT quantile_disc({_HASH}, $ends::DOUBLE[]) AS cuts
-            FROM (SELECT DISTINCT copy_group, photo_id, person FROM hits)""",
-        ends=np.cumsum(list(shares.values())).clip(max=1).tolist(),
-        seed=str(seed),
-    )[0]["cuts"]
+    ends = np.cumsum(list(shares.values()))[:-1].tolist()
+    cuts = [selection.rows(_CUT, end=end, seed=str(seed))[0]["cut"] for end in ends]
 
     def splits_of(groups: list[str]) -> list[str]:
         query = f"SELECT {_HASH} AS hash FROM (SELECT unnest($groups::VARCHAR[]) AS copy_group)"
         hashes = numbers(selection.catalog.table(query, groups=groups, seed=str(seed))["hash"])
-        return np.take(list(shares), np.searchsorted(cuts[:-1], hashes)).tolist()
+        return np.take(list(shares), np.searchsorted(cuts, hashes)).tolist()
 
     return splits_of
 
