@@ -12,6 +12,7 @@ from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among, parquet
 
 _ALL_OF = "string_agg(DISTINCT {0}, '; ' ORDER BY {0}) AS {0}".format
+_LOCATIONS = "list_sort(list_distinct(list(location)))"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def chosen_photos(selection: Selection, with_skeletons: bool) -> Iterator[list[C
             {row["photo_id"]: row for row in selection.stream(query, photos=list(frames), **vars(span))}
             for query in (
                 f"SELECT photo_id, {_ALL_OF('rights')}, {_ALL_OF('credit')} FROM annotations {of_photos}",
-                f"SELECT photo_id, list_sort(list(DISTINCT location)) AS paths FROM {documents} {of_photos}",
+                f"SELECT photo_id, {_LOCATIONS} AS paths FROM {documents} {of_photos}",
             )
         )
         yield [
