@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Self
 
 from wdw_core.corrections.log import Action, Correction, history, in_force
-from wdw_core.corrections.merges import followed, merges_that_hold
+from wdw_core.corrections.merges import followed, merges_that_hold, pools_faces
 from wdw_core.corrections.picture_index import PictureIndex
 from wdw_core.corrections.roster import Roster
 from wdw_core.corrections.tombstones import Tombstones
@@ -111,12 +111,19 @@ class Decisions:
     @cached_property
     def merged_keys(self) -> dict[int, int]:
         """For the mention key of each merged name and alias, the key under which EM pools its faces."""
+        return self._keys_after(filter(pools_faces, self.merges))
+
+    @cached_property
+    def _final_keys(self) -> dict[int, int]:
+        return self._keys_after(self.merges)
+
+    def _keys_after(self, merges: Iterable[Correction]) -> dict[int, int]:
         pooled = self.roster.pooled_keys
 
         def key_of(name: str | None) -> int:
             return pooled.get(key := mention_key(str(name)), key)
 
-        merged = followed((key_of(merge.name), key_of(merge.into), "", False) for merge in self.merges)
+        merged = followed((key_of(merge.name), key_of(merge.into), "", False) for merge in merges)
         targets = {key: target for key, (_, target) in merged.items()}
         return {key: targets.get(into, into) for key, into in pooled.items()} | targets
 
@@ -138,7 +145,7 @@ class Decisions:
     def _is_one_name(self, first: Correction, second: Correction) -> bool:
         keys = [mention_key(str(correction.name)) for correction in (first, second)]
         return not _are_namesakes(first, second) and (
-            len({self.merged_keys.get(key, key) for key in keys}) == 1
+            len({self._final_keys.get(key, key) for key in keys}) == 1
             or bool({*first.mentions} & {*second.mentions})
             or may_be_one(str(first.name), str(second.name))
         )

@@ -24,6 +24,15 @@ def is_respelling(merge: Correction) -> bool:
     return bool(merge.name_id and not merge.into_id)
 
 
+def pools_faces(merge: Correction) -> bool:
+    """Whether EM is to learn the two names as one.
+
+    A merge has `companions` if the two were pictured and captioned together. It may well be a mistake then.
+    Pooled, the two would swap faces in those photos, and an undo could not swap them back.
+    """
+    return not merge.companions
+
+
 def followed(merges: Iterable[tuple[Key, Key, str, bool]]) -> dict[Key, tuple[str, Key]]:
     """Maps each merged key to its final spelling and key.
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 
+import pyarrow.compute as pc
+
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import Action, Correction, check_texts, record
 from wdw_core.corrections.tombstones import Tombstones
@@ -16,7 +18,9 @@ from wdw_core.text.spellings import fold, may_be_one, mention_key
 from wdw_core.text.typed import is_nobody
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import pictures_of
+from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import Row, box_of, names_beside, overlapping
+from wdw_core.workspace.tables import is_among
 
 
 def correct(workspace: Workspace, changes: Sequence[Correction], author: str) -> list[Correction]:
@@ -57,7 +61,8 @@ def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correct
         rows, listed = people[change.photo_id or ""], pairs[change.photo_id or ""]
         change = _respelt(change, typed, [*rows, *listed])
         if change.action == Action.MERGE:
-            change = replace(change, namesake_ids=_namesake_ids(change, model))
+            others = (str(change.into),) if _are_pictured_together(change, result) else ()
+            change = replace(change, namesake_ids=_namesake_ids(change, model), companions=others)
         if change.name and change.box:
             face = overlapping(change.box, [box_of(row) for row in rows])
             person = None if face is None else rows[face]["person"]
@@ -89,6 +94,15 @@ def _namesake_ids(merge: Correction, model: StoredModel) -> tuple[str, ...]:
     sides = ((merge.name, merge.name_id), (merge.into, merge.into_id))
     bearers = model.namesakes_of({mention_key(name) for name, name_id in sides if name and name_id})
     return tuple(sorted({name_id for _, (_, name_id) in bearers} - {merge.name_id, merge.into_id}))
+
+
+def _are_pictured_together(merge: Correction, result: Result) -> bool:
+    """Whether one caption names both people, and each has a face in its photo."""
+    ids = [name_id for name_id in (merge.name_id, merge.into_id) if name_id]
+    theirs = is_among("name_id", ids) & pc.field("mention").is_valid()
+    rows = result.annotations.dataset().to_table(["document_id", "name_id"], filter=theirs)
+    people = rows.group_by("document_id").aggregate([("name_id", "count_distinct")])
+    return 2 in people["name_id_count_distinct"].to_pylist()
 
 
 def _mention(name: str, person: int | None, pairs: list[Row], usual: dict[int, str]) -> str | None:

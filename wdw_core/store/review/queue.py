@@ -12,7 +12,6 @@ from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among
 
 _DIGITS = 10
-_IS_PASSED = among(f"photo_id[:{_DIGITS}] || '-' || person", "passed")
 _WAITING = f"FROM hits WHERE person NOTNULL AND NOT ({IS_REVIEWED})"
 _FIRST = f"{ORDERS['review']}, photo_id, person, document_id LIMIT 1"
 
@@ -32,7 +31,7 @@ class ReviewQueue:
 
     def first(self) -> Row | None:
         """The next face's `photo_id`, `document_id` and `person`."""
-        query = f"SELECT photo_id, document_id, person {_WAITING} AND NOT {_IS_PASSED} ORDER BY {_FIRST}"
+        query = f"SELECT photo_id, document_id, person {_WAITING} AND NOT {self._is_passed} ORDER BY {_FIRST}"
         return next(iter(self.selection.rows(query, passed=self.passed)), None)
 
     def find(self, photo: str, person: int, document_id: str | None) -> Row | None:
@@ -51,8 +50,12 @@ class ReviewQueue:
     def sizes(self) -> Row:
         """How many faces are `waiting`, and how many of those have been `passed` over."""
         faces = "count(DISTINCT hash(photo_id, person))"
-        query = f"SELECT {faces} AS waiting, {faces} FILTER ({_IS_PASSED}) AS passed {_WAITING}"
+        query = f"SELECT {faces} AS waiting, {faces} FILTER ({self._is_passed}) AS passed {_WAITING}"
         return self.selection.rows(query, passed=self.passed)[0]
+
+    @property
+    def _is_passed(self) -> str:
+        return among(f"photo_id[:{_DIGITS}] || '-' || person", "passed") if self.passed else "false"
 
 
 def following_merges(catalog: Catalog, wanted: Filter) -> Filter:
