@@ -1,6 +1,7 @@
 """Helpers for Chromium under Playwright, and a driver for a stock Firefox, which Playwright cannot run."""
 
 import json
+import os
 import socket
 import subprocess
 import time
@@ -87,7 +88,7 @@ def running_firefox(program, profile):
         profile / "MarionetteActivePort",
     )
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, env={"HOME": str(profile)}, **quiet) as process:
+    with subprocess.Popen(command, env=os.environ | {"HOME": str(profile)}, **quiet) as process:
         try:
             address = "127.0.0.1", int(eventually(lambda: port.exists() and port.read_text()))
             with socket.create_connection(address, _PATIENCE) as link, link.makefile("rwb") as stream:
