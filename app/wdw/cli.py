@@ -16,6 +16,8 @@ _MODULES = {
     "searching": ["search"],
     "counting": ["count"],
     "exporting": ["export"],
+    "history": ["snapshot", "diff"],
+    "auditing": ["audit"],
     "recognize": ["recognize"],
     "parse": ["parse"],
     "evaluate": ["evaluate"],

@@ -18,6 +18,14 @@ ROLES = {
     "pictured_with": "Pictured with",
     "captioned_with": "Captioned with",
 }
+CHANGES = {
+    "new_photo": ("new photo",),
+    "removed_photo": ("removed photo",),
+    "new_person": ("new person", "new people"),
+    "gone_person": ("person no longer named", "people no longer named"),
+    "respelt_person": ("person spelt anew", "people spelt anew"),
+    "changed_name": ("face with a changed name", "faces with a changed name"),
+}
 MOST_LISTED = 6
 ACTIONS_OFFER = (
     f"`wdw run --actions SOURCE` sees about 60 actions, and lets you search by looks. {ACTIONS_COST}"
@@ -78,3 +86,17 @@ def advice(selection: "Selection", size: int) -> str | None:
     if size and selection.ranking and not selection.rows("SELECT 1 FROM hits LIMIT 1"):
         return "Nobody plainly fits, so these are only the nearest. A count or an export would be empty."
     return None
+
+
+def changes_line(counts: Mapping[str, int]) -> str:
+    return ", ".join(plural(count, *CHANGES[change]) for change, count in counts.items()) or "no changes"
+
+
+def error_rate_line(rate: Mapping[str, Any]) -> str:
+    if not rate["checked"]:
+        return "no name has been found right or wrong yet"
+    unsure = f"; {rate['unsure']:,} unsure, and not counted" * bool(rate["unsure"])
+    return (
+        f"{rate['error_rate']:.1%} (95% interval {rate['low']:.1%} to {rate['high']:.1%}): "
+        f"{rate['wrong']:,} wrong of {rate['checked']:,} checked{unsure}"
+    )

@@ -4,6 +4,7 @@ from prefect import get_client
 from prefect.artifacts import create_image_artifact, create_table_artifact
 from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterType
 
+from wdw_core.learning.changes import Change
 from wdw_core.store.drawing import sample_sheet
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Summary
@@ -15,7 +16,10 @@ from wdw_tasks.reporting import step
 def report(cluster: Cluster, workspace: Workspace, summary: Summary, with_sheet: bool) -> None:
     sheet = cluster.submit(sample_sheet, workspace) if with_sheet else None
     counts = {name: getattr(summary, name) for name in ("photos", "documents", "people", "named", "names")}
-    create_table_artifact([counts], "summary", f"The result in {workspace.root}")
+    create_table_artifact([counts], "summary", f"Result {summary.result_id} in {workspace.root}")
+    # Names stay out, since a server's history is beyond the reach of `wdw forget`.
+    changes = [{"change": str(change), "rows": summary.changes.get(change, 0)} for change in Change]
+    create_table_artifact(changes, "changes", "What this run changed; `wdw diff` lists it")
     if iterations := summary.learning["iterations"]:
         rows = [
             {"iteration": number, "objective": round(step["objective"], 1), "links changed": step["changed"]}

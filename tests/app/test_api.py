@@ -49,7 +49,8 @@ def test_search_and_count_take_the_commands_options(news):
     assert type(found) is pa.Table and found["file_name"].to_pylist() == ["handshake.jpg"]
     assert news.search(with_="putin") == news.search(pictured_with=["putin"]) == found
     assert not news.search(name=[]) and news.search(name=None) == news.search("")
-    assert news.count("name", "waving", limit=1).to_pylist() == [{"name": OBAMA, "publications": 2}]
+    [waving] = news.count("name", "waving", limit=1).to_pylist()
+    assert waving == {"name": OBAMA, "publications": 2, "expected": 1.8, "low": 1, "high": 2}
     assert news.count("name,captioned-with") == news.count(["name", "captioned_with"])
 
 

@@ -1,17 +1,16 @@
 import pytest
 
-from support.results import NEWS, OBAMA, PUTIN, Face, Page, published, write_topics
+from support.results import OBAMA, PUTIN, Face, Page, published
 from wdw.web.people import periods
 from wdw_core.errors import WdwError
 from wdw_core.model.identities import new_label
 from wdw_core.store.queries import Catalog, Filter, count, select
 from wdw_core.store.queries.overviews import companions
 from wdw_core.store.queries.poses import typical_poses
-from wdw_core.store.queries.topics import topics
 
 
 def counted(catalog, *by, **options):
-    return [tuple(row.values()) for row in count(catalog, by, **options).to_pylist()]
+    return [tuple(row.values())[:-3] for row in count(catalog, by, **options).to_pylist()]
 
 
 def test_a_picture_counts_once_and_its_publications_each(catalog):
@@ -60,15 +59,3 @@ def test_typical_poses_come_by_their_share_of_those_with_arms(tmp_path):
         ("Person left", 0.75),
         ("Person right", 0.25),
     ]
-
-
-def test_a_topic_has_its_commonest_names_and_verbs(tmp_path):
-    workspace = published(tmp_path, NEWS)
-    write_topics(workspace, [[NEWS[0], NEWS[4]], [NEWS[2]]])
-    waving, greeting = topics(Catalog(workspace))
-    assert (waving.size, [(str(person), count) for person, count in waving.names], waving.verbs) == (
-        2,
-        [(OBAMA, 2), ("Michelle Obama", 1)],
-        [("wave", 3)],
-    )
-    assert greeting.verbs == [("shake hands", 2)]

@@ -59,7 +59,7 @@ class Correction:
     mentions: tuple[str, ...] = ()
     """How the photo's captions write `name`, where they do. For a split, the spellings that it leaves."""
     companions: tuple[str, ...] = ()
-    """The names and mentions of the photo's other faces."""
+    """The names and mentions of the photo's other faces. For a merge, `into` if the two appear together."""
     correction_id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     author: str = ""

@@ -67,6 +67,8 @@ def checked_run(
         check_has_model(open_workspace(root))
     with hold(str(root)) as workspace, ExitStack() as stack:
         actions = workspace.settings.actions if actions is None else actions
+        if not learn:
+            check_has_model(replace(workspace, settings=replace(workspace.settings, actions=actions)))
         if actions:
             actions_of(workspace)  # A mistake in the user's list stops the run before any work.
             for file in ACTION_MODELS:

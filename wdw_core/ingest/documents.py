@@ -1,6 +1,7 @@
 """Turns the entries of sources into the workspace's documents."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import islice
 
 from wdw_core.errors import Reason, UnusableError
@@ -67,7 +68,10 @@ SELECT document_id FROM documents WHERE is_left_out(mining_forbidden) OR list_co
 
 _MERGED = """
 SELECT DISTINCT ON (photo_id, document_id) * FROM (
-    SELECT *, list_position(getvariable('sources'), source) AS turn FROM listed WHERE repeat = 1
+    SELECT listed.*, list_position(getvariable('sources'), source) AS turn,
+           if(stored.document_id IS NULL, getvariable('today'), stored.added) AS added
+    FROM listed LEFT JOIN (SELECT document_id, added FROM documents) stored USING (document_id)
+    WHERE repeat = 1
     UNION ALL BY NAME
     SELECT *, 0 AS turn FROM documents ANTI JOIN barred USING (document_id)
 )
@@ -134,6 +138,7 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
         waiting=workspace.new_documents, encodings=workspace.encodings, **tables
     ) as database:
         database.execute("SET VARIABLE sources = ?", [sources])
+        database.execute("SET VARIABLE today = ?", [datetime.now(UTC).date()])
         database.execute(
             f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
         )

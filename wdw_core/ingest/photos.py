@@ -55,7 +55,7 @@ class StoredPhotos:
     def read_as_listed(self, photo_id: str) -> TurnedPhoto:
         """The photo, turned only as its sidecar says."""
         rows = self._database.rows(
-            f"SELECT DISTINCT location FROM {parquet([self._workspace.documents.path])}"
+            f"SELECT DISTINCT location FROM {parquet(self._workspace.located_documents)}"
             " WHERE photo_id = $photo ORDER BY 1",
             photo=photo_id,
         )

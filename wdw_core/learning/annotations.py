@@ -20,6 +20,7 @@ from wdw_core.workspace.rows import BOX
 from wdw_core.workspace.tables import KeyRange, StoredTable
 
 _UNDECIDED = 0.5
+_LEAST_RUNNER_UP = 0.01
 _NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -103,7 +104,19 @@ def annotate(
     )
     pair, person = pa.array(ranks_of(counts.pair_count)), person.take(rows_or_null(person_of_pair))
     captions = documents.take(owners_of(counts.pair_count))
-    return annotations, table_of(schemas.PAIRS, captions, pairs, pair=pair, person=person).filter(captioned)
+    placed = {"pair": pair, "person": person, "runners_up": _runners_up(shard, found)}
+    return annotations, table_of(schemas.PAIRS, captions, pairs, **placed).filter(captioned)
+
+
+def _runners_up(shard: Shard, found: Assignments) -> pa.Array:
+    """For each pair, the persons that it did not go to but might have, with the probability of that."""
+    links, is_close = shard.links, found.marginals >= _LEAST_RUNNER_UP
+    is_close[found.best] = False
+    close = np.flatnonzero(is_close)
+    close = close[np.argsort(links.pair[close], kind="stable")]
+    columns = ranks_of(shard.documents.person_count)[links.person[close]], found.marginals[close]
+    starts = np.searchsorted(links.pair[close], np.arange(len(shard.pairs.mention) + 1))
+    return pa.ListArray.from_arrays(starts, pa.StructArray.from_arrays(columns, ["person", "probability"]))
 
 
 def carried_over(earlier: StoredTable, key_range: KeyRange, documents: pa.Table) -> pa.Table:

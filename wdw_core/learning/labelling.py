@@ -13,6 +13,7 @@ from wdw_core.ingest.texts import descriptions_of
 from wdw_core.learning.actions import action_columns, verb_names
 from wdw_core.learning.doubts import find_doubts
 from wdw_core.learning.naming import Naming, former_ids
+from wdw_core.learning.result_ids import corrections_id
 from wdw_core.learning.shard_writer import ShardWriter
 from wdw_core.learning.shards import LoadedShard, load_shard, plan_shards
 from wdw_core.learning.stock_photos import find_stock_uses
@@ -25,7 +26,7 @@ from wdw_core.model.options import LearningOptions
 from wdw_core.model.shard import Shard
 from wdw_core.pool import Handle, Pool
 from wdw_core.workspace.layout import Settings, Workspace
-from wdw_core.workspace.results import Result
+from wdw_core.workspace.results import ID_DIGITS, Result
 from wdw_core.workspace.switch import copy_of_current, link_tree, new_draft
 from wdw_core.workspace.tables import write_table
 
@@ -36,6 +37,7 @@ class Labelling:
     def __init__(self, pool: Pool, workspace: Workspace, options: LearningOptions | None) -> None:
         self.pool, self.workspace = pool, workspace
         self.earlier, self.decisions = copy_of_current(workspace), Decisions.read(workspace)
+        self.corrections_id = corrections_id(workspace, self.decisions)[:ID_DIGITS]
         self.applied: Result | None = None
         """The result whose model is applied, if none is learned."""
         if not options:
@@ -150,6 +152,7 @@ class Labelling:
             "converged": self.learning.has_converged,
             "iterations": iterations,
             "merges": [merge.correction_id for merge in self.decisions.merges],
+            "corrections_id": self.corrections_id,
         }
 
 

@@ -125,7 +125,7 @@ def _link_values(function: PerMention, names: Identities, mentions: Mentions, sp
 
 def _limited(number: int, shard: Shard, found: Assignments, partitions: list[LinkValues]) -> Assignments:
     limits = values_of_shard(number, partitions, np.ones(len(shard.pairs.mention)))
-    return found.limited(limits[shard.links.pair])
+    return found.limited(shard.links, limits[shard.links.pair])
 
 
 def _labels_of_shard(

@@ -95,6 +95,9 @@ class Overlay:
                 pair.update(name=bearer["name"], name_id=bearer["name_id"])
             elif tombstones.covers(photo_id, pair["mention"]):
                 pair.update(name=None, name_id=None)
+            is_open = not (bearer and faces[bearer["person"]][1].is_settled)
+            others = (pair["runners_up"] or []) if is_open else []
+            pair["runners_up"] = [one for one in others if faces[one["person"]][1].allows(pair["mention"])]
 
     def _rename(self, row: Row, decision: Decision, pairs: list[Row]) -> None:
         learned = row["name"], row["name_id"]

@@ -3,10 +3,13 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.keys import key_of
+from wdw_core.learning import result_ids
+from wdw_core.learning.changes import Change, changes_between, tally
 from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.learning.overlay import Overlay
 from wdw_core.learning.stored_model import StoredModel
@@ -15,15 +18,8 @@ from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result, Summary
 from wdw_core.workspace.sql import connect
 from wdw_core.workspace.switch import link_file, new_result, switch_to
-from wdw_core.workspace.tables import RESULT_ROW_GROUP, write_table
-
-_COUNTS = """
-SELECT count(*) AS people, count(name) AS named, count(verb) AS with_verb, count(DISTINCT name_id) AS names,
-       count(*) FILTER (labelled_by = 'recognition') AS recognized, count(DISTINCT face_group) AS face_groups,
-       count(doubt) AS doubted, count(action) AS with_action
-FROM annotations
-"""
-_NAMESAKES = "SELECT name FROM annotations GROUP BY name HAVING min(name_id) <> max(name_id) ORDER BY name"
+from wdw_core.workspace.tables import RESULT_ROW_GROUP, is_among, write_table
+from wdw_core.workspace.tallies import write_tallies
 
 
 def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Summary:
@@ -44,8 +40,12 @@ def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Su
         summary = replace(
             summary, without_vectors=workspace.failures(workspace.vectors).dataset().count_rows()
         )
+    inputs = result_ids.inputs_id(workspace, draft)
+    learning = learning | {"model_id": result_ids.model_id(inputs, learning)}
+    summary = replace(summary, inputs_id=inputs, learning=learning)
+    link_file(workspace.documents.path, draft.documents.path)
     with workspace.publishing:
-        published = _publish(workspace, draft, summary)
+        published = _publish(workspace, draft, summary, is_run=True)
         workspace.save()
     return published
 
@@ -53,24 +53,38 @@ def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Su
 def republish(workspace: Workspace) -> Summary:
     """Publishes the current result again, under the corrections that are in force now."""
     with workspace.publishing:
-        return _publish(workspace, workspace.result, workspace.result.summary)
+        return _publish(workspace, workspace.result, workspace.result.summary, is_run=False)
 
 
-def _publish(workspace: Workspace, source: Result, summary: Summary) -> Summary:
-    result = new_result(workspace, source)
-    _write_corrected(workspace, source, result)
-    with connect(annotations=result.annotations) as database:
-        [counts] = database.sql(_COUNTS).to_arrow_table().to_pylist()
-        write_table(database.sql(_NAMESAKES).to_arrow_table(), result.namesakes.path)
-    summary = replace(summary, **counts)
-    result.write_summary(summary)
+def _publish(workspace: Workspace, source: Result, summary: Summary, is_run: bool) -> Summary:
+    result, decisions = new_result(workspace, source), Decisions.read(workspace)
+    _write_corrected(workspace, decisions, source, result)
+    if is_run:
+        summary = replace(summary, changes=_write_changes(workspace, decisions, result))
+    elif source.changes.path.exists() and not workspace.erasure_mark.exists():
+        link_file(source.changes.path, result.changes.path)
+    else:
+        summary = replace(summary, changes={})
+    said = result_ids.corrections_id(workspace, decisions)
+    summary = replace(summary, result_id=result_ids.result_id(summary.inputs_id, summary.learning, said))
+    summary = write_tallies(result, summary)
     switch_to(workspace, result)
     return summary
 
 
-def _write_corrected(workspace: Workspace, source: Result, result: Result) -> None:
+def _write_changes(workspace: Workspace, decisions: Decisions, result: Result) -> dict[str, int]:
+    before = workspace.result if workspace.has_result else None
+    changes = changes_between(before, result, workspace.scratch / "spill")
+    # The list must keep no record of what has been erased.
+    is_erased = is_among("photo_id", decisions.tombstones.faces) & pc.field("person").is_valid()
+    if workspace.erasure_mark.exists():
+        is_erased |= is_among("change", (Change.REMOVED_PHOTO, Change.GONE_PERSON))
+    write_table(changes := changes.filter(~is_erased), result.changes.path, RESULT_ROW_GROUP)
+    return tally(changes)
+
+
+def _write_corrected(workspace: Workspace, decisions: Decisions, source: Result, result: Result) -> None:
     """Writes the corrected tables. Each part is named by its corrections, so an unchanged one is reused."""
-    decisions = Decisions.read(workspace)
     names = CorrectedNames(decisions, StoredModel(result.model_folder))
     write_table(names.roster, result.roster.path)
     overlay = Overlay(decisions, names, verb_classes(workspace.verb_classes))

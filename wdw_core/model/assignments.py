@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, starts_of
-from wdw_core.model.shard import Shard
+from wdw_core.model.arrays import Floats, Ints, starts_of, totals_by
+from wdw_core.model.shard import Links, Shard
 from wdw_core.pool import ArrayRecord
 
 MOST_EXACT = 10
@@ -33,10 +33,17 @@ class Assignments(ArrayRecord):
     log_total: Floats
     """(documents,): the log of the sum of exp(score) over all assignments."""
 
-    def limited(self, limits: Floats) -> Self:
-        """Lowers the probability of each best link to its limit (links,). The links stay."""
-        marginals = self.marginals.copy()
-        marginals[self.best] = np.minimum(marginals, limits)[self.best]
+    def limited(self, links: Links, limits: Floats) -> Self:
+        """Lowers the probability of each best link to its limit (links,). The links stay.
+
+        The doubt is about who is who, so what a pair loses goes to the document's other named persons.
+        """
+        best, marginals = self.best, self.marginals.copy()
+        marginals[best] = np.minimum(marginals, limits)[best]
+        is_swap = np.isin(links.person, links.person[best]) & np.isin(links.pair, links.pair[best])
+        is_swap[best] = False
+        lost, swaps = totals_by(links.pair, self.marginals - marginals), totals_by(links.pair, is_swap)
+        marginals[is_swap] += lost[is_swap] / swaps[is_swap]
         return replace(self, marginals=marginals)
 
     @property

@@ -91,7 +91,7 @@ class Method(ABC):
             return found
         limits = assign(shard, posterior.independent_scores, with_best=False).marginals
         # All the photos together chose this link, so it is at least as likely as its swap.
-        return found.limited(limits.clip(0.5))
+        return found.limited(shard.links, limits.clip(0.5))
 
 
 def faces_by_mention(shard: Shard) -> ClassVectors:

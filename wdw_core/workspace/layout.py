@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
 SETTINGS_FILE = "workspace.json"
+_SNAPSHOT_FILE = "snapshot.json"
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,23 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Snapshot:
+    name: str
+    taken: str
+    tombstones: int
+    """How many of the workspace's tombstones have been applied to it."""
+    forgotten: str | None = None
+    """The last day on which `forget` changed it."""
+
+    @property
+    def notice(self) -> str | None:
+        return self.forgotten and (
+            f"The snapshot {self.name} is no longer as it was taken: on {self.forgotten}, "
+            "`wdw forget` erased a person from it."
+        )
+
+
+@dataclass(frozen=True)
 class Workspace:
     root: Path
     settings: Settings
@@ -51,6 +69,36 @@ class Workspace:
         with replacing(self.root / SETTINGS_FILE) as draft:
             draft.write_text(json.dumps(asdict(workspace.settings), indent=2) + "\n")
         return workspace
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        """Its record, if this folder is a snapshot of another workspace."""
+        path = self.root / _SNAPSHOT_FILE
+        return Snapshot(**json.loads(path.read_bytes())) if path.exists() else None
+
+    @property
+    def live(self) -> "Workspace":
+        """A snapshot's own workspace, which knows who has been forgotten and which photos forbid mining."""
+        return Workspace(self.root.parents[1], self.settings) if self.snapshot else self
+
+    @property
+    def located_documents(self) -> list[Path]:
+        """The tables that say where photos lie. A crawl may have moved since a snapshot was taken.
+
+        After a forgetting, a snapshot's photos that the workspace has let go of could show the person.
+        """
+        is_trusted = (snapshot := self.snapshot) and not snapshot.forgotten
+        return [self.live.documents.path, *[self.documents.path] * bool(is_trusted)]
+
+    def mark_as(self, snapshot: Snapshot) -> None:
+        with replacing(self.root / _SNAPSHOT_FILE) as draft:
+            draft.write_text(json.dumps(asdict(snapshot), indent=2) + "\n")
+
+    def check_is_no_snapshot(self) -> None:
+        if snapshot := self.snapshot:
+            raise WdwError(
+                f"{snapshot.name} is a snapshot, which can only be searched, counted and exported."
+            )
 
     def database(self, **tables: "StoredTable | ds.Dataset | pa.Table") -> duckdb.DuckDBPyConnection:
         """Opens a database over `documents` and these tables, which spills to the scratch folder."""
@@ -169,6 +217,18 @@ class Workspace:
         return StoredTable(self.root / "roster.parquet", schemas.ROSTER)
 
     @property
+    def snapshots(self) -> Path:
+        return self.root / "snapshots"
+
+    @property
+    def audit_samples(self) -> Parts:
+        return Parts(self.root / "audits" / "samples.parquet", schemas.SAMPLES)
+
+    @property
+    def audit_answers(self) -> Parts:
+        return Parts(self.root / "audits" / "answers.parquet", schemas.ANSWERS)
+
+    @property
     def bags(self) -> Path:
         """Holds the visual words and the pictures of topics."""
         return self.root / "bags"
@@ -185,6 +245,7 @@ class Workspace:
     @property
     def publishing(self) -> BaseFileLock:
         """The lock for switching the result. A correction takes only this one, so it works during a run."""
+        self.check_is_no_snapshot()
         return FileLock(self.root / ".publishing", is_singleton=True)
 
     @property

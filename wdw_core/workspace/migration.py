@@ -17,6 +17,7 @@ from wdw_core.workspace.permissions import close_to_others
 from wdw_core.workspace.pictures import pictures_of
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import Row, names_beside
+from wdw_core.workspace.switch import link_file
 from wdw_core.workspace.tables import RESULT_ROW_GROUP, Parts, StoredTable, dataset, write_table
 
 
@@ -26,8 +27,12 @@ def migrate(workspace: Workspace) -> Workspace:
         _from_format_1(workspace)
         for part in _outdated(workspace.files):
             part.unlink()  # The next run reads those files again, for their face regions.
+        if (documents := workspace.documents).path.exists():
+            documents.write(documents.dataset().to_batches())  # They gain empty columns.
         if workspace.has_result:
             _add_empty_columns(workspace.result)
+            if not (kept := workspace.result.documents.path).exists():
+                link_file(workspace.documents.path, kept)
         return workspace.save(replace(workspace.settings, format=schemas.FORMAT_VERSION))
 
 

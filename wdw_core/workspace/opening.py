@@ -58,8 +58,9 @@ def open_or_create(root: Path | str) -> Workspace:
 @contextmanager
 def writing(root: Path | str, create: bool = False) -> Iterator[Workspace]:
     """Locks the workspace for a run, and clears its scratch folder. The lock dies with the process."""
-    root = (open_or_create(root) if create else open_workspace(root)).root
-    _check_space(root)
+    opened = open_or_create(root) if create else open_workspace(root)
+    opened.check_is_no_snapshot()
+    _check_space(root := opened.root)
     lock = FileLock(root / _LOCK, timeout=0, thread_local=False, is_singleton=True)
     try:
         lock.acquire()

@@ -1,14 +1,17 @@
 """A result: the folder with the annotations, pairs, skipped files, model and summary of one learning."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from wdw_core.atomic import replacing
+from wdw_core.keys import key_of
 from wdw_core.model.options import LearningOptions
 from wdw_core.workspace import schemas
 from wdw_core.workspace.tables import StoredTable
+
+ID_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class Summary:
     with_action: int = 0
     without_vectors: int = 0
     """With --actions, the photos that were looked at once, but could not be read for their vectors."""
+    inputs_id: str = ""
+    result_id: str = ""
+    """From the inputs, corrections, settings and release."""
+    changes: dict[str, int] = field(default_factory=dict)
+    """How many of each kind the last run made."""
 
     @property
     def options(self) -> LearningOptions:
@@ -70,6 +78,16 @@ class Result:
         return StoredTable(self.folder / "roster.parquet", schemas.ROSTER)
 
     @property
+    def documents(self) -> StoredTable:
+        """The workspace's documents as they were when the result was learned."""
+        return StoredTable(self.folder / "documents.parquet", schemas.DOCUMENTS)
+
+    @property
+    def changes(self) -> StoredTable:
+        """What the last run changed."""
+        return StoredTable(self.folder / "changes.parquet", schemas.CHANGES)
+
+    @property
     def tables(self) -> dict[str, StoredTable]:
         return {"annotations": self.annotations, "pairs": self.pairs, "skipped": self.skipped}
 
@@ -94,8 +112,14 @@ class Result:
 
     @property
     def summary(self) -> Summary:
-        return Summary(**json.loads((self.folder / "summary.json").read_bytes()))
+        stored = json.loads((self.folder / "summary.json").read_bytes())
+        return Summary(**stored if "result_id" in stored else stored | _ids_of_format_1(stored))
 
     def write_summary(self, summary: Summary) -> None:
         with replacing(self.folder / "summary.json") as draft:
             draft.write_text(json.dumps(asdict(summary), indent=2) + "\n")
+
+
+def _ids_of_format_1(summary: dict[str, Any]) -> dict[str, str]:
+    """It stored no id. Its counts, settings and objectives tell its results apart."""
+    return {"inputs_id": key_of(summary), "result_id": key_of(summary)[:ID_DIGITS]}

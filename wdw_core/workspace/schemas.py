@@ -26,11 +26,12 @@ _CUES = [*_texts("position"), *_columns(_FLAG, "pictured", "background")]
 _PAIRS = ("pairs", pa.list_(pa.struct([*_texts("name", "verb"), *_CUES])))
 _TAGS = ("tags", pa.list_(pa.struct([*_texts("name"), ("area", pa.list_(pa.float64()))])))
 _MINING = ("mining_forbidden", _FLAG)
+_ADDED = ("added", _DAY)
 
 # What the crawls gave.
 _GIVEN = [*_ORIGIN, _PAIRS, *_DETAILS, *_texts("extra", "location"), _MINING]
 ENTRIES = pa.schema([*_GIVEN, *_texts("file_id", "sidecars", "encoding")])
-DOCUMENTS = pa.schema([*_IDS, *_GIVEN, ("embedded_taken", _DAY), *_texts("reading_id"), _TAGS])
+DOCUMENTS = pa.schema([*_IDS, *_GIVEN, ("embedded_taken", _DAY), *_texts("reading_id"), _TAGS, _ADDED])
 ENCODINGS = pa.schema(_texts("source", "encoding"))
 SKIPPED = pa.schema(_texts("file_name", "reason", "detail", "source"))
 
@@ -72,13 +73,24 @@ PEOPLE = pa.schema([*CENTRES, *_texts("name", "name_id"), ("certainty", _FLOAT)]
 MENTIONS = pa.schema([("key", pa.int64()), *_texts("mention", "mention_id", "name", "name_id")])
 
 # The result.
-_DOCUMENT = [*_IDS, *_texts("copy_group"), *_ORIGIN, *_DETAILS, *_texts("language")]
+_DOCUMENT = [*_IDS, *_texts("copy_group"), *_ORIGIN, *_DETAILS]
 _LABEL = _texts("mention", "name", "verb", "name_id", "verb_class")
 _EVIDENCE = [("confidence", _FLOAT), *_texts("labelled_by", "face_group", "outside_id", "doubt")]
 _SEEN = [*_texts("action"), ("action_confidence", _FLOAT)]
-ANNOTATIONS = pa.schema([*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE, *_SEEN])
-NAMES = pa.schema(_texts("name"))
-PAIRS = pa.schema(
-    [*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, ("person", _INT), *_texts("phrase")]
+ANNOTATIONS = pa.schema(
+    [*_DOCUMENT, ("person", _INT), *_BOX, *_LABEL, *_EVIDENCE, *_SEEN, *_texts("language"), _ADDED]
 )
+NAMES = pa.schema(_texts("name"))
+_PLACED = [("person", _INT), *_texts("phrase")]
+_RUNNERS_UP = ("runners_up", pa.list_(pa.struct([("person", _INT), ("probability", _FLOAT)])))
+PAIRS = pa.schema([*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, *_PLACED, _RUNNERS_UP])
 CONSTRAINED = pa.schema([*ANNOTATIONS, ("corrections", _TEXT_LIST)])
+_NAMED_FACE = [*_texts("file_name"), ("person", _INT), *_BOX, *_texts("name", "name_id")]
+CHANGES = pa.schema(
+    [*_texts("change"), *_IDS, *_NAMED_FACE, *_texts("former_name", "former_name_id"), ("faces", pa.int64())]
+)
+
+# Audits: the faces that were drawn, as the result named them then, and what reviewers said of them.
+_DRAW = [*_texts("audit_id", "result_id", "filter"), *_columns(pa.int64(), "seed", "population"), _TIME]
+SAMPLES = pa.schema([*_DRAW, ("item", _INT), *_IDS, *_NAMED_FACE, *_texts("labelled_by")])
+ANSWERS = pa.schema([*_texts("audit_id"), ("item", _INT), *_texts("answer", "author"), _TIME])

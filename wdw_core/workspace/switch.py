@@ -18,6 +18,7 @@ def new_result(workspace: Workspace, source: Result) -> Result:
     result = Result(workspace.results / _new_name())
     for folder in (source.model_folder, source.uncorrected.folder, source.skipped.path):
         link_tree(folder, result.folder / folder.name)
+    link_file(source.documents.path, result.documents.path)
     return result
 
 
@@ -46,7 +47,7 @@ def drop_earlier_results(workspace: Workspace, but: Path | None = None) -> None:
 
 
 def link_file(source: Path, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     os.link(source, target)
 
 

@@ -114,6 +114,20 @@ class StoredTable:
     def delete(self, is_deleted: "ds.Expression") -> None:
         self.write(self.dataset().to_batches(filter=~is_deleted))
 
+    def rewrite(self, is_affected: "ds.Expression", changed: Callable[[Row], Row | None]) -> None:
+        """In a folder, replaces each affected row by what `changed` makes of it; None deletes it."""
+        self._delete_drafts()
+        for part in self.files():
+            rows = dataset(part, self.schema).to_table(filter=is_affected).to_pylist()
+            if (new := list(filter(None, map(changed, rows)))) != rows:
+                rest = dataset(part, self.schema).to_table(filter=~is_affected)
+                table = pa.concat_tables([rest, pa.Table.from_pylist(new, self.schema)])
+                write_table(table.sort_by(self.key), part, ROW_GROUP)
+
+    def _delete_drafts(self) -> None:
+        for draft in self.path.glob(".*.draft"):
+            draft.unlink()
+
 
 class Parts(StoredTable):
     """A folder that grows by parts, keyed by its first column. A retried task may store a row twice."""
@@ -132,20 +146,6 @@ class Parts(StoredTable):
 
     def delete(self, is_deleted: "ds.Expression") -> None:
         self.rewrite(is_deleted, lambda row: None)
-
-    def rewrite(self, is_affected: "ds.Expression", changed: Callable[[Row], Row | None]) -> None:
-        """Replaces each affected row by what `changed` makes of it; None deletes it."""
-        self._delete_drafts()
-        for part in self.files():
-            rows = dataset(part, self.schema).to_table(filter=is_affected).to_pylist()
-            if (new := list(filter(None, map(changed, rows)))) != rows:
-                rest = dataset(part, self.schema).to_table(filter=~is_affected)
-                table = pa.concat_tables([rest, pa.Table.from_pylist(new, self.schema)])
-                write_table(table.sort_by(self.key), part, ROW_GROUP)
-
-    def _delete_drafts(self) -> None:
-        for draft in self.path.glob(".*.draft"):
-            draft.unlink()
 
     def compact(self) -> None:
         """Merges small parts. The merged part is stored before they are deleted."""

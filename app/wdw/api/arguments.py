@@ -44,6 +44,7 @@ class Filters(TypedDict, total=False):
     rights: Words | None
     source: Words | None
     action: Words | None
+    snapshot: str | None
 
 
 class LearningKeywords(TypedDict, total=False):

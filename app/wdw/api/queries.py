@@ -1,4 +1,4 @@
-"""Searches a selection, and runs the caller's own SQL."""
+"""Searches a selection, lists snapshots, and runs the caller's own SQL."""
 
 from typing import Any
 
@@ -9,7 +9,17 @@ from wdw.api.arguments import plain_value
 from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Selection
 from wdw_core.store.queries.hits import ORDERS, hits_table
+from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.snapshots import snapshots_of
 from wdw_core.workspace.sql import connect, parquet
+
+_SNAPSHOTS = pa.schema(
+    [
+        *((name, pa.string()) for name in ("name", "taken", "result_id")),
+        *((name, pa.int64()) for name in ("photos", "people", "named")),
+        ("forgotten", pa.string()),
+    ]
+)
 
 
 def search(selection: Selection, order: str, limit: int | None) -> pa.Table:
@@ -42,3 +52,8 @@ def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:
             return pa.table({}) if result is None else result.to_arrow_table()  # A statement gives no rows.
     except duckdb.Error as error:
         raise WdwError(str(error)) from error
+
+
+def snapshots_table(workspace: Workspace) -> pa.Table:
+    rows = [vars(kept.result.summary) | vars(kept.snapshot) for kept in snapshots_of(workspace)]
+    return pa.Table.from_pylist(rows, _SNAPSHOTS)

@@ -5,6 +5,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
@@ -36,7 +37,7 @@ from wdw_core.store.queries import Catalog, Selection, select
 from wdw_core.store.queries.counts import counted
 from wdw_core.text.safe import one_line
 from wdw_core.vision.options import FACE_OPTIONS
-from wdw_core.workspace import schemas
+from wdw_core.workspace import schemas, snapshots
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import open_or_create, open_workspace
 from wdw_core.workspace.results import Summary
@@ -45,6 +46,7 @@ from wdw_core.workspace.rows import Row
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from wdw.api.audits import Audit
     from wdw.api.rows import Crop
     from wdw_core.store.recognizer import Recognizer
     from wdw_core.store.review.roster import RosterReport
@@ -54,9 +56,9 @@ Photos = PathLike | bytes | Iterable[PathLike | bytes]
 _SKIPS_LISTED = 5
 
 
-def open(path: PathLike = "wdw-workspace") -> "OpenWorkspace":
-    """Opens a workspace that a run has made."""
-    return OpenWorkspace(path)
+def open(path: PathLike = "wdw-workspace", *, snapshot: str | None = None) -> "OpenWorkspace":
+    """Opens a workspace that a run has made, or one of its snapshots."""
+    return _with_warning(OpenWorkspace(path).at(snapshot))
 
 
 def run(
@@ -132,12 +134,15 @@ class OpenWorkspace:
         text: Words | None = None,
         unit: str = "publications",
         *,
+        share: bool = False,
+        zeros: bool = False,
         limit: int | None = None,
         **filters: Unpack[Filters],
     ) -> pa.Table:
-        """Returns a column for each key of `by`, and one named after the unit: publications or pictures."""
+        """Returns the keys of `by`, the count of publications or pictures, `expected`, `low` and `high`."""
         queries.check_limit(limit)
-        return self._answer(lambda: counted(self.select(text, **filters), words_of(by), unit))[:limit]
+        count = partial(counted, by=words_of(by), unit=unit, share=share, zeros=zeros)
+        return self._answer(lambda: count(self.select(text, **filters)))[:limit]
 
     def sql(self, query: str, /, **values: Any) -> pa.Table:
         """Runs DuckDB SQL over the result, `documents`, `topics` and `roster`. `$name` is a keyword."""
@@ -153,6 +158,38 @@ class OpenWorkspace:
         """Writes the matches as csv, jsonl, coco, xmp or dataset. A .csv or .jsonl file needs no `format`."""
         filters, options = exporting.filters_and_options(keywords)
         return exporting.export(self.select(text, **filters), path_of(output), format, **options)
+
+    def snapshot(self, name: str) -> "OpenWorkspace":
+        """Keeps the current result under this name, and returns it opened."""
+        return OpenWorkspace(snapshots.take_snapshot(self.path, name).root)
+
+    def snapshots(self) -> pa.Table:
+        """Returns a row for each snapshot, the oldest first."""
+        return queries.snapshots_table(self.storage)
+
+    def delete_snapshot(self, name: str) -> None:
+        snapshots.delete_snapshot(self.path, name)
+
+    def diff(self, a: str | None = None, b: str | None = None) -> pa.Table:
+        """Returns what the last run changed, or what changed from snapshot `a` to `b` or to now."""
+        for name in (a, b):
+            _with_warning(self.at(name))
+        return self.changes(a, b)
+
+    def audit(
+        self, size: int = 100, seed: int = 0, text: Words | None = None, **filters: Unpack[Filters]
+    ) -> "Audit":
+        """Draws a random sample of the named faces that match, to be checked."""
+        from wdw_core.store.audit.samples import draw_sample
+
+        sample = self._answer(lambda: draw_sample(self.select(text, **filters), size, seed))
+        return self.audit_by_id(sample.audit_id)
+
+    def audits(self) -> dict[str, "Audit"]:
+        """Returns the audits by their ids, the latest last."""
+        from wdw_core.store.audit.samples import audit_ids
+
+        return {audit_id: self.audit_by_id(audit_id) for audit_id in audit_ids(self.storage)}
 
     def image(self, row: "AnyRow | PathLike", crop: "Crop" = None, *, size: int | None = None) -> "Image":
         """Returns the row's photo upright: whole, or cropped to the person's "face" or upper "body".
@@ -340,13 +377,42 @@ class OpenWorkspace:
         from wdw_core.store.recognizer import Recognizer
 
         catalog, kept = self.catalog, self._recognizer
+        catalog.workspace.check_is_no_snapshot()
         if not kept or kept[0] is not catalog:
             kept = self._recognizer = catalog, Recognizer(catalog.workspace)
         return kept[1]
 
+    def at(self, snapshot: str | None) -> "OpenWorkspace":
+        return (
+            self if snapshot is None else OpenWorkspace(snapshots.open_snapshot(self.storage, snapshot).root)
+        )
+
+    @property
+    def notice(self) -> str | None:
+        """Says so if this is a snapshot that `forget` has changed."""
+        snapshot = self.storage.snapshot
+        return snapshot.notice if snapshot else None
+
+    def audit_by_id(self, audit_id: str | None) -> "Audit":
+        from wdw.api.audits import Audit
+
+        return Audit(lambda: self.catalog, audit_id)
+
+    def changes(self, a: str | None, b: str | None) -> pa.Table:
+        from wdw_core.learning.changes import changes_between
+
+        if a is None and b is not None:
+            raise WdwError("Give the earlier snapshot too.")
+        if a is None:
+            self.storage.check_is_no_snapshot()
+            return self.storage.result.changes.read()
+        return changes_between(self.at(a).storage.result, self.at(b).storage.result)
+
     def select(self, text: Words | None = None, **filters: Unpack[Filters]) -> Selection:
-        wanted = filter_of(text, filters)
-        return select(self.catalog, wanted)
+        opened = (
+            self if (snapshot := filters.pop("snapshot", None)) is None else _with_warning(self.at(snapshot))
+        )
+        return select(opened.catalog, filter_of(text, filters))
 
     def recognize_each(
         self, sources: Photos, columns: Mapping[str, str] | None = None, workers: int | None = None
@@ -380,6 +446,12 @@ class OpenWorkspace:
             except WdwError:
                 if catalog.is_current:
                     raise
+
+
+def _with_warning(opened: OpenWorkspace) -> OpenWorkspace:
+    if opened.notice:
+        warnings.warn(opened.notice, stacklevel=3)
+    return opened
 
 
 def _row_or_file(target: "AnyRow | PathLike") -> Row:

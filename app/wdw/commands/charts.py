@@ -1,7 +1,7 @@
 """The charts of `wdw count` and `wdw evaluate`."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,11 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
 
 from wdw_core.store.evaluation import Evaluation
-from wdw_core.store.queries.counts import PERIODS
+from wdw_core.store.queries.count_keys import PERIODS
 from wdw_core.text.safe import one_line
 from wdw_core.workspace.outputs import OutputKind
 from wdw_core.workspace.rows import Row
@@ -25,42 +26,66 @@ _STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.
 
 
 def save_chart(rows: Sequence[Row], by: Sequence[str], unit: str, path: Path) -> None:
-    """Draws counts as lines over time if they are by month or year, and otherwise as bars."""
+    """Draws counts with their intervals: as lines over time if they are by month or year, or else as bars."""
     period = next((key for key in PERIODS if key in by), None)
+    are_shares = "share" in rows[0].keys() - set(by)
     # The font lacks some scripts. Their letters become boxes, which needs no warning for each.
     with rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
         height = 5 if period else 1.5 + 0.28 * min(len(rows), _MOST_BARS)
         figure = Figure(figsize=(9, height), dpi=150, layout="constrained")
         axes = figure.subplots()
-        axes.set_title(f"{unit.capitalize()} by {', '.join(by).replace('_', ' ')}", loc="left", weight="bold")
+        title = (
+            f"{'Share of ' + unit if are_shares else unit.capitalize()} by {', '.join(by).replace('_', ' ')}"
+        )
+        axes.set_title(title, loc="left", weight="bold")
+        axes.set_title("with 95% intervals", loc="right", color="grey", size="medium")
+        figures = [_figures(row, unit, are_shares) for row in rows]
         if period:
-            _lines(axes, rows, [key for key in by if key not in PERIODS], period, unit)
+            _lines(axes, rows, figures, [key for key in by if key not in PERIODS], period)
         else:
-            _bars(axes, rows[:_MOST_BARS], by, unit)
+            _bars(axes, rows[:_MOST_BARS], figures[:_MOST_BARS], by, "{:.1%}" if are_shares else "{:,.0f}")
+        scale = axes.yaxis if period else axes.xaxis
+        scale.set_major_locator(MaxNLocator("auto", integer=not are_shares))
+        if are_shares:
+            scale.set_major_formatter(PercentFormatter(1))
         figure.savefig(path)
 
 
-def _bars(axes: Axes, rows: Sequence[Row], by: Sequence[str], unit: str) -> None:
-    labels = [_label(row, by) for row in rows]
-    bars = axes.barh(range(len(rows)), [row[unit] for row in rows], tick_label=labels, color="#c2410c")
-    axes.bar_label(bars, fmt="{:,.0f}", padding=3)
+def _figures(row: Row, unit: str, as_shares: bool) -> NDArray[np.float64]:
+    """The count, and the ends of its interval. A period with no photos has no share."""
+    return np.array([row[unit], row["low"], row["high"]]) / ((row["total"] or np.nan) if as_shares else 1)
+
+
+def _bars(
+    axes: Axes, rows: Sequence[Row], figures: list[NDArray[np.float64]], by: Sequence[str], style: str
+) -> None:
+    places, (counts, lows, highs) = range(len(rows)), np.nan_to_num(figures).T
+    axes.barh(places, counts, tick_label=[_label(row, by) for row in rows], color="#fb923c")
+    axes.errorbar((lows + highs) / 2, places, xerr=(highs - lows) / 2, fmt="none", color="black", capsize=3)
+    for place, count, high in zip(places, counts, highs, strict=True):
+        end = (max(count, high), place)
+        axes.annotate(style.format(count), end, (6, 0), textcoords="offset points", va="center")
     axes.set_ylim(len(rows) - 0.4, -0.6)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
-def _lines(axes: Axes, rows: Sequence[Row], by: Sequence[str], period: str, unit: str) -> None:
-    series: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        series[_label(row, by)][row[period]] += row[unit]
+def _lines(
+    axes: Axes, rows: Sequence[Row], figures: list[NDArray[np.float64]], by: Sequence[str], period: str
+) -> None:
+    series: dict[str, dict[str, NDArray[np.float64]]] = defaultdict(dict)
+    for row, values in zip(rows, figures, strict=True):
+        series[_label(row, by)][row[period]] = values
     dates = np.array([row[period] for row in rows], "datetime64")
-    steps = np.arange(dates.min(), dates.max() + 1)
-    labels = sorted(series, key=lambda label: -series[label].total())[:_MOST_LINES]
-    lines = [axes.plot(steps, [series[label][str(step)] for step in steps], ".-")[0] for label in labels]
+    steps, lines = np.arange(dates.min(), dates.max() + 1), []
+    sizes = {label: np.nansum([count for count, _, _ in points.values()]) for label, points in series.items()}
+    labels = sorted(series, key=lambda label: -sizes[label])[:_MOST_LINES]
+    for label in labels:
+        counts, lows, highs = np.array([series[label].get(str(step), (0, 0, 0)) for step in steps]).T
+        lines += axes.plot(steps, counts, ".-")
+        axes.fill_between(steps, lows, highs, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
     if by:
         axes.legend(lines, labels, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
 
 
 def _label(row: Row, by: Sequence[str]) -> str:

@@ -40,6 +40,8 @@ def forget(name: str, yes: bool, workspace: Path, **cluster: Any) -> None:
 
     jobs.forget(workspace, name, ask=ask, **cluster)
     click.echo(f"Forgotten. {_WHAT_REMAINS}")
+    if changed := [row["name"] for row in wdw.open(workspace).snapshots().to_pylist() if row["forgotten"]]:
+        say(f"Forgetting has changed these snapshots, which now say so: {', '.join(changed)}.")
 
 
 def _show_found(found: "wdw.Forgetting") -> None:
@@ -101,3 +103,7 @@ def remove(targets: tuple[str, ...], yes: bool, workspace: Path, **cluster: Any)
 
     removed = jobs.remove(workspace, targets, ask=ask, **cluster)
     click.echo(f"Removed {size(removed)}. A run on a source that still lists them adds them again.")
+    if kept := wdw.open(workspace).snapshots()["name"].to_pylist():
+        say(
+            f"Snapshots keep what they held, descriptors too: {', '.join(kept)}. See `wdw snapshot --delete`."
+        )

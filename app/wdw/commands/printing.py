@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wdw.wording import ACTIONS_OFFER, plural
+from wdw.wording import ACTIONS_OFFER, changes_line, plural
 from wdw_core.errors import NOTICES, Reason
 from wdw_core.text.safe import harmless, one_line
 
@@ -77,6 +77,8 @@ def show_summary(summary: "Summary", workspace: Path) -> None:
         lines["Rights"] = (
             f"{summary.mining_forbidden:,} photos forbid data mining; --skip-no-mining leaves them out"
         )
+    lines["Changes"] = changes_line(summary.changes) + "; `wdw diff` lists them" * bool(summary.changes)
+    lines["Id"] = summary.result_id
     for title, line in lines.items():
         show_line(title, line)
     show_line("Result", workspace / "annotations.parquet")
@@ -87,7 +89,8 @@ def skips_line(skipped: dict[str, int], details: Path) -> str:
     return f"{reasons}; see {details}" if reasons else "nothing"
 
 
-def show_table(rows: Sequence[Mapping[str, Any]]) -> None:
+def show_table(rows: Sequence[Mapping[str, Any]], numbers: Sequence[str] = ()) -> None:
+    """`numbers` are the columns whose text is a number, to be aligned like one."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -97,7 +100,7 @@ def show_table(rows: Sequence[Mapping[str, Any]]) -> None:
         return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column, value in rows[0].items():
-        is_number = isinstance(value, int | float)
+        is_number = isinstance(value, int | float) or column in numbers
         table.add_column(column, justify="right" if is_number else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row.values()))

@@ -91,10 +91,12 @@ def _draw_sheets(selection: "Selection", order: str, count: int, path: Path) -> 
     from wdw_core.workspace.outputs import Output
 
     workspace = selection.catalog.workspace
-    outputs = [Output(path, workspace.root, suffixes=(".jpg", ".jpeg", ".png"))]
+    outputs = [Output(path, workspace.live.root, suffixes=(".jpg", ".jpeg", ".png"))]
     photos = best_photos(selection, order, min(count, _MOST_ON_SHEETS))
     pages = [photos[start : start + _PHOTOS_A_SHEET] for start in range(0, len(photos), _PHOTOS_A_SHEET)]
-    outputs += [Output(path.with_stem(f"{path.stem}-{n}"), workspace.root) for n in range(2, len(pages) + 1)]
+    outputs += [
+        Output(path.with_stem(f"{path.stem}-{n}"), workspace.live.root) for n in range(2, len(pages) + 1)
+    ]
     drawn, used = 0, 0
     for page in pages:
         rows = [

@@ -41,11 +41,13 @@ def selecting(command: Command) -> Command:
     """Gives a command TEXT, the filters and --workspace, and calls it with the selection that they make."""
 
     @wraps(command)
-    def with_selection(workspace: Path, text: tuple[str, ...], **options: Any) -> None:
+    def with_selection(workspace: Path, text: tuple[str, ...], snapshot: str | None, **options: Any) -> None:
         filters: Any = {field: options.pop(field) or None for field in _FILTERS}
         if text and not "".join(text).strip():
             raise WdwError("TEXT is blank. Leave it out to match everybody.")
-        selection = wdw.open(workspace).select(" ".join(text), **filters)
+        if notice := (opened := wdw.open(workspace).at(snapshot)).notice:
+            note(notice)
+        selection = opened.select(" ".join(text), **filters)
         for term in selection.meaning.terms:
             note(describe(term, selection.catalog.has_vectors))
         if suggestions := selection.meaning.suggestions:
@@ -56,4 +58,7 @@ def selecting(command: Command) -> Command:
         click.option(flag, field, metavar=metavar, multiple=True, help=help)
         for field, (flag, metavar, help) in _FILTERS.items()
     )
-    return together(click.argument("text", nargs=-1), *flags, workspace_option)(with_selection)
+    snapshot = click.option(
+        "--snapshot", metavar="NAME", help="Answer from a result that `wdw snapshot` kept."
+    )
+    return together(click.argument("text", nargs=-1), *flags, snapshot, workspace_option)(with_selection)

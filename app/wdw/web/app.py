@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from wdw.web import batches, browsing, deciding, faces, history, people, photos, reviewing
+from wdw.web import auditing, batches, browsing, changes, deciding, faces, history, people, photos, reviewing
 from wdw.web.guard import OwnOriginOnly
 from wdw.web.rendering import page, wants_json
 from wdw.web.state import GalleryState
@@ -40,6 +40,9 @@ def gallery(workspace: Workspace, author: str) -> Starlette:
             Route("/recognize", photos.recognize, methods=["POST"], max_body_size=photos.MOST_UPLOAD_BYTES),
             Route("/review", reviewing.review),
             Route("/history", history.history),
+            Route("/changes", changes.changes),
+            Route("/audit", auditing.audit),
+            Route("/audit", auditing.post, methods=["POST"], max_body_size=deciding.MOST_FORM_BYTES),
             Route("/corrections", deciding.correct, methods=["POST"], max_body_size=deciding.MOST_FORM_BYTES),
             Route(
                 "/corrections/batch", batches.correct, methods=["POST"], max_body_size=batches.MOST_FORM_BYTES

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wdw_core.corrections.decisions import Decisions
+from wdw_core.corrections.forgetting.kept_results import erase_from_audits, erase_from_snapshots
 from wdw_core.corrections.log import Action
 from wdw_core.corrections.tombstones import Tombstones
 from wdw_core.errors import UnusableError
@@ -27,6 +28,8 @@ def erase(workspace: Workspace) -> None:
         if not (tombstones := Decisions.read(workspace).tombstones).count:
             return
         _erase_corrections(workspace, tombstones)
+        erase_from_audits(workspace, tombstones)
+    erase_from_snapshots(workspace, tombstones)
     for table in personal_tables(workspace):
         table.rewrite(is_among("photo_id", tombstones.faces), tombstones.without_forgotten)
     if tombstones.restored:
@@ -46,6 +49,7 @@ def _erase_unused_photos(workspace: Workspace) -> None:
     ]
     for table in (*personal_tables(workspace), *words):
         table.delete(is_unused)
+    workspace.audit_samples.delete(is_unused)
     if (topics := workspace.topics).exists():
         write_table(pq.read_table(topics).filter(~is_unused), topics)
     # Contact sheets go whole: anyone may be in their background.

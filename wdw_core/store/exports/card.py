@@ -22,11 +22,13 @@ FROM hits
 
 
 def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
-    summary = selection.catalog.result.summary
+    summary, kept = selection.catalog.result.summary, selection.catalog.snapshot
     learning = {key: value for key, value in summary.learning.items() if key not in ("iterations", "merges")}
     sections = [
         "# Who is doing what",
         f"Exported on {datetime.now(UTC):%Y-%m-%d} by whos-doing-what {version('whos-doing-what')}.",
+        f"It is from result `{summary.result_id}`" + (f", kept as `{kept.name}`." if kept else "."),
+        *([kept.notice] if kept and kept.notice else []),
         "Names and verbs come from the photos' captions, and a model linked them to faces: some are wrong. "
         "In rows labelled by `recognition`, no caption gives the name: the face is like one in other photos. "
         "In rows labelled by `file`, the name is from the photo's own metadata. "
@@ -41,8 +43,7 @@ def dataset_card(selection: Selection, notes: Iterable[str]) -> str:
         "## Settings and models",
         _table((summary.settings | {"pose": "BlazePose"} | learning).items()),
         "## Rights",
-        "The export holds no photos. Photos and captions remain their owners', and names with the places of "
-        "faces are personal data.",
+        "Photos and captions remain their owners', and names with the places of faces are personal data.",
         f"Photos by what their files and captions state, the {_MOST_HOLDERS} commonest:",
         *(_holders(selection, column) for column in ("rights", "credit")),
         f"<!-- {OutputKind.CARD.mark}. The next export to the same place replaces it. -->",

@@ -42,7 +42,7 @@ def export(selection: Selection, format: str, output: Path, **options: Any) -> t
     """Returns the place of the dataset card, the number of persons written, and notes on this export."""
     options = given_options(format, options)
     selection, output = _with_defaults(selection, format), Path(output)
-    workspace = selection.catalog.workspace.root
+    workspace = selection.catalog.workspace.live.root
     check_outside(workspace, output)
     card = Output(_card_of(output), workspace, OutputKind.CARD)
     notes = _held_back(selection, by_photo=format in ("coco", "xmp"))
@@ -97,7 +97,7 @@ def _write_dataset(selection: Selection, draft: Path, options: DatasetOptions) -
 
 def _write_xmp(selection: Selection, target: Path, output: Path, options: XmpOptions) -> Written:
     """`target` is the output itself, or the draft that will become it."""
-    listing = options.list_changed and Output(options.list_changed, selection.catalog.workspace.root)
+    listing = options.list_changed and Output(options.list_changed, selection.catalog.workspace.live.root)
     if listing and target != output and listing.path.resolve().is_relative_to(output.resolve()):
         raise WdwError(f"{listing.path} cannot go into {output}, which is new. Choose a place outside it.")
     folder = SidecarFolder(target, selection.catalog, prefers_short_names=options.sidecar_name == SHORT_NAME)

@@ -73,7 +73,7 @@ class _SidecarWriter:
     def __init__(self, folder: SidecarFolder, selection: Selection, report: SidecarReport) -> None:
         self._selection, self._catalog, workspace = selection, selection.catalog, selection.catalog.workspace
         self.folder, self.report = folder, report
-        self._decisions = Decisions.read(workspace)
+        self._decisions = Decisions.read(workspace.live)
         self._own_corrections = {None, *(entry.correction_id for entry in history(workspace))}
 
     def withdraw(self, sidecars: dict[Path, PhotoKey]) -> None:

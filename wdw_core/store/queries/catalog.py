@@ -20,10 +20,6 @@ from wdw_core.workspace.schemas import FORMAT_VERSION
 from wdw_core.workspace.sql import Database, parquet
 
 DAY = "coalesce(published, taken)"
-_SINCE_FORMAT_1 = ", ".join(
-    f"NULL::VARCHAR AS {name}" for name in ("face_group", "outside_id", "doubt", "action")
-)
-_SINCE_FORMAT_1 += ", NULL::FLOAT AS action_confidence"
 
 
 class Catalog(Database):
@@ -32,12 +28,14 @@ class Catalog(Database):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = open_workspace(workspace.root)  # A new result may have another face model.
+        self.snapshot = workspace.snapshot
         self.result, self.photos = workspace.result, StoredPhotos(self.workspace, self)
         for name, table in self.result.tables.items():
             # The files are listed once, so a result that is being removed gives an error, not half an answer.
             rows = parquet(table.files())
-            if name == "annotations" and self.workspace.settings.format < FORMAT_VERSION:  # A read-only copy.
-                rows = f"(FROM {rows} UNION ALL BY NAME SELECT {_SINCE_FORMAT_1} WHERE false)"
+            if self.workspace.settings.format < FORMAT_VERSION:  # A read-only copy lacks the newer columns.
+                self.rows(f"CREATE TABLE no_{name} AS FROM blank", blank=table.schema.empty_table())
+                rows = f"(FROM {rows} UNION ALL BY NAME FROM no_{name})"
             self.rows(f"CREATE VIEW {name} AS FROM {rows}")
         self._remembered: tuple[str, pa.Table] | None = None
         self.namesakes = self._namesakes()
@@ -67,7 +65,7 @@ class Catalog(Database):
 
     @property
     def is_current(self) -> bool:
-        return self.workspace.result == self.result
+        return (self.workspace.result, self.workspace.snapshot) == (self.result, self.snapshot)
 
     @cached_property
     def verbs(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from wdw_core.workspace.sql import parquet
 
 _NO_READINGS = """(SELECT NULL::VARCHAR AS reading_id, NULL::DATE AS taken, NULL::VARCHAR AS credit,
     NULL::VARCHAR AS rights, NULL::VARCHAR AS language)"""
+_NONE_ADDED = "(SELECT NULL::DATE AS added WHERE false)"  # A read-only copy of format 1 lacks the column.
 
 
 def faceless(catalog: Catalog) -> str:
@@ -17,11 +18,11 @@ def faceless(catalog: Catalog) -> str:
         "faceless",
         f"""FROM annotations WHERE false UNION ALL BY NAME
             SELECT DISTINCT ON (document_id) document_id, photo_id, photo_id AS copy_group, source, file_name,
-                caption, published, outlet, page_url, read.language,
+                caption, added, published, outlet, page_url, read.language,
                 coalesce(listed.taken, read.taken, embedded_taken) AS taken,
                 coalesce(listed.credit, read.credit) AS credit,
                 nullif(concat_ws('; ', listed.rights, read.rights), '') AS rights
-            FROM {parquet([workspace.documents.path])} listed
+            FROM (FROM {parquet([workspace.documents.path])} UNION ALL BY NAME FROM {_NONE_ADDED}) listed
             SEMI JOIN (FROM skipped WHERE reason = '{Reason.NO_FACE}') USING (source, file_name)
             ANTI JOIN annotations USING (photo_id)
             LEFT JOIN (FROM {readings} UNION ALL BY NAME FROM {_NO_READINGS}) read USING (reading_id)""",

@@ -93,7 +93,7 @@ class _DatasetWriter:
         self._root, self._report, self._files = root, report, files
         self._catalog, self._options = report.selection.catalog, report.options
         self._splits_of = splitter(report.selection, self._options)
-        self._tombstones = Decisions.read(self._catalog.workspace).tombstones
+        self._tombstones = Decisions.read(self._catalog.workspace.live).tombstones
         self._photos_of_forgotten = self._tombstones.photo_ids
         self._schema = pa.schema(_COLUMNS + (vector_fields(self._catalog) if self._options.vectors else []))
         self._tables: dict[str, pq.ParquetWriter] = {}

@@ -26,13 +26,12 @@ class ChosenPhoto:
 def minable(selection: Selection, named_only: bool) -> tuple[Selection, int]:
     """Narrows the selection to the faces that may go in. Also counts the photos that marks keep out."""
     catalog = selection.catalog
-    marked = f"SELECT photo_id FROM {parquet([catalog.workspace.documents.path])} WHERE mining_forbidden"
+    documents = parquet({catalog.workspace.documents.path, catalog.workspace.live.documents.path})
+    marked = f"SELECT photo_id FROM {documents} WHERE mining_forbidden"
     # A group is named after one of its photos, which has no annotations if no face was found in it.
-    groups = catalog.kept(
-        "groups_against_mining",
-        f"SELECT copy_group FROM annotations WHERE photo_id IN ({marked}) UNION {marked}",
-    )
-    is_forbidden = f"copy_group IN (FROM {groups})"
+    groups = catalog.table(f"SELECT copy_group FROM annotations WHERE photo_id IN ({marked}) UNION {marked}")
+    selection = replace(selection, values=selection.values | {"groups_against_mining": groups})
+    is_forbidden = "copy_group IN (FROM groups_against_mining)"
     faces = _narrowed(selection, f"{'name' if named_only else 'person'} IS NOT NULL")
     [forbidden] = faces.rows(f"SELECT count(DISTINCT photo_id) AS photos FROM hits WHERE {is_forbidden}")
     return _narrowed(faces, f"NOT {is_forbidden}"), forbidden["photos"]
@@ -40,7 +39,7 @@ def minable(selection: Selection, named_only: bool) -> tuple[Selection, int]:
 
 def chosen_photos(selection: Selection, with_skeletons: bool) -> Iterator[list[ChosenPhoto]]:
     """Yields batches of photos, sorted by id. A face has the rights and credits of all its publications."""
-    documents = parquet([selection.catalog.workspace.documents.path])
+    documents = parquet(selection.catalog.workspace.located_documents)
     of_photos = f"WHERE {IN_SPAN} AND {among('photo_id', 'photos')} GROUP BY photo_id"
     for span in spans(selection):
         rows = selection.rows(

@@ -1,0 +1,1 @@
+"""Measures how often the names are wrong, on a random sample that reviewers check."""
