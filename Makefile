@@ -32,4 +32,4 @@ lint: install-dev
 
 # Many tests wait for a server, so it takes three processes to keep two cores busy.
 test: lint
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder

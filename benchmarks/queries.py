@@ -46,6 +46,11 @@ COMMANDS = [
     ["search", "President Obama and Putin shaking hands"],
     ["search", "--caption", "trophy"],
     ["count", "--by", "name,verb"],
+    ["count", "--by", "month", "--name", "obama"],
+    ["count", "--by", "name,outlet", "--name", "obama", "--share", "--zeros"],
+    ["count", "--by", "with", "obama waving"],
+    ["diff"],
+    ["audit", "--seed", "{number}"],
 ]
 PAGES = [
     "/",
@@ -59,6 +64,8 @@ PAGES = [
     "/verbs",
     "/verb?verb=wave",
     "/review",
+    "/changes",
+    "/audit",
 ]
 random = np.random.default_rng(0)
 # It keeps the cookie that the printed address sets.
@@ -117,7 +124,9 @@ def generate(root: Path, annotations: int) -> None:
                if(chance < 0.7, listed, NULL) AS name, name AS mention, md5(name) AS name_id,
                if(chance < 0.45, done, NULL) AS verb, if(chance < 0.45, class, NULL) AS verb_class,
                if(chance > 0.4, class, NULL) AS action, if(chance > 0.4, chance, NULL) AS action_confidence,
-               'model' AS labelled_by, person AS pair
+               'model' AS labelled_by, person AS pair,
+               if(confidence < 0.99, [{'person': (person = 0)::INT, 'probability': 1 - confidence}], [])
+                   AS runners_up
            FROM seen JOIN documents USING (photo)"""
     )
 

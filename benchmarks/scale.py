@@ -17,6 +17,7 @@ from wdw_core.model.arrays import owners_of, ranks_of, unit
 from wdw_core.vision.options import VERSION
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.sizes import POSE_SIZE
+from wdw_core.vision.turns import NO_TURN
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import vectors
 from wdw_core.workspace.layout import Settings
@@ -75,6 +76,7 @@ def batch(chance: np.random.Generator, ids: list[str], corpus: int) -> tuple[pa.
     ]
     prints = [chance.bytes(32) for _ in ids]
     photos = [ids, [1000] * len(ids), [700] * len(ids), prints, nested(persons, schemas.PERSON, person_count)]
+    photos.append([NO_TURN] * len(ids))
 
     said = [spelt(who), np.array([*VERBS], object)[verb], [None] * len(who), rank >= 0, rank < 0]
     pair = schemas.DOCUMENTS.field("pairs").type.value_type

@@ -14,13 +14,13 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def run_page(page, language, program, folder):
-    """Also checks that every line which the page shows as output was printed, whatever the confidences."""
+    """Also checks that every line which the page shows as output was printed, whatever the probabilities."""
 
     def blocks(kind):
         return "".join(re.findall(rf"^```{kind}\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S))
 
     def lines(text):
-        return {" ".join(re.sub(r"\d\.\d\d", "P", line).split()) for line in text.splitlines()}
+        return {" ".join(re.sub(r"\d\.\d+( +\d+ +\d+ *$)?", "P", line).split()) for line in text.splitlines()}
 
     (folder / "examples").write_text(blocks(language))
     settings = environment(PATH=f"{BIN}{os.pathsep}{os.environ['PATH']}")

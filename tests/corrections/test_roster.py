@@ -80,9 +80,15 @@ def test_its_columns_filter_and_count(workspace, tmp_path):
     assert opened.count("x_drop_view_pairs").num_rows == 3
     opened.roster(written(tmp_path, ROSTER))
 
-    assert opened.count("party").to_pydict() == {"party": [None, "SPD"], "publications": [6, 4]}
+    assert opened.count("party").select([0, 1]).to_pydict() == {
+        "party": [None, "SPD"],
+        "publications": [6, 4],
+    }
     counted = invoke(workspace, "count", "--by", "home-town,id", "--where", "party=spd", "--csv").stdout
-    assert counted.replace('"', "").split() == ["home_town,id,publications", "Mossenberg,Q2530,4"]
+    assert [line.split(",")[:3] for line in counted.replace('"', "").split()] == [
+        ["home_town", "id", "publications"],
+        ["Mossenberg", "Q2530", "4"],
+    ]
     assert len(opened.search(where={"home town": ["London", "Mossenberg"]})) == 9
     assert len(opened.search(where=["party=SPD", "home town=London"])) == 0
     assert len(opened.search(where="id=Q43274")) == 5

@@ -141,7 +141,9 @@ def test_a_mistake_in_the_list_is_named(tmp_path, text, message):
 def test_actions_are_searched_counted_corrected_and_exported(workspace, tmp_path):
     opened = wdw.open(workspace.root)
     assert opened.search(action="applauded", name="merkel")["file_name"].to_pylist() == ["both.jpg"]
-    assert opened.count("action", action="waving").to_pylist() == [{"action": "wave", "publications": 2}]
+    assert opened.count("action", action="waving").select([0, 1]).to_pylist() == [
+        {"action": "wave", "publications": 2}
+    ]
 
     opened.correct("both.jpg", 0, action="Embracing")
     (table := tmp_path / "seen.csv").write_text("file_name,person,seen\nboth.jpg,1,nothing\n")

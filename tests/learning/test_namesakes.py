@@ -77,7 +77,10 @@ def test_new_photos_go_to_the_right_namesake_with_or_without_a_caption(workspace
 
 def test_counts_and_searches_tell_them_apart(workspace):
     opened, runner, singer = wdw.open(workspace.root), tagged(workspace, RUNNER), tagged(workspace, SINGER)
-    assert opened.count("name").to_pydict() == {"name": [runner, MERKEL, singer], "publications": [6, 4, 4]}
+    assert opened.count("name").select([0, 1]).to_pydict() == {
+        "name": [runner, MERKEL, singer],
+        "publications": [6, 4, 4],
+    }
     assert len(opened.search("smith")) == 10
     [name_id] = ids(workspace, SINGER)
     for found in (opened.search(singer), opened.search(name=name_id), opened.search(name_id=name_id)):

@@ -46,9 +46,8 @@ def test_looks_ranks_everybody_and_photos_with_no_face(workspace, sent):
 
 
 def test_counts_and_other_orders_take_only_what_plainly_looks_so(workspace, sent):
-    assert wdw.open(workspace.root).count(looks="an umbrella").to_pylist() == [
-        {"name": XI, "publications": 1}
-    ]
+    [counted] = wdw.open(workspace.root).count(looks="an umbrella").to_pylist()
+    assert (counted["name"], counted["publications"]) == (XI, 1)
     either = rows(workspace, looks=["an umbrella", "a trophy"], order="newest")
     assert {name for name, _ in either} == {"rain.jpg", "summit.jpg", "trophy.jpg", "winner.jpg"}
 

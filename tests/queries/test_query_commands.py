@@ -34,8 +34,8 @@ def test_a_miss_suggests_names(news):
 def test_count_prints_csv_and_says_how_many_were_unnamed_or_undated(news):
     done = invoke(news, "count", "--by", "name,captioned-with", "--csv")
     assert list(csv.reader(io.StringIO(done.stdout)))[:2] == [
-        ["name", "captioned_with", "publications"],
-        [OBAMA, "Vladimir Putin", "2"],
+        ["name", "captioned_with", "publications", "expected", "low", "high"],
+        [OBAMA, "Vladimir Putin", "2", "1.7", "1", "2"],
     ]
     assert "18 persons: 3 unnamed, 12 undated" in done.stderr
 

@@ -40,7 +40,7 @@ def test_a_repeated_filter_means_either(tmp_path, field, one, other):
 
 def test_different_filters_must_still_all_be_met(catalog):
     found = count(catalog, ["name"], name=["barack", "merkel", "qqq"], verb=["wave", "hug"])
-    assert found.to_pylist() == [{"name": OBAMA, "publications": 2}]
+    assert found.select([0, 1]).to_pylist() == [{"name": OBAMA, "publications": 2}]
 
 
 def test_an_empty_list_matches_nobody(catalog):
@@ -66,7 +66,7 @@ def test_the_commands_take_repeats(news, tmp_path):
         assert {json.loads(line)["name"] for line in lines.splitlines()} == {MERKEL, PUTIN}
     assert "merkel or putin" in (tmp_path / "out.card.md").read_text()
     counted = invoke(news, "count", *both, "--by", "name", "--by", "verb,outlet", "--csv").stdout.splitlines()
-    assert (counted[0], len(counted)) == ('"name","verb","outlet","publications"', 3)
+    assert (counted[0], len(counted)) == ('"name","verb","outlet","publications","expected","low","high"', 3)
 
 
 @pytest.mark.parametrize("option", ["--since 2003 2005", "--until 2003 2005", "--min-confidence 0.9 0.5"])
