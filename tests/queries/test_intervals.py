@@ -57,8 +57,32 @@ def test_a_couple_is_surely_pictured_though_either_may_be_the_other(unsure):
 
 
 def test_a_count_that_rests_on_no_name_is_exact(unsure, catalog):
-    assert rows(unsure, "outlet") == [(None, 19, 19, 19, 19)]
+    assert rows(unsure, "outlet") == rows(unsure, "outlet", min_confidence=0) == [(None, 19, 19, 19, 19)]
     assert rows(wdw.open(catalog.workspace.root), "year") == [("2015", 2, 2, 2, 2), ("2016", 1, 1, 1, 1)]
+
+
+def test_one_face_is_never_two_companions_and_a_couple_is_surely_together(unsure):
+    together = {row[:2]: row[3] for row in rows(unsure, "name,with", zeros=True) if row[3]}
+    assert together.keys() == {("Cy Orr", "Di Fox"), ("Di Fox", "Cy Orr")}
+    assert min(together.values()) > 5
+    assert rows(unsure, "outlet", with_="Ann Lee", zeros=True) == [(None, 0, 0, 0, 0)]
+    assert rows(unsure, "outlet", with_=["Cy Orr", "Di Fox"])[0][2] > 5
+
+
+def test_a_doubt_does_not_shrink_with_the_number_of_faces_that_share_it(tmp_path):
+    faces = [Face(OBAMA, confidence=1, action="wave"), Face(MERKEL, "wave", 1, action="wave")]
+    pages = [Page(f"{n}.jpg", [*faces, Face(PUTIN, confidence=0.5)]) for n in range(10)]
+    opened = wdw.open(published(tmp_path, pages).root)
+    assert rows(opened, "outlet", action="wave")[0][1:3] == (10, 6)
+    assert rows(opened, "outlet", "waving")[0][1:3] == (10, 10)
+    assert rows(opened, "outlet", with_=PUTIN)[0][1:] == rows(opened, "with")[-1][1:] == (10, 5, 2, 8)
+
+
+def test_a_corrected_verb_is_sure_and_leaves_the_name_as_unsure_as_it_was(tmp_path):
+    opened = wdw.open(published(tmp_path, [Page("a.jpg", [Face(OBAMA, confidence=0.6)])]).root)
+    before = rows(opened)
+    opened.correct("a.jpg", 0, verb="wave")
+    assert (rows(opened), rows(opened, "verb")) == (before, [("wave", 1, 1, 1, 1)])
 
 
 def test_a_correction_settles_the_count_of_both_names(tmp_path):

@@ -53,7 +53,8 @@ def save_chart(rows: Sequence[Row], by: Sequence[str], unit: str, path: Path) ->
 
 def _figures(row: Row, unit: str, as_shares: bool) -> NDArray[np.float64]:
     """The count, and the ends of its interval. A period with no photos has no share."""
-    return np.array([row[unit], row["low"], row["high"]]) / ((row["total"] or np.nan) if as_shares else 1)
+    figures = np.array([row[unit], row["low"], row["high"]], float)
+    return np.minimum(figures / (row["total"] or np.nan), 1) if as_shares else figures
 
 
 def _bars(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from wdw_core.store.queries.count_keys import Key, columns, countable, selected, unit_of
-from wdw_core.store.queries.outcomes import PRESENCE, outcomes_of
+from wdw_core.store.queries.outcomes import PRESENCE, chance_beside, outcomes_of
 from wdw_core.store.queries.selection import Selection
 
 ESTIMATES = ("expected", "low", "high")
@@ -30,11 +30,13 @@ def estimated(selection: Selection, keys: Sequence[Key], unit: str) -> pa.Table:
         f"JOIN {table} {other} ON {other}.document_id = hits.document_id AND {other}.name_id <> hits.name_id"
         for table, other in (_COMPANIONS[name] for name in names if name in _COMPANIONS)
     )
-    chance = "hits.chance" + " * beside.chance" * ("with" in names)
-    is_found = "hits.is_found" + " AND beside.is_found" * ("with" in names)
+    beside, is_guessed, is_found = "1", "sum(hits.guessed) > 0", "hits.is_found"
+    if "with" in names:
+        beside = chance_beside("hits", "beside")
+        is_guessed, is_found = f"{is_guessed} OR max(beside.guessed) > 0", f"{is_found} AND beside.is_found"
     units = f"""SELECT {selected(keys)}, {unit_of(unit)} AS unit, hits.document_id,
-            greatest(least(sum({chance}), 1), 0) AS chance, sum(guessed) > 0 AS is_guessed,
-            bool_or({is_found}) AS is_found
+            greatest(least(sum(hits.chance * {beside}), max(hits.ceiling * {beside})), 0) AS chance,
+            {is_guessed} AS is_guessed, bool_or({is_found}) AS is_found
         {countable(keys, joins)} GROUP BY ALL"""
     if unit == "pictures":  # Copies of a picture are right or wrong together.
         units = f"""SELECT {columns(keys)}, unit, max(chance) AS chance, bool_and(is_guessed) AS is_guessed,
