@@ -11,6 +11,7 @@ from wdw_core.store.audit.answers import Answer, read_answers, record_answers
 from wdw_core.store.audit.rates import error_rates
 from wdw_core.store.audit.samples import Sample, read_sample
 from wdw_core.store.queries import Catalog
+from wdw_core.text.typed import is_null_marker
 from wdw_core.workspace.rows import BOX
 
 _SHOWN = ("item", "answer", "name", "file_name", "person", "photo_id", *BOX)
@@ -41,11 +42,11 @@ class Audit:
         """Takes "right", "wrong" or "unsure" by item, or a table with the columns `item` and `answer`."""
         if isinstance(answers, Mapping):
             values = ((item, plain_value(text)) for item, text in answers.items())
-            given = [Answer(self.id, item, text) for item, text in values if text is not None]
+            given = [Answer(item, text) for item, text in values if not is_null_marker(text)]
         else:
-            rows = read_answers(path_of(answers))
-            given = [Answer(row.audit_id or self.id, row.item, row.text, row.place) for row in rows]
-        record_answers(self._catalog().workspace, given, getpass.getuser() if author is None else author)
+            given = list(read_answers(path_of(answers)))
+        author = getpass.getuser() if author is None else author
+        record_answers(self._catalog().workspace, self.id, given, author)
 
     def error_rate(self, by: Words = ()) -> pa.Table:
         """Returns the share of checked names that are wrong, with its 95% interval."""

@@ -1,7 +1,6 @@
 """`wdw audit`."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -54,8 +53,7 @@ def audit(
     if is_asked_to_draw and (answers or audit_id):
         raise click.UsageError("--answers and --id are for a sample that has been drawn. Give them alone.")
     if answers:
-        given = (replace(row, audit_id=row.audit_id or audit_id) for row in read_answers(answers))
-        audit_id = record_answers(workspace, given, author)
+        audit_id = record_answers(workspace, audit_id, read_answers(answers), author)
     elif is_asked_to_draw or not (audit_id or audit_ids(workspace)):
         audit_id = draw_sample(selection, DEFAULT_SIZE if size is None else size, seed or 0).audit_id
     found = wdw.open(workspace.root).audit_by_id(audit_id)

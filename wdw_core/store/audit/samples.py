@@ -17,6 +17,11 @@ _DRAWN = """
 SELECT document_id, photo_id, file_name, person, x0, y0, x1, y1, name, name_id, labelled_by FROM hits
 WHERE name IS NOT NULL ORDER BY md5(concat_ws(' ', $salt, document_id, person)) LIMIT $size
 """
+# New topics, for one, make the same filter match other faces. Earlier answers must not pass to those.
+_POPULATION = """
+SELECT count(*) AS population, bit_xor(md5_number(concat_ws(' ', document_id, person, name))) AS digest
+FROM hits WHERE name IS NOT NULL
+"""
 
 
 @dataclass(frozen=True)
@@ -37,10 +42,9 @@ def draw_sample(selection: Selection, size: int, seed: int) -> Sample:
         raise WdwError(f"A sample has 1 to {LARGEST_SIZE:,} faces, and its seed is a whole number from 0.")
     workspace, result_id = selection.catalog.workspace, selection.catalog.result.summary.result_id
     typed = json.dumps(selection.filter.typed(), sort_keys=True)
-    audit_id = (
-        "a" + key_of(result_id, seed, typed)[1:ID_DIGITS]
-    )  # A spreadsheet must not take it for a number.
-    [population] = selection.rows("SELECT count(name) AS population FROM hits")
+    [population] = selection.rows(_POPULATION)
+    # It starts with a letter, so that no spreadsheet takes it for a number.
+    audit_id = "a" + key_of(result_id, seed, typed, population.pop("digest"))[1:ID_DIGITS]
     if not (faces := selection.rows(_DRAWN, salt=f"{result_id} {seed}", size=size)):
         raise WdwError("No named face matches, so there is nothing to audit.")
     draw = {"audit_id": audit_id, "result_id": result_id, "filter": typed, "seed": seed, **population}
