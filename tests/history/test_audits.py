@@ -2,6 +2,8 @@ import csv
 import io
 import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy.stats import binomtest
 
@@ -77,18 +79,36 @@ def test_the_sample_goes_out_and_comes_back_as_a_spreadsheet(opened, tmp_path, s
 
 @pytest.mark.parametrize(
     ("row", "cause"),
-    [("2,maybe so", "not 'maybe so'"), ("9,right", "from 1 to 3"), ("1,wrong", "two different")],
+    [
+        ("2,maybe so,", "not 'maybe so'"),
+        ("2,-1,", "not '-1'"),
+        ("2,✓,", "not '✓'"),
+        ("9,right,", "from 1 to 3"),
+        ("1,wrong,", "two different"),
+        ("2,wrong,a123", "of audit 'a123'"),
+    ],
 )
 def test_one_bad_answer_stores_none(opened, tmp_path, row, cause):
     audit = opened.audit(3)
-    (path := tmp_path / "answers.csv").write_text(f"item,answer\n1,right\n{row}\n")
+    (path := tmp_path / "answers.csv").write_text(f"item,answer,audit\n1,right,\n{row}\n")
     with pytest.raises(WdwError, match=f"answers.csv.*3.*{cause}"):
         audit.answer(path)
     assert audit.error_rate()["checked"].to_pylist() == [0]
 
 
 def test_a_forgotten_person_leaves_the_samples(opened):
-    audit = opened.audit(30)
+    audit, beside = opened.audit(30), opened.audit(30, name=["blair", MERKEL])
     publish_without(opened.storage, find_to_forget(opened.storage, BLAIR))
     label(opened.storage)
     assert audit.faces()["name"].to_pylist() == [MERKEL] * 15
+    assert beside.sample.filter == {"name": ["(forgotten)", MERKEL]}
+
+
+def test_answers_do_not_pass_to_other_faces_when_the_topics_change(opened):
+    def audit_of_topic(name):
+        photos = opened.search(name=name)["photo_id"]
+        pq.write_table(pa.table({"photo_id": photos, "topic": [0] * len(photos)}), opened.storage.topics)
+        return wdw.open(opened).audit(3, topic=0)
+
+    audit_of_topic(BLAIR).answer({1: "wrong"})
+    assert audit_of_topic(MERKEL).faces()["answer"].null_count == 3

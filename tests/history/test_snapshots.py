@@ -120,8 +120,8 @@ def test_forgetting_reaches_into_snapshots_even_for_removed_photos_and_they_say_
     done = invoke(
         opened.storage, "export", "--snapshot", "kept", "--format", "csv", "--output", tmp_path / "a"
     )
-    assert "`wdw forget` erased a person" in done.stderr
-    assert "`wdw forget` erased a person" in (tmp_path / "a.card.md").read_text()
+    assert "`wdw forget` erased personal data" in done.stderr
+    assert "`wdw forget` erased personal data" in (tmp_path / "a.card.md").read_text()
     with pytest.warns(UserWarning, match="no longer as it was taken"):
         wdw.open(opened, snapshot="kept")
 
@@ -132,6 +132,49 @@ def test_forgetting_somebody_who_came_later_leaves_a_snapshot_alone(opened):
     label(add(opened.path, portraits(3, PUTIN, 3)))
     forget(opened, PUTIN)
     assert (kept.search(), kept.notice) == (before, None)
+
+
+def test_a_snapshot_from_after_a_forgetting_stays_as_it_is_when_tombstones_are_added(opened):
+    forget(opened, BLAIR)
+    kept = opened.snapshot("kept")
+    before = kept.search(), kept.storage.photos.read()
+    label(add(opened.path, portraits(3, PUTIN, 3)))
+    forget(opened, PUTIN)
+    remove(opened.storage, plan_removal(opened.storage, [SHOTS[4].file_name]))
+    label(opened.storage)
+    label(add(opened.path, [Shot("later.jpg", [1], [BLAIR])]))
+    assert (kept.search(), kept.storage.photos.read(), kept.notice) == (*before, None)
+
+
+def test_forgetting_finds_them_in_a_snapshot_under_a_name_that_was_taken_back(opened):
+    opened.merge(BLAIR, "The Premier")
+    kept = opened.snapshot("kept")
+    opened.undo()
+    remove(opened.storage, plan_removal(opened.storage, ["both.jpg"]))
+    (opened.path / "snapshots" / "notes").mkdir()
+    label(opened.storage)
+    forget(opened, BLAIR)
+    assert kept.count()["name"].to_pylist() == [MERKEL]
+
+
+def test_the_last_runs_changes_have_the_others_in_a_forgotten_persons_photo(opened):
+    label(add(opened.path, [Shot("beside.jpg", [1, 3], [BLAIR])]))
+    forget(opened, BLAIR)
+    label(add(opened.path, portraits(3, PUTIN, 4)))
+    assert ("changed_name", "beside.jpg", None, PUTIN) in changes(opened.diff())
+
+
+def test_a_run_that_left_no_record_is_not_said_to_have_changed_nothing(opened):
+    opened.storage.result.changes.path.unlink()
+    with pytest.raises(WdwError, match="no record"):
+        opened.diff()
+
+
+def test_a_snapshot_may_be_renamed_or_copied_out(opened, tmp_path):
+    folder = opened.snapshot("kept").path.rename(opened.path / "snapshots" / "paper")
+    assert opened.snapshots()["name"].to_pylist() == ["paper"]
+    copy = wdw.open(shutil.copytree(folder, tmp_path / "archive" / "paper"))
+    assert copy.export(tmp_path / "all.csv").persons == 10
 
 
 def test_the_id_follows_inputs_corrections_and_settings_and_nothing_else(opened, tmp_path):

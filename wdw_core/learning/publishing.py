@@ -3,7 +3,6 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wdw_core.corrections.decisions import Decisions
@@ -43,7 +42,8 @@ def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Su
     inputs = result_ids.inputs_id(workspace, draft)
     learning = learning | {"model_id": result_ids.model_id(inputs, learning)}
     summary = replace(summary, inputs_id=inputs, learning=learning)
-    link_file(workspace.documents.path, draft.documents.path)
+    if not draft.documents.path.exists():  # This may be a retry.
+        link_file(workspace.documents.path, draft.documents.path)
     with workspace.publishing:
         published = _publish(workspace, draft, summary, is_run=True)
         workspace.save()
@@ -75,11 +75,12 @@ def _publish(workspace: Workspace, source: Result, summary: Summary, is_run: boo
 def _write_changes(workspace: Workspace, decisions: Decisions, result: Result) -> dict[str, int]:
     before = workspace.result if workspace.has_result else None
     changes = changes_between(before, result, workspace.scratch / "spill")
-    # The list must keep no record of what has been erased.
-    is_erased = is_among("photo_id", decisions.tombstones.faces) & pc.field("person").is_valid()
-    if workspace.erasure_mark.exists():
+    if workspace.erasure_mark.exists():  # The list must keep no record of what has been erased.
+        former_names = changes["former_name"].unique().drop_null().to_pylist()
+        is_erased = is_among("former_name", filter(decisions.tombstones.may_mean, former_names))
         is_erased |= is_among("change", (Change.REMOVED_PHOTO, Change.GONE_PERSON))
-    write_table(changes := changes.filter(~is_erased), result.changes.path, RESULT_ROW_GROUP)
+        changes = changes.filter(~is_erased)
+    write_table(changes, result.changes.path, RESULT_ROW_GROUP)
     return tally(changes)
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
 SETTINGS_FILE = "workspace.json"
-_SNAPSHOT_FILE = "snapshot.json"
+SNAPSHOT_FILE = "snapshot.json"
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Snapshot:
     def notice(self) -> str | None:
         return self.forgotten and (
             f"The snapshot {self.name} is no longer as it was taken: on {self.forgotten}, "
-            "`wdw forget` erased a person from it."
+            "`wdw forget` erased personal data from it."
         )
 
 
@@ -73,13 +73,19 @@ class Workspace:
     @property
     def snapshot(self) -> Snapshot | None:
         """Its record, if this folder is a snapshot of another workspace."""
-        path = self.root / _SNAPSHOT_FILE
-        return Snapshot(**json.loads(path.read_bytes())) if path.exists() else None
+        if not (path := self.root / SNAPSHOT_FILE).exists():
+            return None
+        return Snapshot(**json.loads(path.read_bytes()) | {"name": self.root.name})  # It may be renamed.
 
     @property
     def live(self) -> "Workspace":
-        """A snapshot's own workspace, which knows who has been forgotten and which photos forbid mining."""
-        return Workspace(self.root.parents[1], self.settings) if self.snapshot else self
+        """A snapshot's own workspace, which knows who has been forgotten and which photos forbid mining.
+
+        A snapshot that has been copied out of its workspace stands for itself.
+        """
+        outer = Workspace(self.root.parent.parent, self.settings)
+        is_inside = self.root.parent == outer.snapshots and (outer.root / SETTINGS_FILE).exists()
+        return outer if self.snapshot and is_inside else self
 
     @property
     def located_documents(self) -> list[Path]:
@@ -91,7 +97,7 @@ class Workspace:
         return [self.live.documents.path, *[self.documents.path] * bool(is_trusted)]
 
     def mark_as(self, snapshot: Snapshot) -> None:
-        with replacing(self.root / _SNAPSHOT_FILE) as draft:
+        with replacing(self.root / SNAPSHOT_FILE) as draft:
             draft.write_text(json.dumps(asdict(snapshot), indent=2) + "\n")
 
     def check_is_no_snapshot(self) -> None:

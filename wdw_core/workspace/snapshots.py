@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from wdw_core.errors import WdwError
-from wdw_core.workspace.layout import Settings, Snapshot, Workspace
+from wdw_core.workspace.layout import SNAPSHOT_FILE, Settings, Snapshot, Workspace
 from wdw_core.workspace.opening import open_workspace, writing
 from wdw_core.workspace.switch import link_file, link_tree
 
@@ -42,14 +42,14 @@ def take_snapshot(root: Path, name: str) -> Workspace:
 
 def snapshots_of(workspace: Workspace) -> list[Workspace]:
     """The oldest comes first."""
-    found = [open_workspace(path) for path in sorted(workspace.snapshots.glob("[!.]*")) if path.is_dir()]
+    found = [open_workspace(path.parent) for path in sorted(workspace.snapshots.glob(f"*/{SNAPSHOT_FILE}"))]
     return sorted(found, key=lambda kept: kept.snapshot.taken if kept.snapshot else "")
 
 
 def open_snapshot(workspace: Workspace, name: str) -> Workspace:
     if name == CURRENT:
         return workspace
-    if _NAME.fullmatch(name) and (workspace.snapshots / name).is_dir():
+    if _NAME.fullmatch(name) and (workspace.snapshots / name / SNAPSHOT_FILE).exists():
         return open_workspace(workspace.snapshots / name)
     names = ", ".join(kept.root.name for kept in snapshots_of(workspace))
     hint = f"It has {names}." if names else "`wdw snapshot NAME` takes one."

@@ -405,7 +405,11 @@ class OpenWorkspace:
             raise WdwError("Give the earlier snapshot too.")
         if a is None:
             self.storage.check_is_no_snapshot()
-            return self.storage.result.changes.read()
+            if not (stored := self.storage.result.changes).path.exists():
+                raise WdwError(
+                    f"{self.path} has no record of what its last run changed. The next run makes one."
+                )
+            return stored.read()
         return changes_between(self.at(a).storage.result, self.at(b).storage.result)
 
     def select(self, text: Words | None = None, **filters: Unpack[Filters]) -> Selection:

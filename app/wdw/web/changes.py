@@ -1,6 +1,7 @@
 """What the last run changed, or what has changed since a snapshot."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow.compute as pc
 from starlette.requests import Request
@@ -13,6 +14,7 @@ from wdw.web.state import catalog_of, state_of
 from wdw_core.learning.changes import tally
 from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.hits import portraits
+from wdw_core.workspace import schemas
 from wdw_core.workspace.rows import BOX, Row
 
 _OF_EACH_KIND, _A_PAGE = 12, 60
@@ -28,12 +30,14 @@ class Section:
 def changes(request: Request) -> Response:
     opened, catalog = state_of(request).opened, catalog_of(request)
     since, only = request.query_params.get("from") or None, request.query_params.get("change")
-    table = opened.changes(since, None)
+    is_recorded = bool(since) or catalog.result.changes.path.exists()
+    table = opened.changes(since, None) if is_recorded else schemas.CHANGES.empty_table()
     counts, paging, sections = tally(table), Paging(request, _A_PAGE if only else _OF_EACH_KIND), []
     for change in (change for change in counts if only in (None, change)):
         rows = table.filter(pc.field("change") == change).slice(paging.skip, paging.limit).to_pylist()
         sections.append(Section(change, counts[change], paging.of(_illustrated(catalog, rows))))
-    context = {"since": since, "only": only, "notice": opened.at(since).notice, "counts": counts}
+    context: dict[str, Any] = {"since": since, "only": only, "notice": opened.at(since).notice}
+    context |= {"counts": counts, "is_recorded": is_recorded}
     snapshots, result_id = opened.snapshots()["name"].to_pylist(), catalog.result.summary.result_id
     return page(request, "changes", sections=sections, snapshots=snapshots, result_id=result_id, **context)
 
