@@ -76,8 +76,8 @@ def _write_changes(workspace: Workspace, decisions: Decisions, result: Result) -
     before = workspace.result if workspace.has_result else None
     changes = changes_between(before, result, workspace.scratch / "spill")
     if workspace.erasure_mark.exists():  # The list must keep no record of what has been erased.
-        former_names = changes["former_name"].unique().drop_null().to_pylist()
-        is_erased = is_among("former_name", filter(decisions.tombstones.may_mean, former_names))
+        names = changes["former_name"].unique().drop_null().to_pylist()
+        is_erased = is_among("former_name", (name for name in names if decisions.tombstones.may_mean(name)))
         is_erased |= is_among("change", (Change.REMOVED_PHOTO, Change.GONE_PERSON))
         changes = changes.filter(~is_erased)
     write_table(changes, result.changes.path, RESULT_ROW_GROUP)

@@ -1,7 +1,7 @@
 """The charts of `wdw count` and `wdw evaluate`."""
 
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -41,11 +41,11 @@ def save_chart(rows: Sequence[Row], by: Sequence[str], unit: str, path: Path) ->
         axes.set_title("with 95% intervals", loc="right", color="grey", size="medium")
         figures = [_figures(row, unit, are_shares) for row in rows]
         if period:
-            _lines(axes, rows, figures, [key for key in by if key not in PERIODS], period)
+            _lines(axes, rows, figures, [key for key in by if key not in PERIODS], period, unit)
         else:
             _bars(axes, rows[:_MOST_BARS], figures[:_MOST_BARS], by, "{:.1%}" if are_shares else "{:,.0f}")
         scale = axes.yaxis if period else axes.xaxis
-        scale.set_major_locator(MaxNLocator("auto", integer=not are_shares))
+        scale.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=not are_shares))
         if are_shares:
             scale.set_major_formatter(PercentFormatter(1))
         figure.savefig(path)
@@ -70,15 +70,21 @@ def _bars(
 
 
 def _lines(
-    axes: Axes, rows: Sequence[Row], figures: list[NDArray[np.float64]], by: Sequence[str], period: str
+    axes: Axes,
+    rows: Sequence[Row],
+    figures: list[NDArray[np.float64]],
+    by: Sequence[str],
+    period: str,
+    unit: str,
 ) -> None:
     series: dict[str, dict[str, NDArray[np.float64]]] = defaultdict(dict)
+    sizes = Counter[str]()  # Shares would rank those first who are in a month of few photos.
     for row, values in zip(rows, figures, strict=True):
-        series[_label(row, by)][row[period]] = values
+        series[label := _label(row, by)][row[period]] = values
+        sizes[label] += row[unit]
     dates = np.array([row[period] for row in rows], "datetime64")
     steps, lines = np.arange(dates.min(), dates.max() + 1), []
-    sizes = {label: np.nansum([count for count, _, _ in points.values()]) for label, points in series.items()}
-    labels = sorted(series, key=lambda label: -sizes[label])[:_MOST_LINES]
+    labels = [label for label, _ in sizes.most_common(_MOST_LINES)]
     for label in labels:
         counts, lows, highs = np.array([series[label].get(str(step), (0, 0, 0)) for step in steps]).T
         lines += axes.plot(steps, counts, ".-")
