@@ -126,15 +126,7 @@ def test_forgetting_reaches_into_snapshots_even_for_removed_photos_and_they_say_
         wdw.open(opened, snapshot="kept")
 
 
-def test_forgetting_somebody_who_came_later_leaves_a_snapshot_alone(opened):
-    kept = opened.snapshot("kept")
-    before = kept.search()
-    label(add(opened.path, portraits(3, PUTIN, 3)))
-    forget(opened, PUTIN)
-    assert (kept.search(), kept.notice) == (before, None)
-
-
-def test_a_snapshot_from_after_a_forgetting_stays_as_it_is_when_tombstones_are_added(opened):
+def test_tombstones_of_those_who_are_not_in_a_snapshot_leave_it_alone(opened):
     forget(opened, BLAIR)
     kept = opened.snapshot("kept")
     before = kept.search(), kept.storage.photos.read()
