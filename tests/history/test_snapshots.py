@@ -126,6 +126,18 @@ def test_forgetting_reaches_into_snapshots_even_for_removed_photos_and_they_say_
         wdw.open(opened, snapshot="kept")
 
 
+def test_somebody_who_is_left_only_in_a_snapshot_can_be_forgotten(opened):
+    kept = opened.snapshot("kept")
+    theirs = [shot.file_name for shot in SHOTS if BLAIR in shot.mentions]
+    remove(opened.storage, plan_removal(opened.storage, theirs))
+    label(opened.storage)
+    forget(opened, BLAIR)
+    assert kept.count()["name"].to_pylist() == [MERKEL]
+    assert sum(bool(row["persons"][0]["face"]) for row in kept.storage.photos.read().to_pylist()) == 4
+    with pytest.raises(WdwError, match="Nobody is named"):
+        forget(opened, PUTIN)
+
+
 def test_tombstones_of_those_who_are_not_in_a_snapshot_leave_it_alone(opened):
     forget(opened, BLAIR)
     kept = opened.snapshot("kept")
