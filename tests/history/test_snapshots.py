@@ -261,3 +261,19 @@ def test_a_data_set_from_a_snapshot_obeys_what_has_been_forbidden_since(tmp_path
     before = kept.export(tmp_path / "before", "dataset").persons
     published(tmp_path, [replace(NEWS[2], details={"mining_forbidden": True})])
     assert kept.export(tmp_path / "after", "dataset").persons == before - 2
+
+
+def test_a_snapshots_sidecars_stay_the_same_after_a_correction_and_a_move_of_the_crawl(tmp_path):
+    def sidecar(folder):
+        kept.export(tmp_path / folder, "xmp", min_confidence=0)
+        [path] = (tmp_path / folder).glob("*.xmp")
+        return path.name, path.read_bytes()
+
+    opened = wdw.open(published(tmp_path, NEWS[2:3]).root)
+    kept, documents = opened.snapshot("kept"), opened.storage.documents
+    before = sidecar("before")
+    opened.correct("handshake.jpg", 0, name=BLAIR)
+    [row] = documents.read().to_pylist()
+    row["location"] = str(shutil.move(row["location"], tmp_path / "moved.jpg"))
+    documents.write(pa.Table.from_pylist([row], documents.schema).to_batches())
+    assert sidecar("after") == before

@@ -25,6 +25,8 @@ def header_rank(rows: Sequence[Sequence[str]], known_columns: Collection[str]) -
     if not any(counts):
         if "caption" in known_columns:
             raise ValueError("no header row with a 'file_name' or 'caption' column; name yours with --column")
+        if "answer" in known_columns:
+            raise ValueError("no header row with an 'item' and an 'answer' column")
         raise ValueError(
             f"no header row with a {'file_name' if 'filename' in known_columns else 'name'!r} column"
         )

@@ -83,9 +83,12 @@ def originals(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Or
     stems = catalog.kept("shared_stems", twins)
     for row in catalog.stream(
         f"""SELECT photo_id, file_name, min(document_id) AS document_id,
-                list_sort(list_distinct(list(location))) AS locations,
+                list_sort(list_distinct(list(located.location))) AS locations,
                 file_name IN (FROM {shared}) AS is_name_shared, {_STEM} IN (FROM {stems}) AS is_stem_shared
-            FROM {documents} WHERE {among("photo_id", "photos")} GROUP BY photo_id, file_name ORDER BY ALL""",
+            FROM {documents} LEFT JOIN (
+                SELECT photo_id, file_name, location FROM {parquet(catalog.workspace.located_documents)}
+            ) located USING (photo_id, file_name)
+            WHERE {among("photo_id", "photos")} GROUP BY photo_id, file_name ORDER BY ALL""",
         photos=list(photo_ids),
     ):
         photo_id = row.pop("photo_id")

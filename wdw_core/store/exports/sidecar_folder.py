@@ -27,9 +27,9 @@ class SidecarFolder:
     def __init__(self, root: Path, catalog: Catalog, prefers_short_names: bool) -> None:
         self._is_draft, self._prefers_short_names = not root.exists(), prefers_short_names
         root.mkdir(exist_ok=True)
-        self.root, self._workspace = root.resolve(), catalog.workspace.root
+        self.root, self._workspace = root.resolve(), catalog.workspace.live.root
         self._pictures_by_stem: dict[Path, dict[str, list[Path]]] = {}
-        documents = f"SELECT file_name, location FROM {parquet([catalog.workspace.documents.path])}"
+        documents = f"SELECT file_name, location FROM {parquet(catalog.workspace.located_documents)}"
         self._has_photos = not self._is_draft and any(
             (row["location"] or "").startswith(f"{self.root}/") or self._files(row["file_name"])
             for row in catalog.stream(documents)

@@ -74,7 +74,7 @@ class _SidecarWriter:
         self._selection, self._catalog, workspace = selection, selection.catalog, selection.catalog.workspace
         self.folder, self.report = folder, report
         self._decisions = Decisions.read(workspace.live)
-        self._own_corrections = {None, *(entry.correction_id for entry in history(workspace))}
+        self._own_corrections = {None, *(entry.correction_id for entry in history(workspace.live))}
 
     def withdraw(self, sidecars: dict[Path, PhotoKey]) -> None:
         """Takes out of each sidecar the names that no longer hold for the photo that it records."""
@@ -158,7 +158,9 @@ class _SidecarWriter:
 
     def _face(self, row: Row, header: PhotoHeader | None) -> ExportedFace:
         decision = self._decision(row["photo_id"], box := box_of(row))
-        correction = decision.naming or decision.verb_correction
+        # A snapshot's row must not pass for corrected because the workspace has corrected that face since.
+        is_corrected = row.get("labelled_by") == "correction"
+        correction = (decision.naming or decision.verb_correction) if is_corrected else None
         actions = (as_keyword(text or "") for text in (row["verb_class"] or row["verb"], row["action"]))
         return ExportedFace(
             name=one_line(row["name"]),
