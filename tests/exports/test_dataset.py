@@ -157,6 +157,27 @@ def test_a_mark_against_mining_keeps_out_the_photo_and_its_copies_whatever_the_f
     assert card_of(tmp_path / "out") == (tmp_path / "out.card.md").read_text()
 
 
+def test_a_marked_photo_with_no_face_keeps_out_its_copies(tmp_path):
+    blurred = Page("blurred.jpg", [], details={"mining_forbidden": True})
+    workspace = published(tmp_path, [blurred, *NEWS[2:4]])
+    photos = workspace.photos.read().to_pylist()
+    for photo in photos:
+        photo["fingerprint"] = bytes([15 if photo["photo_id"] == photo_id_of(NEWS[3]) else 240] * 32)
+    write_table(pa.Table.from_pylist(photos, workspace.photos.schema), workspace.photos.files()[0])
+    assert {row["photo_file"] for row in export(workspace, tmp_path / "out")["."]} == {"speech.jpg"}
+
+
+def test_a_snapshot_obeys_a_later_marked_copy_and_a_photo_taken_out_for_its_mark(tmp_path):
+    workspace = published(tmp_path, NEWS[2:5])
+    wdw.open(workspace.root).snapshot("kept")
+    copy = copy_of(NEWS[2], "copy.jpg", [Face()])
+    copy.details["mining_forbidden"] = True
+    taken_out = {"file_name": "speech.jpg", "reason": "mining_forbidden", "source": "crawl"}
+    published(tmp_path, [NEWS[2], copy], [taken_out])
+    rows = export(workspace, tmp_path / "out", "--snapshot=kept")["."]
+    assert [row["photo_file"] for row in rows] == ["michelle.jpg"]
+
+
 @pytest.mark.parametrize("options", [["--name=obama"], ["--min-confidence=0.95"], ["--verb=wave"]])
 def test_a_name_that_fails_the_filter_is_nowhere(tmp_path, monkeypatch, options):
     Image.new("L", (400, 300)).save(jpeg := io.BytesIO(), "JPEG", comment=PUTIN)

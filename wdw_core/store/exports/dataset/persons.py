@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from wdw_core.ingest.photos import Frame
 from wdw_core.store.exports.batches import IN_SPAN, SUREST_FIRST, frames_of, spans
+from wdw_core.store.exports.dataset.mining import forbidden_groups
 from wdw_core.store.queries.selection import Selection
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.sql import among, parquet
@@ -25,11 +26,7 @@ class ChosenPhoto:
 
 def minable(selection: Selection, named_only: bool) -> tuple[Selection, int]:
     """Narrows the selection to the faces that may go in. Also counts the photos that marks keep out."""
-    catalog = selection.catalog
-    documents = parquet({catalog.workspace.documents.path, catalog.workspace.live.documents.path})
-    marked = f"SELECT photo_id FROM {documents} WHERE mining_forbidden"
-    # A group is named after one of its photos, which has no annotations if no face was found in it.
-    groups = catalog.table(f"SELECT copy_group FROM annotations WHERE photo_id IN ({marked}) UNION {marked}")
+    groups = forbidden_groups(selection.catalog)
     selection = replace(selection, values=selection.values | {"groups_against_mining": groups})
     is_forbidden = "copy_group IN (FROM groups_against_mining)"
     faces = _narrowed(selection, f"{'name' if named_only else 'person'} IS NOT NULL")
