@@ -55,7 +55,8 @@ def verbs(request: Request) -> Response:
     paging = Paging(request, _ROWS)
     everybody = select(catalog_of(request), Filter())
     said = commonest_verbs(everybody, paging.limit, paging.skip)
-    return page(request, "verbs", verbs=paging.of(said), actions=commonest_verbs(everybody, key="action"))
+    seen, has_vectors = commonest_verbs(everybody, key="action"), everybody.catalog.has_vectors
+    return page(request, "verbs", verbs=paging.of(said), actions=seen, has_vectors=has_vectors)
 
 
 def verb(request: Request) -> Response:
