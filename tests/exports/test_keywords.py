@@ -20,7 +20,7 @@ from wdw_core.store.exports.sidecar_folder import SidecarFolder
 
 PAIR = Page("a.jpg", [Face(OBAMA, "address", 0.99, action="wave"), Face(PUTIN, "listen", 0.95)])
 MANUAL = Path(__file__).parents[2] / "docs" / "export.md"
-UNCLE = "{Area={X=0.9,Y=0.9,W=0.1,H=0.1,Unit=normalized},Name=Uncle,Type=Face}"
+UNCLE = "{Area={X=0.9,Y=0.9,W=0.1,H=0.1,Unit=normalized},Name=Uncle,Type=Face,SeeAlso=plus:Licensee}"
 
 
 def keywords_in(file):
@@ -242,3 +242,17 @@ def test_embedding_more_names_keeps_what_the_user_has_added_since(run, tmp_path,
     assert names_in(photo) == (["Uncle", PUTIN, odd],) * 2
     assert keywords_in(photo)[0] == ["Mine", PUTIN, odd, "listen", "wave"]
     assert [tag.name for tag in as_read(photos).tags] == ["Uncle"]
+
+
+def test_regions_that_were_renamed_or_written_anew_in_the_photo_are_the_users(run, tmp_path, photos):
+    workspace, photo = run(), photos / "a.jpg"
+    export(workspace, photos)
+    embed(tmp_path)
+    # The one loses its mark. The other keeps it, under a new name.
+    data = photo.read_bytes().replace(b"wdw:ExportedFaces", b"some:other/thing/", 1)
+    photo.write_bytes(data.replace(f"Name>{PUTIN}<".encode(), b"Name>Great-aunt Eve<"))
+    assert "Great-aunt Eve" in [tag.name for tag in as_read(photos).tags]
+    export(workspace, photos)
+    embed(tmp_path)
+    assert names_in(photo) == ([OBAMA, "Great-aunt Eve"], [OBAMA])
+    assert {tag.name for tag in as_read(photos).tags} == {OBAMA, "Great-aunt Eve"}

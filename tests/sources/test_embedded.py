@@ -117,6 +117,11 @@ def test_named_faces_are_tags_even_under_a_caption():
     assert tags == (("left", (0.25, 0.2, 0.1, 0.3)), ("Far", None), ("Right", None))
 
 
+def test_a_region_of_no_type_is_no_person():
+    packet = with_regions(("Crop", "", 0.5)).replace(b' m:Type=""', b"")
+    assert [tag.name for tag in read_embedded(photo(xmp=packet)).tags] == ["Left", "Right"]
+
+
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_a_region_turns_with_its_photo(orientation):
     stored, file, turn = Image.new("L", (200, 100)), io.BytesIO(), Image.Exif()

@@ -15,7 +15,6 @@ Element: TypeAlias = etree._Element
 NAMESPACES = {
     "x": "adobe:ns:meta/",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
     "dc": "http://purl.org/dc/elements/1.1/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
@@ -67,12 +66,6 @@ def element(name: str, *children: Element) -> Element:
 def text(name: str, value: object) -> Element:
     made = element(name)
     made.text = str(value)
-    return made
-
-
-def link(name: str, target: str) -> Element:
-    made = element(name)
-    made.set(tag("rdf:resource"), target)
     return made
 
 

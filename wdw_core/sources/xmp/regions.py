@@ -5,15 +5,17 @@ A region lies on a photo's pixels as stored, before EXIF turns them upright.
 
 from wdw_core.sources.xmp import rdf
 from wdw_core.sources.xmp.rdf import Element
+from wdw_core.text.spellings import fold
 from wdw_core.vision.persons import Box
 
 Area = tuple[float, float, float, float]
 """A centre, a width and a height, as shares of the photo."""
 
 PEOPLE, REGIONS, REGION_LIST = "Iptc4xmpExt:PersonInImage", "mwg-rs:Regions", "mwg-rs:RegionList"
+PATHS = "lr:hierarchicalSubject"
 EXPORTED_FACES, EXPORTED_NAMES, COPIED_NAMES = "wdw:ExportedFaces", "wdw:ExportedNames", "wdw:CopiedNames"
-MARK = "rdfs:seeAlso"
-"""The field that marks a region as exported. Unlike our records, it survives being embedded by ExifTool."""
+_EXTENSIONS, _MARK = "mwg-rs:Extensions", "dc:source"
+"""Where a region is marked as exported. Unlike our records, this survives being embedded by ExifTool."""
 NAME_AND_REGION, REGION_ONLY = EXPORTED_FACES, "wdw:ExportedRegions"
 """The marks. With the second, the name in PersonInImage is the user's own."""
 
@@ -24,11 +26,37 @@ def regions_in(packet: Element) -> list[Element]:
 
 
 def name_of(region: Element) -> str | None:
-    return rdf.value(region, "mwg-rs:Name") if rdf.value(region, "mwg-rs:Type") in (None, "Face") else None
+    """A region of no type may be anything that has a name, such as an editor's crop."""
+    return rdf.value(region, "mwg-rs:Name") if rdf.value(region, "mwg-rs:Type") == "Face" else None
 
 
 def mark_of(region: Element) -> str | None:
-    return mark if (mark := rdf.value(region, MARK)) in (NAME_AND_REGION, REGION_ONLY) else None
+    mark = rdf.value(rdf.child(region, _EXTENSIONS), _MARK)
+    return mark if mark in (NAME_AND_REGION, REGION_ONLY) else None
+
+
+def set_mark(region: Element, mark: str | None) -> None:
+    """Other programs' extensions stay."""
+    if mark == mark_of(region):
+        return
+    if (extensions := rdf.child(region, _EXTENSIONS)) is None:
+        extensions = rdf.add_field(region, rdf.structure(_EXTENSIONS))
+    rdf.remove_fields(extensions, _MARK)
+    if mark:
+        rdf.add_field(extensions, rdf.text(_MARK, mark))
+    elif not rdf.fields(extensions):
+        rdf.remove([extensions])
+
+
+def renamed_regions(packet: Element) -> list[Element]:
+    """The marked regions to which somebody has given another name, and which are thus theirs.
+
+    An export also lists each of its regions' names as a person and as a keyword.
+    """
+    listed = [*rdf.texts(packet, PEOPLE), *rdf.texts(packet, PATHS)]
+    names = {fold(item.rpartition("|")[2]) for item in listed} | set(map(fold, listed))
+    marked = filter(mark_of, regions_in(packet) if listed else ())
+    return [region for region in marked if (name := name_of(region)) and fold(name) not in names]
 
 
 def area_of(region: Element) -> Area | None:

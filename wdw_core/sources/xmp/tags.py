@@ -25,12 +25,12 @@ def read_tags(packet: Element) -> list[Tag]:
     records = rdf.items(rdf.child(packet, regions.EXPORTED_FACES))
     exported = {rdf.value(record, "wdw:Name") for record in records if rdf.value(record, "wdw:Area")}
     exported_names = {*rdf.texts(packet, regions.EXPORTED_NAMES), *rdf.texts(packet, regions.COPIED_NAMES)}
-    placed = []
+    placed, renamed = [], regions.renamed_regions(packet)
     for region in regions.regions_in(packet):
         name, area, mark = regions.name_of(region), regions.area_of(region), regions.mark_of(region)
         # A program that rewrites a region drops its mark. One that copies tags drops our list.
         # If the list lacks a marked region's name, somebody has renamed the face.
-        if name and mark and not records:
+        if name and mark and not records and region not in renamed:
             exported.add(name)
             exported_names |= {name} if mark == regions.NAME_AND_REGION else set()
         elif name:

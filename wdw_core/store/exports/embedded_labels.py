@@ -10,7 +10,7 @@ from PIL import ImageFile, IptcImagePlugin
 from wdw_core.sources.metadata.encodings import TextReader
 from wdw_core.sources.xmp import rdf
 from wdw_core.sources.xmp.rdf import Element
-from wdw_core.sources.xmp.regions import regions_in
+from wdw_core.sources.xmp.regions import regions_in, renamed_regions, set_mark
 from wdw_core.store.exports.shared_lists import KEYWORDS, SHARED_LISTS, SharedList
 from wdw_core.text.safe import one_line
 from wdw_core.vision.formats import open_photo
@@ -22,18 +22,22 @@ _IIM_KEYWORDS = (2, 25)
 class EmbeddedLabels:
     regions: list[Element] = field(default_factory=list)
     lists: dict[SharedList, list[str]] = field(default_factory=dict)
+    renamed: list[Element] = field(default_factory=list)
+    """Those of the regions that an export wrote and the user has renamed. Here they have lost their mark."""
 
     @classmethod
     def of(cls, data: bytes) -> Self:
-        regions, lists = [], {}
+        regions, lists, renamed = [], {}, []
         with warnings.catch_warnings(action="ignore"), open_photo(data) as image:
             if isinstance(xmp := image.info.get("xmp"), bytes):
                 with suppress(ValueError):  # Damaged metadata names nobody.
                     packet = rdf.parse(xmp.rstrip(b"\0 "))
-                    regions = regions_in(packet)
+                    regions, renamed = regions_in(packet), renamed_regions(packet)
                     lists = {each: [*filter(None, rdf.texts(packet, each.property))] for each in SHARED_LISTS}
             lists[KEYWORDS] = lists.get(KEYWORDS) or _iim_keywords(image)
-        return cls(regions, lists)
+        for region in renamed:
+            set_mark(region, None)
+        return cls(regions, lists, renamed)
 
 
 def _iim_keywords(image: ImageFile.ImageFile) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from wdw_core.sources.xmp import rdf
 from wdw_core.sources.xmp.rdf import Element
-from wdw_core.sources.xmp.regions import PEOPLE
+from wdw_core.sources.xmp.regions import PATHS, PEOPLE
 from wdw_core.text.spellings import fold
 
 
@@ -80,7 +80,7 @@ class SharedList:
 
 NAMES = SharedList(PEOPLE, "Names", repeats_the_photo=False)
 KEYWORDS = SharedList("dc:subject", "Keywords", repeats_the_photo=True)
-KEYWORD_PATHS = SharedList("lr:hierarchicalSubject", "Paths", repeats_the_photo=True)
+KEYWORD_PATHS = SharedList(PATHS, "Paths", repeats_the_photo=True)
 SHARED_LISTS = NAMES, KEYWORDS, KEYWORD_PATHS
 
 

@@ -14,7 +14,6 @@ from wdw_core.sources.xmp import rdf
 from wdw_core.sources.xmp.rdf import Element
 from wdw_core.sources.xmp.regions import (
     EXPORTED_FACES,
-    MARK,
     NAME_AND_REGION,
     REGION_LIST,
     REGION_ONLY,
@@ -26,6 +25,7 @@ from wdw_core.sources.xmp.regions import (
     mark_of,
     name_of,
     regions_in,
+    set_mark,
 )
 from wdw_core.store.exports.embedded_labels import EmbeddedLabels
 from wdw_core.store.exports.originals import PhotoKey
@@ -110,6 +110,7 @@ class XmpPacket:
         `embedded` is None if the photo cannot be read.
         """
         earlier, regions = (self.photo, self.exported_faces), embedded.regions if embedded else []
+        self._take_over(embedded.renamed if embedded else [], header)
         placed = self._set_regions(faces, header, regions)
         kept = sorted(placed.values(), key=lambda face: face.box)
         self._set_lists(kept, embedded)
@@ -141,6 +142,16 @@ class XmpPacket:
                     break
         return ours
 
+    def _take_over(self, renamed: list[Element], header: PhotoHeader | None) -> None:
+        """Embedding removes every marked region from the photo, so the sidecar must bring these back."""
+        for region in renamed:
+            name, area = name_of(region), area_of(region)
+            is_here = any(
+                name_of(own) == name and is_same_place(area_of(own), area) for own in self.regions()
+            )
+            if name and area and not is_here:
+                self._add_region(name, None, area, header)
+
     def _set_regions(
         self, faces: Sequence[ExportedFace], header: PhotoHeader | None, embedded: list[Element]
     ) -> dict[ExportedFace, ExportedFace]:
@@ -153,18 +164,20 @@ class XmpPacket:
         placed = {}
         for face in faces:
             names_there = {name for name, area in named if is_same_place(area, face.area)}
-            if names_there and fold(face.name) not in names_there:
+            if names_there:  # Our own region would be embedded as the face's second.
                 rdf.remove([ours.get(face)])
+                if fold(face.name) in names_there:
+                    placed[face] = replace(face, area=None)
             elif face in ours:
                 placed[face] = face
             elif face.area and (header or ours) and all(name != fold(face.name) for name, _ in named):
-                self._add_region(face, face.area, header)
+                self._add_region(face.name, face.verb, face.area, header)
                 placed[face] = face
             else:
                 placed[face] = replace(face, area=None)
         return placed
 
-    def _add_region(self, face: ExportedFace, area: Area, header: PhotoHeader | None) -> None:
+    def _add_region(self, name: str, verb: str | None, area: Area, header: PhotoHeader | None) -> None:
         if header and self._is_ours and rdf.value(self._rdf, "tiff:Orientation") != str(header.orientation):
             rdf.remove_fields(self._rdf, "tiff:Orientation")
             self._add(rdf.text("tiff:Orientation", header.orientation))
@@ -176,7 +189,7 @@ class XmpPacket:
         if (listed := rdf.child(regions, REGION_LIST)) is None:
             listed = rdf.add_field(regions, rdf.element(REGION_LIST))
         sides = {side: f"{share:.6f}" for side, share in zip("xywh", area, strict=True)}
-        region = _structure("rdf:li", "mwg-rs", {"Type": "Face", "Name": face.name, "Description": face.verb})
+        region = _structure("rdf:li", "mwg-rs", {"Type": "Face", "Name": name, "Description": verb})
         region.insert(0, _structure("mwg-rs:Area", "stArea", sides | {"unit": "normalized"}))
         rdf.add_item(listed, region)
 
@@ -185,10 +198,7 @@ class XmpPacket:
         names, ours = NAMES.exported(self._rdf), self._our_regions().values()
         for region in self.regions():
             mark = (NAME_AND_REGION if name_of(region) in names else REGION_ONLY) if region in ours else None
-            if mark != mark_of(region):
-                rdf.remove_fields(region, MARK)
-                if mark:
-                    rdf.add_field(region, rdf.link(MARK, mark))
+            set_mark(region, mark)
 
     def _set_lists(self, faces: list[ExportedFace], embedded: EmbeddedLabels | None) -> None:
         paths = [("People", as_keyword(face.name)) for face in faces]
