@@ -15,7 +15,7 @@ from wdw_core.learning.stored_model import StoredModel
 from wdw_core.text.verb_classes import verb_classes
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result, Summary
-from wdw_core.workspace.sql import connect
+from wdw_core.workspace.sql import reader
 from wdw_core.workspace.switch import link_file, new_result, switch_to
 from wdw_core.workspace.tables import RESULT_ROW_GROUP, is_among, write_table
 from wdw_core.workspace.tallies import write_tallies
@@ -24,7 +24,7 @@ from wdw_core.workspace.tallies import write_tallies
 def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Summary:
     """Writes the rows and counts that span all shards, then publishes the draft."""
     write_table(workspace.unread.read(), draft.skipped.path / f"unread-{draft.folder.name}.parquet")
-    with connect(documents=workspace.documents, skipped=draft.skipped) as database:
+    with reader(documents=workspace.documents, skipped=draft.skipped) as database:
         [(photos, listed, forbidden)] = database.sql(
             "SELECT count(DISTINCT photo_id), count(*), count(DISTINCT photo_id) FILTER (mining_forbidden)"
             " FROM documents"

@@ -8,7 +8,7 @@ from wdw_core.corrections.decisions import Decisions
 from wdw_core.keys import key_of, key_of_bytes
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import ID_DIGITS, Result
-from wdw_core.workspace.sql import connect
+from wdw_core.workspace.sql import reader
 
 # Where a crawl lies, and when it came in, change no name.
 _DOCUMENTS = """
@@ -21,7 +21,7 @@ _OF_THE_OCCASION = {"correction_id": None, "time": None, "author": None}
 
 def inputs_id(workspace: Workspace, draft: Result) -> str:
     """Covers the documents, and how many persons and pairs could be got from them."""
-    with connect(documents=workspace.documents) as database:
+    with reader(documents=workspace.documents) as database:
         documents = database.sql(_DOCUMENTS).fetchall()
     found = [table.dataset().count_rows() for table in draft.model_rows[:2]]
     own_actions = workspace.own_actions and key_of_bytes(workspace.own_actions.read_bytes())

@@ -28,7 +28,7 @@ from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings, Workspace
 from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.rows import Row, photo_row
-from wdw_core.workspace.sql import connect
+from wdw_core.workspace.sql import reader
 from wdw_core.workspace.vectors import to_bytes
 
 _LEAST_CHANCE = 0.62
@@ -55,7 +55,7 @@ class Recognizer:
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
         self._centres = {cue.name: model.centres(cue.name) for cue in cues}
         self._people, self._space = model.names() if self._centres else None, model.space()
-        with connect(pairs=result.pairs) as database:
+        with reader(pairs=result.pairs) as database:
             self._verbs = {mention_key(row[1]): row for row in database.sql(_COMMONEST_SPELLING).fetchall()}
 
     def recognize(self, data: bytes | TurnedPhoto) -> list[Row]:

@@ -1,11 +1,13 @@
 """DuckDB over the workspace's tables."""
 
 import glob
+import os
 import re
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +29,21 @@ def connect(
     if spill:
         config |= {"temp_directory": f"{spill}-{uuid.uuid4().hex}", "memory_limit": "1GB", "threads": 2}
     database = duckdb.connect(config=config)
+    return _with_tables(database, tables)
+
+
+def reader(**tables: "StoredTable | ds.Dataset | pa.Table") -> duckdb.DuckDBPyConnection:
+    """Like `connect`, for queries that create nothing. They share a database, as opening one takes 20 ms."""
+    return _with_tables(_database_of(os.getpid()).cursor(), tables)
+
+
+@cache
+def _database_of(process: int) -> duckdb.DuckDBPyConnection:
+    """A forked process needs its own, since a database's threads do not survive the fork."""
+    return connect()
+
+
+def _with_tables(database: duckdb.DuckDBPyConnection, tables: dict[str, Any]) -> duckdb.DuckDBPyConnection:
     database.execute("SET enable_progress_bar = false")
     for name, table in tables.items():
         database.register(name, table.dataset() if isinstance(table, StoredTable) else table)

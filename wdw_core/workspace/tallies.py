@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wdw_core.workspace.results import Result, Summary
-from wdw_core.workspace.sql import connect
+from wdw_core.workspace.sql import reader
 from wdw_core.workspace.tables import write_table
 
 _COUNTS = """
@@ -16,7 +16,7 @@ _NAMESAKES = "SELECT name FROM annotations GROUP BY name HAVING min(name_id) <> 
 
 
 def write_tallies(result: Result, summary: Summary) -> Summary:
-    with connect(annotations=result.annotations) as database:
+    with reader(annotations=result.annotations) as database:
         [counts] = database.sql(_COUNTS).to_arrow_table().to_pylist()
         write_table(database.sql(_NAMESAKES).to_arrow_table(), result.namesakes.path)
     result.write_summary(summary := replace(summary, **counts))
