@@ -53,7 +53,11 @@ def test_a_run_stopped_at_any_stage_loses_nothing_and_leaves_nothing_running(dem
 
     for workspace in (demo_workspace, undisturbed):
         wdw(*run, workspace)
-    assert table(demo_workspace) == table(undisturbed) != before
+    after, expected = (
+        [row | {"added": None} for row in table(each)] for each in (demo_workspace, undisturbed)
+    )
+    assert after == expected
+    assert len(after) > len(before)
     states = [
         state for (state,) in history(demo_workspace, "SELECT state_type FROM flow_run ORDER BY created")
     ]

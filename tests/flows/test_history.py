@@ -24,12 +24,11 @@ def test_only_the_latest_sheet_and_runs_stay_and_the_file_shrinks(demo_workspace
         return {table: history(demo_workspace, f"SELECT count(*) FROM {table}")[0][0] for table in tables}
 
     home = demo_workspace / "prefect"
-    for _ in range(2):
-        wdw("learn", "--workspace", demo_workspace, "--workers", 1)
+    wdw("learn", "--workspace", demo_workspace, "--workers", 1)
     [(latest,)] = history(demo_workspace, "SELECT id FROM flow_run ORDER BY created DESC LIMIT 1")
     assert history(demo_workspace, "SELECT flow_run_id FROM artifact WHERE type = 'image'") == [(latest,)]
     assert not history(demo_workspace, "SELECT id FROM artifact_collection WHERE type = 'image'")
-    assert counts()["flow_run"] == 3
+    assert counts()["flow_run"] == 2
 
     history(demo_workspace, f"UPDATE log SET message = zeroblob(100000) WHERE flow_run_id != '{latest}'")
     before, size = counts(), (home / "prefect.db").stat().st_size

@@ -60,7 +60,7 @@ def test_same_answer_in_two_crawls_in_any_order_on_the_users_cluster(demo, tmp_p
             printed = wdw("run", manifest, "--workspace", workspace, "--scheduler", address)
 
     def answer(workspace):
-        return [row | {"source": None} for row in table(workspace)]
+        return [row | {"source": None, "added": None} for row in table(workspace)]
 
     assert answer(workspace) == answer(demo[0] / "workspace")
     skipped = {row["file_name"]: row["reason"] for row in table(workspace, "skipped")}
@@ -124,7 +124,9 @@ def test_forgetting_asks_first_and_takes_the_pictures_out_of_prefect(demo_worksp
     wdw("forget", BIDEN, "--workspace", demo_workspace, input="n\n", succeeds=False)
     assert (BIDEN, "stand") in who_does_what(demo_workspace)["biden.jpg"]
 
-    assert "What remains" in wdw("forget", BIDEN, "--workspace", demo_workspace, "--yes").stdout
+    assert (
+        "What remains" in wdw("forget", BIDEN, "--workspace", demo_workspace, "--yes", "--workers", 1).stdout
+    )
     assert who_does_what(demo_workspace)["biden-obama2.jpg"] == [(None, None), (OBAMA, "speak")]
     stored = b"".join(path.read_bytes() for path in (demo_workspace / "prefect").glob("prefect.db*"))
     # The new sheet may begin with the same photo, and both have plain margins.
@@ -148,6 +150,7 @@ def test_corrections_and_forgetting_outlive_a_star_rating_and_a_correction_bring
     crawl, workspace = shutil.copytree(demo[0] / "crawl", tmp_path / "crawl"), tmp_path / "workspace"
     shutil.copytree(demo[0] / "workspace", workspace, symlinks=True)
     place = ("--workspace", workspace)
+    job = (*place, "--workers", 1)
 
     def described():
         photos = pq.read_table(next(workspace.glob("stages/photos-*[0-9]"))).to_pylist()
@@ -162,16 +165,16 @@ def test_corrections_and_forgetting_outlive_a_star_rating_and_a_correction_bring
         return {row["photo_id"] for row in table(workspace)}
 
     wdw("correct", "obama.jpg", "--person", 0, "--verb", "Laughing", *place)
-    wdw("forget", BIDEN, "--yes", *place)
+    wdw("forget", BIDEN, "--yes", *job)
     wdw("correct", "biden.jpg", "--person", 0, "--name", "Jim Biden", *place)
-    wdw("remove", demo[0] / "crawl", *place)
+    wdw("remove", demo[0] / "crawl", *job)
     for path in crawl.glob("*.jpg"):
         with Image.open(path) as image:
             exif = image.getexif()
             exif[ExifTags.Base.Rating] = 5
             image.save(path, exif=exif, quality=92)
     write_manifest(crawl / "captions.jsonl", [{"file_name": path.name} for path in crawl.glob("*.jpg")])
-    wdw("run", crawl / "captions.jsonl", *place)
+    wdw("run", crawl / "captions.jsonl", *job)
     people = who_does_what(workspace)
     assert people["obama.jpg"] + people["biden.jpg"] == [(None, "laugh"), ("Jim Biden", None)]
     assert described() == 5
