@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # The tests start hundreds of processes, and each would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install install-dev demo lint test
+.PHONY: install install-dev demo lint pytest test
 
 install: $(VENV)/installed
 
@@ -30,6 +30,8 @@ lint: install-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+test: lint pytest
+
 # Many tests wait for a server, so it takes three processes to keep two cores busy.
-test: lint
+pytest: install-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.commands import table, wdw
-from support.workspaces import Shot, add, column, draft, label, learned, portraits
+from support.workspaces import Shot, add, column, draft, label, learned, portraits, prepared
 from wdw_core.corrections.log import Action, Correction, history
 from wdw_core.errors import WdwError
 from wdw_core.learning.publishing import publish
@@ -19,7 +19,7 @@ FIRST, LONE = "couple/0.jpg", SHOTS[-1].file_name
 
 @pytest.fixture
 def workspace(tmp_path):
-    workspace = learned(tmp_path / "workspace", SHOTS)
+    workspace = prepared(tmp_path / "workspace", SHOTS)
     assert column(workspace, FIRST) == [BIDEN, OBAMA]
     return workspace
 

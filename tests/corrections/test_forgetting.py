@@ -1,3 +1,4 @@
+import shutil
 import string
 from unittest.mock import Mock
 
@@ -17,6 +18,7 @@ from wdw_core.store.recognizer import Recognizer
 from wdw_core.store.review.apply import correct
 from wdw_core.store.review.forget import find_to_forget, publish_without
 from wdw_core.store.review.requests import Request, changes_for
+from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.rows import photo_row
 
 BLAIR, MERKEL = "Tony Blair", "Angela Merkel"
@@ -49,13 +51,19 @@ def forget(workspace, name):
     return label(workspace)
 
 
-@pytest.fixture
-def workspace(tmp_path):
+@pytest.fixture(scope="module")
+def after_forgetting(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("forgotten")
     add(tmp_path, SHOTS, faces="dlib", shift=10)
     workspace = learned(tmp_path, SHOTS)
     correct(workspace, changes_for(workspace, [Request("both.jpg", 0, confirm=True)]), "editor")
     assert likeness(tmp_path, 1) > 0.9
     return forget(workspace, "tony blair")
+
+
+@pytest.fixture
+def workspace(after_forgetting, tmp_path):
+    return open_workspace(shutil.copytree(after_forgetting.root, tmp_path, symlinks=True, dirs_exist_ok=True))
 
 
 def test_no_file_keeps_their_face_and_no_row_their_name(workspace):

@@ -5,7 +5,7 @@ import pytest
 import wdw
 from support.commands import table
 from support.results import invoke
-from support.workspaces import Shot, add, column, label, learned, portraits
+from support.workspaces import Shot, add, column, label, learned, portraits, prepared
 from wdw_core.errors import WdwError
 from wdw_core.store.review.forget import find_to_forget
 from wdw_core.store.review.roster import read_roster
@@ -31,7 +31,7 @@ def people(workspace):
 
 @pytest.fixture
 def workspace(tmp_path):
-    return learned(tmp_path / "workspace", SHOTS)
+    return prepared(tmp_path / "workspace", SHOTS)
 
 
 def test_a_roster_respells_joins_and_gives_ids_at_once_and_can_be_taken_away(workspace, tmp_path):

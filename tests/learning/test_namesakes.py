@@ -7,7 +7,7 @@ import pytest
 import wdw
 from support.commands import table
 from support.results import invoke
-from support.workspaces import DEFAULT, Shot, add, column, label, learned, portraits, seen_in
+from support.workspaces import DEFAULT, Shot, add, column, label, learned, portraits, prepared, seen_in
 from wdw_core.errors import WdwError
 from wdw_core.store.review.forget import find_to_forget, publish_without
 
@@ -27,7 +27,7 @@ def tagged(workspace, shots):
 
 @pytest.fixture
 def workspace(tmp_path):
-    return learned(tmp_path, RUNNER + SINGER + OTHERS)
+    return prepared(tmp_path, RUNNER + SINGER + OTHERS)
 
 
 def test_two_faces_with_support_are_two_people_of_one_name(workspace):

@@ -1,6 +1,10 @@
 """Workspaces of made-up faces, filled and learned in this process."""
 
+import atexit
+import shutil
 from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import mkdtemp
 from unittest.mock import patch
 
 import numpy as np
@@ -21,7 +25,7 @@ from wdw_core.vision.options import VERSION
 from wdw_core.vision.persons import Person, SeenPhoto
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings
-from wdw_core.workspace.opening import open_or_create, writing
+from wdw_core.workspace.opening import open_or_create, open_workspace, writing
 from wdw_core.workspace.rows import entry_row, photo_row
 from wdw_core.workspace.tables import write_table
 from wdw_core.workspace.vectors import vectors_row
@@ -123,6 +127,17 @@ def label(workspace, options=DEFAULT):
 
 def learned(root, shots):
     return label(add(root, shots))
+
+
+_ALREADY_LEARNED = {}
+
+
+def prepared(root, shots):
+    """Like `learned`, for fixtures: each list of shots is learned once, and then copied."""
+    if (key := repr(shots)) not in _ALREADY_LEARNED:
+        _ALREADY_LEARNED[key] = learned(Path(mkdtemp(prefix="wdw-test-")), shots).root
+        atexit.register(shutil.rmtree, _ALREADY_LEARNED[key])
+    return open_workspace(shutil.copytree(_ALREADY_LEARNED[key], root, symlinks=True, dirs_exist_ok=True))
 
 
 def column(workspace, file_name, name="name"):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from support.browser import press
 from support.commands import table
 from support.results import invoke
-from support.workspaces import Shot, add, column, learned, portraits
+from support.workspaces import Shot, add, column, learned, portraits, prepared
 from wdw.web import faces
 from wdw.web.rendering import address as with_query
 from wdw.web.ticking import Tick
@@ -30,7 +30,7 @@ SHOTS = [
 
 @pytest.fixture
 def workspace(tmp_path):
-    return learned(tmp_path, SHOTS)
+    return prepared(tmp_path, SHOTS)
 
 
 def soup(response):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from support.workspaces import Shot, column, learned, portraits
+from support.workspaces import Shot, column, portraits, prepared
 from wdw_core.corrections.log import history
 
 SMITH, MERKEL = "Michael Smith", "Angela Merkel"
@@ -14,7 +14,7 @@ MISTAKE = Shot("mistake.jpg", [3], ["Nina Novak"])
 
 @pytest.fixture
 def workspace(tmp_path):
-    return learned(tmp_path, [*RUNNER, *SINGER, *ANGELA, *ANGIE, MISTAKE])
+    return prepared(tmp_path, [*RUNNER, *SINGER, *ANGELA, *ANGIE, MISTAKE])
 
 
 def id_of(workspace, shot):
