@@ -128,19 +128,20 @@ class Tombstones:
         versions = {photo_id, *(self._index.versions_of(photo) if "fingerprint" in photo else ())}
         erased = set().union(*(self.erased(version, boxes) for version in versions))
         erased -= _matched(self.restored.get(photo_id, []), boxes)
-        persons = [_blanked(face) if rank in erased else face for rank, face in enumerate(photo["persons"])]
+        persons = [blanked(face) if rank in erased else face for rank, face in enumerate(photo["persons"])]
         # The photo shows them even if this face model has missed their face.
         shows_them = erased or self.faces.get(photo_id)
-        return (_blanked(photo) if shows_them else photo) | {"persons": persons}
+        return (blanked(photo) if shows_them else photo) | {"persons": persons}
 
     def lacks_restored(self, photo: Row) -> bool:
         """Whether a row of a stage's table has a face that is no longer forgotten, but still blank."""
         persons = photo["persons"]
         restored = _matched(self.restored.get(photo["photo_id"], []), [box_of(face) for face in persons])
-        return any(persons[rank] == _blanked(persons[rank]) for rank in restored)
+        return any(persons[rank] == blanked(persons[rank]) for rank in restored)
 
 
-def _blanked(row: Row) -> Row:
+def blanked(row: Row) -> Row:
+    """A photo's or a person's row without the fields that describe people."""
     return row | dict.fromkeys(personal_fields() & row.keys())
 
 

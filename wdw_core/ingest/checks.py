@@ -64,11 +64,11 @@ def checked_run(
         return
     located = usable_sources(sources, columns, Workspace(Path(root), Settings()))
     if not learn:
-        check_has_model(open_workspace(root))
+        stored = open_workspace(root)
+        asked = stored.settings if actions is None else replace(stored.settings, actions=actions)
+        check_has_model(replace(stored, settings=asked))
     with hold(str(root)) as workspace, ExitStack() as stack:
         actions = workspace.settings.actions if actions is None else actions
-        if not learn:
-            check_has_model(replace(workspace, settings=replace(workspace.settings, actions=actions)))
         if actions:
             actions_of(workspace)  # A mistake in the user's list stops the run before any work.
             for file in ACTION_MODELS:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from wdw_core.workspace import schemas
 from wdw_core.workspace.results import Result
-from wdw_core.workspace.sql import connect
+from wdw_core.workspace.sql import SUREST_FIRST, connect
 
 
 class Change(StrEnum):
@@ -25,12 +25,11 @@ _PEOPLE = (
 _PHOTOS = """SELECT '{0}' AS change, photo_id, min(document_id) AS document_id, min(file_name) AS file_name
     FROM {1}_documents ANTI JOIN {2}_documents USING (photo_id) GROUP BY photo_id""".format
 _LABELS = "(SELECT photo_id, x0, y0, name_id FROM {})".format
-# A photo may have several captions. Its face takes a correction, or else its surest name.
-_FACES = """(
+_FACES = f"""(
     SELECT DISTINCT ON (photo_id, person)
         photo_id, document_id, file_name, person, x0, y0, x1, y1, name, name_id
-    FROM {} SEMI JOIN differing USING (photo_id)
-    ORDER BY photo_id, person, labelled_by <> 'correction', name IS NULL, confidence DESC, document_id
+    FROM {{}} SEMI JOIN differing USING (photo_id)
+    ORDER BY photo_id, person, {SUREST_FIRST}
 )""".format
 # Another face model draws other boxes. Two are one face if each holds the other's centre.
 _HOLDS = """({1}.x0 + {1}.x1) / 2 BETWEEN {0}.x0 AND {0}.x1

@@ -20,6 +20,9 @@ from wdw_core.workspace.tables import StoredTable
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
+SUREST_FIRST = "labelled_by <> 'correction', name IS NULL, confidence DESC, document_id"
+"""Orders the annotations of a face that has several captions: a correction, or else its surest name."""
+
 
 def connect(
     spill: Path | None = None, **tables: "StoredTable | ds.Dataset | pa.Table"

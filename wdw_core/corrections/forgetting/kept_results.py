@@ -9,8 +9,8 @@ from functools import cache
 import pyarrow.compute as pc
 
 from wdw_core.corrections.forgetting.subject import is_full_name
-from wdw_core.corrections.tombstones import Tombstones
-from wdw_core.ingest.stages import personal_fields, personal_tables
+from wdw_core.corrections.tombstones import Tombstones, blanked
+from wdw_core.ingest.stages import personal_tables
 from wdw_core.text.spellings import fold, mention_key
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result
@@ -138,7 +138,4 @@ def _cleaned_filter(typed: str, tombstones: Tombstones) -> str:
 
 
 def _without_descriptors(photo: Row) -> Row:
-    def blanked(row: Row) -> Row:
-        return row | dict.fromkeys(personal_fields() & row.keys())
-
     return blanked(photo) | {"persons": list(map(blanked, photo["persons"]))}

@@ -8,7 +8,7 @@ from wdw_core.errors import WdwError
 from wdw_core.store.audit.answers import RIGHT, UNSURE, WRONG
 from wdw_core.store.audit.samples import Sample
 from wdw_core.store.queries import Catalog
-from wdw_core.store.queries.count_keys import columns, countable, keys_of, selected
+from wdw_core.store.queries.count_keys import columns, countable, keys_of, selected, titles
 from wdw_core.store.queries.roster import describe_roster
 from wdw_core.workspace import schemas
 
@@ -34,8 +34,7 @@ def error_rates(catalog: Catalog, sample: Sample, by: Sequence[str] = ()) -> pa.
     rates = list(map(_rate, counts["wrong"].to_pylist(), counts["checked"].to_pylist()))
     for place, name in enumerate(("error_rate", "low", "high")):
         counts = counts.append_column(name, pa.array([rate[place] for rate in rates], pa.float64()))
-    figures = counts.column_names[len(keys) :]
-    return counts.rename_columns([*(f"roster.{key}" if key in figures else key for key in by), *figures])
+    return counts.rename_columns(titles(by, counts.column_names[len(keys) :]))
 
 
 def _rate(wrong: int, checked: int) -> tuple[float | None, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wdw_core.errors import WdwError
 from wdw_core.store.queries.catalog import DAY, Catalog
-from wdw_core.store.queries.roster import describe_roster, roster_column
+from wdw_core.store.queries.roster import ROSTER_PREFIX, describe_roster, roster_column
 
 UNITS = {"publications": "document_id", "pictures": "copy_group"}
 PERIODS = ("month", "year")
@@ -67,6 +67,11 @@ def selected(keys: Sequence[Key]) -> str:
 
 def columns(keys: Sequence[Key]) -> str:
     return ", ".join(key.column for key in keys)
+
+
+def titles(by: Sequence[str], figures: Sequence[str]) -> list[str]:
+    """The names of a table's columns. A roster's column may be called like one of the figures."""
+    return [*(ROSTER_PREFIX + key if key in figures else key for key in by), *figures]
 
 
 def countable(keys: Sequence[Key], joins: str = "") -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from wdw_core.store.queries.catalog import DAY, Catalog
-from wdw_core.store.queries.count_keys import PERIODS, columns, keys_of
+from wdw_core.store.queries.count_keys import PERIODS, columns, keys_of, titles
 from wdw_core.store.queries.denominators import with_shares, with_zeros
 from wdw_core.store.queries.filter import Filter, Texts
 from wdw_core.store.queries.intervals import estimated
@@ -51,9 +51,7 @@ def counted(
     counts = selection.catalog.table(
         f"FROM counts WHERE {zeros} OR found > 0 ORDER BY {order}", counts=counts
     )
-    figures = [unit, *counts.column_names[len(keys) + 1 :]]
-    # A roster's column may be called like one of the figures.
-    return counts.rename_columns([*(f"roster.{key}" if key in figures else key for key in by), *figures])
+    return counts.rename_columns(titles(by, [unit, *counts.column_names[len(keys) + 1 :]]))
 
 
 def totals(selection: Selection) -> Totals:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from wdw_core.store.queries.catalog import DAY, Catalog
+from wdw_core.store.queries.catalog import Catalog
+from wdw_core.store.queries.count_keys import KEYS
 from wdw_core.store.queries.selection import Selection
 from wdw_core.text.named import Named
 
-_DOING = {"verb": "verb_class", "action": "action"}
 _COMPANY = {"with": "annotations", "captioned_with": "pairs"}
 # Hashes are quicker to tell apart than texts.
 _PUBLICATIONS = "count(DISTINCT hash(document_id)) AS publications"
@@ -56,7 +56,7 @@ def commonest_verbs(
 ) -> list[tuple[str, int]]:
     """Lists verb classes. The key is "verb" or "action"."""
     rows = selection.rows(
-        f"""SELECT {_DOING[key]} AS doing, {_PUBLICATIONS} FROM hits WHERE doing NOTNULL
+        f"""SELECT {KEYS[key]} AS doing, {_PUBLICATIONS} FROM hits WHERE doing NOTNULL
             GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $limit OFFSET {skip}""",
         limit=limit,
     )
@@ -89,7 +89,7 @@ def spellings(catalog: Catalog, name_id: str) -> list[tuple[str, int]]:
 
 def timeline(selection: Selection) -> dict[str, int]:
     """Publications by month, in order."""
-    query = f"SELECT strftime({DAY}, '%Y-%m') AS month, {_PUBLICATIONS} FROM hits GROUP BY 1 ORDER BY 1"
+    query = f"SELECT {KEYS['month']} AS month, {_PUBLICATIONS} FROM hits GROUP BY 1 ORDER BY 1"
     return {row["month"]: row["publications"] for row in selection.rows(query) if row["month"]}
 
 

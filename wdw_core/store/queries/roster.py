@@ -3,7 +3,7 @@
 from wdw_core.sources.manifests.columns import column_key
 from wdw_core.store.queries.catalog import Catalog
 
-_PREFIX = "roster."
+ROSTER_PREFIX = "roster."
 
 
 def roster_column(catalog: Catalog, typed: str) -> str | None:
@@ -11,7 +11,7 @@ def roster_column(catalog: Catalog, typed: str) -> str | None:
     columns = {"id": "roster.id", "outsideid": "roster.id"} if catalog.roster_columns is not None else {}
     for number, column in enumerate(catalog.roster_columns or (), 1):
         columns[column_key(column)] = f"map_values(roster.columns)[{number}]"
-    return columns.get(column_key(typed.removeprefix(_PREFIX)))
+    return columns.get(column_key(typed.removeprefix(ROSTER_PREFIX)))
 
 
 def roster_details(catalog: Catalog, name_id: str) -> dict[str, str]:

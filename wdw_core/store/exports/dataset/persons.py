@@ -6,11 +6,11 @@ from itertools import groupby
 from operator import itemgetter
 
 from wdw_core.ingest.photos import Frame
-from wdw_core.store.exports.batches import IN_SPAN, SUREST_FIRST, frames_of, spans
+from wdw_core.store.exports.batches import IN_SPAN, frames_of, spans
 from wdw_core.store.exports.dataset.mining import forbidden_groups
 from wdw_core.store.queries.selection import Selection
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.sql import among, parquet
+from wdw_core.workspace.sql import SUREST_FIRST, among, parquet
 
 _ALL_OF = "string_agg(DISTINCT {0}, '; ' ORDER BY {0}) AS {0}".format
 _LOCATIONS = "list_sort(list_distinct(list(location)))"
