@@ -69,6 +69,12 @@ def test_a_verb_alone_leaves_the_name_in_the_queue(client, workspace):
     assert ANN in invoke(workspace, "search", "--order", "review", "--limit", 1).stdout
 
 
+def test_clearing_the_verb_of_an_unnamed_face_leaves_it_in_the_queue(client, workspace, tmp_path):
+    published(tmp_path, [Page("nobody.jpg", [Face(confidence=0.6)])])
+    invoke(workspace, "correct", "nobody.jpg", "--person", 0, "--verb", "")
+    assert "1 face unreviewed" in client.get("/review").text
+
+
 def test_a_merge_in_a_persons_review_goes_on_with_their_faces(tab, client):
     tab.goto(with_query("/person", name=CY))
     follow(tab, "Review their faces")

@@ -79,7 +79,8 @@ class Overlay:
                 row["doubt"] = None
             if row["labelled_by"] in ("recognition", "file") and not row["name"]:
                 row["labelled_by"] = "model"
-            if said := decision.verb_correction:
+            # An unnamed face has no verb to clear. Marked as corrected, it would look refused.
+            if (said := decision.verb_correction) and (said.verb or row["name"] or row["verb"]):
                 verb_class = class_of(said.verb, self._verb_classes)
                 row.update(verb=said.verb, verb_class=verb_class, labelled_by="correction")
             if decision.is_erased or decision.action_correction:
