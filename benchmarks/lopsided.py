@@ -22,6 +22,7 @@ from wdw_core.ingest.stages import vision_for
 from wdw_core.model.options import LearningOptions
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.workspace import schemas
+from wdw_core.workspace.opening import open_workspace
 
 PEOPLE = {
     "George_W_Bush": {"George W. Bush", "Bush"},
@@ -95,7 +96,7 @@ class Crawls:
         )
         documents, wanted = pq.read_table(self.source / "documents.parquet"), set(photos)
         kept = [Path(name).name in wanted for name in documents["file_name"].to_pylist()]
-        pq.write_table(documents.filter(kept), self.root / "documents.parquet")
+        open_workspace(self.root).documents.write(documents.filter(kept).sort_by("photo_id").to_batches())
         learn_here(self.root, LearningOptions())
         return self.root / "annotations.parquet"
 

@@ -36,7 +36,7 @@ def workspace(tmp_path, monkeypatch):
         "recognize photos --output photos/a.jpg",
         "recognize photos --output photos/a.jpg/out.parquet",
         "topics photos --output photos/metadata.parquet",
-        "topics --output workspace/documents.parquet",
+        "topics --output workspace/roster.parquet",
         "topics photos --pictures .",
         "topics photos --pictures workspace/sheets",
         "classify photos --output photos/metadata.parquet",

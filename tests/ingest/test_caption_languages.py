@@ -18,7 +18,6 @@ from wdw_core.captions.tagged import model
 from wdw_core.errors import WdwError
 from wdw_core.ingest.stages import Parse
 from wdw_core.workspace import schemas
-from wdw_core.workspace.tables import write_table
 
 CAPTIONS = {
     "en.jpg": "Angela Merkel waves to the crowd.",
@@ -35,7 +34,7 @@ def workspace(tmp_path):
     for row in rows:
         if caption := CAPTIONS.get(row["file_name"]):
             row.update(caption=caption, pairs=None, reading_id=row["photo_id"] + "0")
-    write_table(pa.Table.from_pylist(rows, schemas.DOCUMENTS), workspace.documents.path)
+    workspace.documents.write(pa.Table.from_pylist(rows, schemas.DOCUMENTS).to_batches())
     return workspace
 
 

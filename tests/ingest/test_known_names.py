@@ -4,7 +4,6 @@ from wdw_core.ingest.known_names import name_unread_captions
 from wdw_core.ingest.stages import Parse
 from wdw_core.workspace import schemas
 from wdw_core.workspace.opening import open_or_create
-from wdw_core.workspace.tables import write_table
 
 ITALIAN = "La cancelliera Angela Merkel saluta i giornalisti che sono arrivati al vertice di Roma."
 
@@ -12,7 +11,7 @@ ITALIAN = "La cancelliera Angela Merkel saluta i giornalisti che sono arrivati a
 def parsed(workspace, captions):
     """The names and the problem of the first caption."""
     rows = [{"reading_id": str(number), "caption": caption} for number, caption in enumerate(captions)]
-    write_table(pa.Table.from_pylist(rows, schemas.DOCUMENTS), workspace.documents.path)
+    workspace.documents.write(pa.Table.from_pylist(rows, schemas.DOCUMENTS).to_batches())
     Parse(workspace).run(range(Parse(workspace).plan()))
     name_unread_captions(workspace)
     [row] = workspace.readings.rows("reading_id", ["0"])

@@ -14,7 +14,6 @@ from wdw_core.store.review.requests import Request, changes_for
 from wdw_core.vision.decode import decode
 from wdw_core.weights import DEMO_PHOTOS
 from wdw_core.workspace import schemas
-from wdw_core.workspace.tables import write_table
 from wdw_core.workspace.vectors import similarities, vectors_row
 
 BLAIR, MERKEL = "Tony Blair", "Angela Merkel"
@@ -97,7 +96,7 @@ def test_a_photo_is_seen_with_its_stored_turn(tmp_path):
             *workspace.documents.read().to_pylist(),
             {"photo_id": photo_id, "location": str(tmp_path / name)},
         ]
-        write_table(pa.Table.from_pylist(rows, schemas.DOCUMENTS), workspace.documents.path)
+        workspace.documents.write(pa.Table.from_pylist(rows, schemas.DOCUMENTS).to_batches())
     stage(workspace).run(range(stage(workspace).plan()))
     one, other = workspace.vectors.read()["vector"].to_pylist()
     assert one == other

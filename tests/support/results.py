@@ -142,7 +142,7 @@ def published(folder, pages, skipped=()):
             for pair, (person, face) in enumerate(listed)
             if face.name
         ]
-    write_table(pa.Table.from_pylist(documents, schemas.DOCUMENTS), workspace.documents.path)
+    workspace.documents.write(pa.Table.from_pylist(documents, schemas.DOCUMENTS).to_batches())
     write_table(pa.Table.from_pylist(list(skipped), schemas.SKIPPED), workspace.unread.path)
     # Tiny row groups, so that a photo is seldom in the first.
     table = pa.Table.from_pylist([*photos.values()], schemas.PHOTOS).sort_by("photo_id")

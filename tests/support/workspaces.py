@@ -27,7 +27,6 @@ from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings
 from wdw_core.workspace.opening import open_or_create, open_workspace, writing
 from wdw_core.workspace.rows import entry_row, photo_row
-from wdw_core.workspace.tables import write_table
 from wdw_core.workspace.vectors import vectors_row
 
 DEFAULT = LearningOptions()
@@ -81,10 +80,8 @@ def add(root, shots, faces="sface", shift=0):
             {"name": name, "area": area_of(shot, rank)} for name, rank in (shot.tags or {}).items()
         ]
         rows[shot.file_name] = entry_row(Entry(shot.file_name, "nowhere", "", pairs=pairs), "made up") | keys
-    write_table(
-        pa.Table.from_pylist([*rows.values()], schemas.DOCUMENTS).sort_by("photo_id"),
-        workspace.documents.path,
-    )
+    documents = pa.Table.from_pylist([*rows.values()], schemas.DOCUMENTS)
+    workspace.documents.write(documents.sort_by("photo_id").to_batches())
     workspace.photos.append([photo_row(seen_in(shot, shift)) | {"photo_id": shot.photo_id} for shot in shots])
     return workspace
 

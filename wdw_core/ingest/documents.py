@@ -4,6 +4,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
+import pyarrow.compute as pc
+
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.ingest import source_encodings
 from wdw_core.sources.crawls import read_crawl
@@ -15,6 +17,7 @@ from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import bits_apart, pictures_of, turns_of
 from wdw_core.workspace.rows import Row, entry_row
+from wdw_core.workspace.sql import column_of
 from wdw_core.workspace.tables import Parts, StoredTable
 
 _ENTRIES_A_PART = 20_000
@@ -35,7 +38,8 @@ WITH identified AS (
                    ELSE e.pairs END AS pairs),
            f.photo_id, f.taken AS embedded_taken, f.tags,
            CASE WHEN coalesce(e.caption, '') = '' OR e.credit IS NULL THEN f.doubt END AS doubt
-    FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files) f USING (file_id)
+    FROM entries e JOIN (SELECT DISTINCT ON (file_id) * FROM files SEMI JOIN entries USING (file_id)) f
+     USING (file_id)
 )
 SELECT *,
        sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url,
@@ -57,32 +61,33 @@ _BESIDE_LEFT_OUT = """
 SELECT DISTINCT ON (old.document_id) old.document_id, old.photo_id, new.location,
        old.photo_id[:-2] = new.photo_id[:-2] AS is_same_photo,
        words(old.caption, old.pairs) = words(new.caption, new.pairs) AS is_same_caption
-FROM documents old JOIN listed new USING (source, file_name)
+FROM beside old JOIN listed new USING (source, file_name)
 WHERE is_left_out(new.mining_forbidden) AND old.document_id NOT IN (SELECT document_id FROM listed)
 ORDER BY is_same_photo DESC, is_same_caption DESC
 """
 _BARRED = """
 CREATE TEMP TABLE barred AS
-SELECT document_id FROM documents WHERE is_left_out(mining_forbidden) OR list_contains(?::TEXT[], document_id)
+SELECT photo_id, document_id FROM forbidden
+UNION SELECT photo_id, document_id FROM beside WHERE list_contains(?::TEXT[], document_id)
 """
 
-_MERGED = """
-SELECT DISTINCT ON (photo_id, document_id) * FROM (
-    SELECT listed.*, list_position(getvariable('sources'), source) AS turn,
-           if(stored.document_id IS NULL, getvariable('today'), stored.added) AS added
-    FROM listed LEFT JOIN (SELECT document_id, added FROM documents) stored USING (document_id)
-    WHERE repeat = 1
-    UNION ALL BY NAME
-    SELECT *, 0 AS turn FROM documents ANTI JOIN barred USING (document_id)
-)
-WHERE NOT is_left_out(mining_forbidden)
-ORDER BY photo_id, document_id, turn DESC
+# The documents that are new, or differ from what is stored. Of two sources that list one, the later counts.
+_GIVEN = [name for name in schemas.DOCUMENTS.names if name != "added"]
+_ROW = f"row({', '.join(f'{{0}}.{name}' for name in _GIVEN)})".format
+_CHANGED = f"""
+CREATE TEMP TABLE changed AS
+SELECT latest.*, stored.document_id IS NOT NULL AS is_stored,
+       if(is_stored, stored.added, getvariable('today')) AS added
+FROM (
+    SELECT {", ".join(_GIVEN)} FROM listed SEMI JOIN (
+        SELECT document_id, arg_max(source, list_position(getvariable('sources'), source)) AS source
+        FROM listed WHERE repeat = 1 AND NOT is_left_out(mining_forbidden) GROUP BY document_id
+    ) USING (document_id, source) WHERE repeat = 1
+) latest LEFT JOIN stored USING (document_id)
+WHERE {_ROW("latest")} IS DISTINCT FROM {_ROW("stored")}
 """
-
-_NEW = """
-SELECT document_id FROM listed ANTI JOIN documents USING (document_id) WHERE NOT is_left_out(mining_forbidden)
-UNION FROM waiting
-"""
+_DELETED = "SELECT photo_id, document_id FROM changed WHERE is_stored UNION FROM barred"
+_NEW = "SELECT document_id FROM changed WHERE NOT is_stored UNION FROM waiting"
 
 _UNREAD = f"""
 SELECT * FROM (
@@ -95,7 +100,7 @@ SELECT * FROM (
     UNION ALL SELECT DISTINCT file_name, '{Reason.UNREAD_VALUE}', doubt, source FROM listed WHERE doubt <> ''
     UNION ALL SELECT file_name, '{Reason.MINING_FORBIDDEN}', rights, source FROM (
         SELECT file_name, rights, source FROM listed WHERE is_left_out(mining_forbidden)
-        UNION SELECT file_name, rights, source FROM documents WHERE is_left_out(mining_forbidden))
+        UNION SELECT file_name, rights, source FROM forbidden)
 ) ORDER BY ALL
 """
 
@@ -133,16 +138,21 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
     Those that they replace stay until `drop_replaced`.
     """
     tables = {"entries": entries(workspace), "skips": _skips(workspace), "unread": workspace.unread}
-    tables |= {"files": workspace.files, "failures": workspace.failures(workspace.files)}
-    with workspace.database(
-        waiting=workspace.new_documents, encodings=workspace.encodings, **tables
-    ) as database:
+    tables |= {"waiting": workspace.new_documents, "encodings": workspace.encodings}
+    tables |= {"failures": workspace.failures(workspace.files)}
+    documents, skips_no_mining = workspace.documents, workspace.settings.skips_no_mining is True
+    files = workspace.files.around(entries(workspace).read(columns=["file_id"])["file_id"])
+    forbidden = documents.dataset().filter(pc.field("mining_forbidden") & skips_no_mining)
+    forbidden = forbidden.to_table(["photo_id", "document_id", "file_name", "rights", "source"])
+    with workspace.database(files=files, forbidden=forbidden, **tables) as database:
         database.execute("SET VARIABLE sources = ?", [sources])
         database.execute("SET VARIABLE today = ?", [datetime.now(UTC).date()])
-        database.execute(
-            f"CREATE MACRO is_left_out(flag) AS flag AND {workspace.settings.skips_no_mining is True}"
-        )
+        database.execute(f"CREATE MACRO is_left_out(flag) AS flag AND {skips_no_mining}")
         database.execute(MACROS + _LISTED)
+        left_out = column_of(database, "SELECT file_name FROM listed WHERE is_left_out(mining_forbidden)")
+        database.register("beside", documents.around(left_out, "file_name"))
+        database.register("stored", documents.around(column_of(database, "SELECT photo_id FROM listed")))
+        database.execute(_CHANGED)
         beside = database.sql(_BESIDE_LEFT_OUT).to_arrow_table().to_pylist()
         database.execute(_BARRED, [_versions_of_left_out(workspace, beside) if beside else []])
         if database.sql("FROM barred LIMIT 1").fetchall():
@@ -152,9 +162,10 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
             (workspace.encodings, source_encodings.UPDATED),
             (workspace.new_documents, _NEW),
             (workspace.unread, _UNREAD),
-            (workspace.documents, _MERGED),
         ):
             table.write(database.sql(query).to_arrow_reader(_ROW_GROUP))
+        deleted = database.sql(_DELETED).to_arrow_table()
+        documents.change(database.sql("FROM changed ORDER BY photo_id").to_arrow_reader(_ROW_GROUP), deleted)
 
 
 def _versions_of_left_out(workspace: Workspace, documents: list[Row]) -> list[str]:

@@ -1,5 +1,6 @@
 """Applies the corrections in force to a draft, and makes it the current result."""
 
+import shutil
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -14,9 +15,10 @@ from wdw_core.learning.overlay import Overlay
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.text.verb_classes import verb_classes
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.links import link_file
 from wdw_core.workspace.results import Result, Summary
 from wdw_core.workspace.sql import reader
-from wdw_core.workspace.switch import link_file, new_result, switch_to
+from wdw_core.workspace.switch import new_result, switch_to
 from wdw_core.workspace.tables import RESULT_ROW_GROUP, is_among, write_table
 from wdw_core.workspace.tallies import write_tallies
 
@@ -42,8 +44,9 @@ def publish(workspace: Workspace, draft: Result, learning: dict[str, Any]) -> Su
     inputs = result_ids.inputs_id(workspace, draft)
     learning = learning | {"model_id": result_ids.model_id(inputs, learning)}
     summary = replace(summary, inputs_id=inputs, learning=learning)
-    if not draft.documents.path.exists():  # This may be a retry.
-        link_file(workspace.documents.path, draft.documents.path)
+    shutil.rmtree(draft.documents.path, ignore_errors=True)  # This may be a retry.
+    for part in workspace.documents.files():
+        link_file(part, draft.documents.path / part.name)
     with workspace.publishing:
         published = _publish(workspace, draft, summary, is_run=True)
         workspace.save()

@@ -14,6 +14,7 @@ from wdw_core.errors import WdwError
 from wdw_core.keys import key_of
 from wdw_core.vision.options import VECTORS_VERSION
 from wdw_core.workspace import schemas
+from wdw_core.workspace.document_table import DocumentTable
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.sql import connect
 from wdw_core.workspace.tables import Parts, StoredTable, dataset
@@ -89,12 +90,12 @@ class Workspace:
 
     @property
     def located_documents(self) -> list[Path]:
-        """The tables that say where photos lie. A crawl may have moved since a snapshot was taken.
+        """The files that say where photos lie. A crawl may have moved since a snapshot was taken.
 
         After a forgetting, a snapshot's photos that the workspace has let go of could show the person.
         """
         is_trusted = (snapshot := self.snapshot) and not snapshot.forgotten
-        return [self.live.documents.path, *[self.documents.path] * bool(is_trusted)]
+        return self.live.documents.files() + (self.documents.files() if is_trusted else [])
 
     def mark_as(self, snapshot: Snapshot) -> None:
         with replacing(self.root / SNAPSHOT_FILE) as draft:
@@ -107,8 +108,8 @@ class Workspace:
             )
 
     def database(self, **tables: "StoredTable | ds.Dataset | pa.Table") -> duckdb.DuckDBPyConnection:
-        """Opens a database over `documents` and these tables, which spills to the scratch folder."""
-        return connect(self.scratch / "spill", documents=self.documents, **tables)
+        """Opens a database that spills to the scratch folder. `documents` are all, unless they are given."""
+        return connect(self.scratch / "spill", **{"documents": self.documents} | tables)
 
     @property
     def scratch(self) -> Path:
@@ -136,8 +137,8 @@ class Workspace:
         return Result(self.current.resolve())
 
     @property
-    def documents(self) -> StoredTable:
-        return StoredTable(self.root / "documents.parquet", schemas.DOCUMENTS)
+    def documents(self) -> DocumentTable:
+        return DocumentTable(self.root / "documents.parquet", schemas.DOCUMENTS)
 
     @property
     def unread(self) -> StoredTable:

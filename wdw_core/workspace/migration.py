@@ -1,5 +1,6 @@
 """Brings a workspace of an earlier format up to this one. It needs no photo, and can be cut short."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +14,11 @@ from wdw_core.text.verb_classes import verb_classes
 from wdw_core.text.verb_forms import Verbs, verb_of
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.links import link_tree
 from wdw_core.workspace.permissions import close_to_others
 from wdw_core.workspace.pictures import pictures_of
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import Row, names_beside
-from wdw_core.workspace.switch import link_file
 from wdw_core.workspace.tables import RESULT_ROW_GROUP, Parts, StoredTable, dataset, write_table
 
 
@@ -27,12 +28,14 @@ def migrate(workspace: Workspace) -> Workspace:
         _from_format_1(workspace)
         for part in _outdated(workspace.files):
             part.unlink()  # The next run reads those files again, for their face regions.
-        if (documents := workspace.documents).path.exists():
-            documents.write(documents.dataset().to_batches())  # They gain empty columns.
+        if (documents := workspace.documents).path.is_file():
+            documents.write(documents.dataset().to_batches())  # They gain empty columns, and become parts.
         if workspace.has_result:
             _add_empty_columns(workspace.result)
             if not (kept := workspace.result.documents.path).exists():
-                link_file(workspace.documents.path, kept)
+                shutil.rmtree(draft := kept.with_name(".documents.draft"), ignore_errors=True)
+                link_tree(workspace.documents.path, draft)
+                draft.rename(kept)
         return workspace.save(replace(workspace.settings, format=schemas.FORMAT_VERSION))
 
 

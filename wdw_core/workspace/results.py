@@ -9,6 +9,7 @@ from wdw_core.atomic import replacing
 from wdw_core.keys import key_of
 from wdw_core.model.options import LearningOptions
 from wdw_core.workspace import schemas
+from wdw_core.workspace.document_table import DocumentTable
 from wdw_core.workspace.tables import StoredTable
 
 ID_DIGITS = 12
@@ -78,9 +79,9 @@ class Result:
         return StoredTable(self.folder / "roster.parquet", schemas.ROSTER)
 
     @property
-    def documents(self) -> StoredTable:
+    def documents(self) -> DocumentTable:
         """The workspace's documents as they were when the result was learned."""
-        return StoredTable(self.folder / "documents.parquet", schemas.DOCUMENTS)
+        return DocumentTable(self.folder / "documents.parquet", schemas.DOCUMENTS)
 
     @property
     def changes(self) -> StoredTable:

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from wdw_core.errors import WdwError
 from wdw_core.workspace.layout import SNAPSHOT_FILE, Settings, Snapshot, Workspace
+from wdw_core.workspace.links import link_tree
 from wdw_core.workspace.opening import open_workspace, writing
-from wdw_core.workspace.switch import link_file, link_tree
 
 CURRENT = "current"
 _NAME = re.compile(r"\w[\w.-]{0,59}")
@@ -70,12 +70,12 @@ def _link_result(workspace: Workspace, kept: Workspace) -> None:
     places = {path: kept.current / path.name for path in set(result.folder.iterdir()) - left_out}
     places[result.documents.path] = kept.documents.path
     kept.current.mkdir()
-    link_file(result.documents.path, kept.current / result.documents.path.name)
+    link_tree(result.documents.path, kept.current / result.documents.path.name)
     tables = (stored.photos, stored.vectors, stored.readings, stored.roster)
     for path in (*(table.path for table in tables), workspace.topics):
         places[path] = kept.root / path.relative_to(workspace.root)
     for source, target in places.items():
         if source.exists():
-            (link_tree if source.is_dir() else link_file)(source, target)
+            link_tree(source, target)
     for path in filter(None, (workspace.verb_classes, workspace.own_actions)):
         shutil.copyfile(path, kept.root / path.name)  # People edit these in place.

@@ -40,6 +40,10 @@ def reader(**tables: "StoredTable | ds.Dataset | pa.Table") -> duckdb.DuckDBPyCo
     return _with_tables(_database_of(os.getpid()).cursor(), tables)
 
 
+def column_of(database: duckdb.DuckDBPyConnection, query: str) -> pa.ChunkedArray:
+    return database.sql(query).to_arrow_table().column(0)
+
+
 @cache
 def _database_of(process: int) -> duckdb.DuckDBPyConnection:
     """A forked process needs its own, since a database's threads do not survive the fork."""

@@ -1,16 +1,20 @@
 """Parquet tables: single files, and folders of parts that each appear whole or not at all."""
 
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from wdw_core.atomic import replacing
+from wdw_core.keys import KEY_DIGITS
 from wdw_core.workspace.rows import Row
+from wdw_core.workspace.spans import KeyRange as KeyRange
+from wdw_core.workspace.spans import group_spans, part_name, span_of
+from wdw_core.workspace.spans import key_ranges as key_ranges
 
 # Commands that only query start a fifth of a second sooner without these.
 if TYPE_CHECKING:
@@ -19,27 +23,10 @@ if TYPE_CHECKING:
 # Parts are sorted by key in small row groups, so a shard reads little more than its own keys.
 ROW_GROUP = 1024
 RESULT_ROW_GROUP = 16_384
-_FULL_PART_BYTES = 64_000_000
+FULL_PART_BYTES = 64_000_000
 _MOST_SMALL_PARTS = 8
-
-
-@dataclass(frozen=True)
-class KeyRange:
-    """The keys from `start` up to, but without, `stop`."""
-
-    start: str = ""
-    stop: str = "g"
-
-    def holds(self, column: str) -> "ds.Expression":
-        import pyarrow.dataset as ds
-
-        return (ds.field(column) >= self.start) & (ds.field(column) < self.stop)
-
-
-def key_ranges(count: int) -> list[KeyRange]:
-    """Keys are hexadecimal hashes, so equal ranges hold about equal shares of a table."""
-    edges = [f"{index * 16**8 // count:08x}" for index in range(count)] + ["g"]
-    return [KeyRange(edges[index], edges[index + 1]) for index in range(count)]
+_MOST_LOOKED_UP = 100_000
+"""More values than this lie in nearly every row group, so nothing is gained by looking for them."""
 
 
 def write_table(table: pa.Table, path: Path, row_group: int | None = None) -> None:
@@ -60,15 +47,57 @@ def dataset(path: Path | list[Path], schema: pa.Schema) -> "ds.Dataset":
     return ds.dataset(path if isinstance(path, list) or path.exists() else [], schema, "parquet")
 
 
-def is_among(column: str, values: Iterable[str | None]) -> "ds.Expression":
+def is_among(column: str, values: Iterable[str | None] | pa.Array) -> "ds.Expression":
     import pyarrow.dataset as ds
 
-    return ds.field(column).isin(pa.array(set(values) - {None}, pa.string()))
+    return ds.field(column).isin(_texts(values))
+
+
+def _texts(values: Iterable[str | None] | pa.Array) -> pa.Array:
+    if isinstance(values, pa.ChunkedArray):
+        values = values.combine_chunks()
+    return (values if isinstance(values, pa.Array) else pa.array({*values}, pa.string())).drop_null()
+
+
+def worth_merging(parts: list[Path], full_bytes: int) -> list[Path]:
+    """The small parts to merge next. Each waits for as many other bytes, so that a row seldom moves."""
+    small = sorted((size, part) for part in parts if (size := part.stat().st_size) < full_bytes // 2)
+    merged: list[Path] = []
+    total = 0
+    for size, part in small if len(small) > _MOST_SMALL_PARTS else ():
+        if total >= full_bytes or (size > total and len(merged) >= _MOST_SMALL_PARTS // 2):
+            break
+        merged.append(part)
+        total += size
+    return merged
+
+
+def _groups_with(
+    part: Path, column: str, values: pa.Array, listed: list[str], digits: int | None
+) -> list[int]:
+    """The row groups that hold one of the values. Only that column is read, and only where they may lie."""
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(part) as file:
+        if column not in file.schema_arrow.names:
+            return []
+        spans = group_spans(metadata := file.metadata, column, digits)
+        if not (groups := [group for group, span in enumerate(spans) if span.has_any(listed)]):
+            return []
+        texts = file.read_row_groups(groups, [column], use_threads=False)[column]
+    if digits:
+        texts = pc.binary_slice(texts.cast(pa.binary()), 0, digits)
+    is_found = pc.is_in(texts, values).combine_chunks()
+    edges = pairwise([0, *accumulate(metadata.row_group(group).num_rows for group in groups)])
+    return [
+        group for group, (start, end) in zip(groups, edges, strict=True) if is_found[start:end].true_count
+    ]
 
 
 @dataclass(frozen=True)
 class StoredTable:
-    """A table in a file or a folder. Its rows are sorted by photo."""
+    """A table in a file or a folder. Each file is sorted by photo."""
 
     path: Path
     schema: pa.Schema
@@ -78,17 +107,54 @@ class StoredTable:
         return "photo_id"
 
     def files(self) -> list[Path]:
-        return sorted(self.path.glob("*.parquet"))
+        return [self.path] if self.path.is_file() else sorted(self.path.glob("*.parquet"))
 
     def dataset(self) -> "ds.Dataset":
         return dataset(self.path, self.schema)
 
-    def read(self, keys: KeyRange | None = None, columns: list[str] | None = None) -> pa.Table:
-        return self.dataset().to_table(columns, filter=keys and keys.holds(self.key))
+    def read(self, keys: KeyRange | pa.Array | None = None, columns: list[str] | None = None) -> pa.Table:
+        """All rows, those of a range of keys, or those of some photos. Parts come in no particular order."""
+        import pyarrow.compute as pc
+
+        if keys is None:
+            return self.dataset().to_table(columns)
+        if isinstance(keys, KeyRange):
+            parts = [part for part in self.files() if span_of(part).meets(keys)]
+            return dataset(parts, self.schema).to_table(columns, filter=keys.holds(self.key))
+        photo_id = pc.utf8_slice_codeunits(pc.field(self.key), 0, KEY_DIGITS)
+        return self.around(keys).to_table(columns, filter=photo_id.isin(_texts(keys)))
+
+    def around(self, values: Iterable[str | None] | pa.Array, column: str | None = None) -> "ds.Dataset":
+        """The row groups that hold one of the values, whole. With no column, the values are photos."""
+        import pyarrow.dataset as ds
+
+        if len(values := _texts(values)) > _MOST_LOOKED_UP:
+            return self.dataset()
+        groups = self.parts_with(values, column)
+        whole = dataset(list(groups), self.schema)
+        pieces = [
+            part.subset(row_group_ids=found)
+            for part, found in zip(whole.get_fragments(), groups.values(), strict=True)
+        ]
+        return ds.FileSystemDataset(pieces, self.schema, whole.format, whole.filesystem)
+
+    def parts_with(
+        self, values: Iterable[str | None] | pa.Array, column: str | None = None
+    ) -> dict[Path, list[int]]:
+        """The parts that hold one of the values, each with the row groups that do."""
+        # A reading's key starts with its photo's.
+        digits = KEY_DIGITS if column is None and self.key == "reading_id" else None
+        column, values = column or self.key, _texts(values)
+        listed = sorted(values.to_pylist())
+        near = (
+            part for part in self.files() if listed and (column != self.key or span_of(part).has_any(listed))
+        )
+        return {part: found for part in near if (found := _groups_with(part, column, values, listed, digits))}
 
     def rows(self, column: str, values: Iterable[str | None], columns: list[str] | None = None) -> list[Row]:
         """The rows that have one of the values in that column."""
-        return self.dataset().to_table(columns, filter=is_among(column, values)).to_pylist()
+        values = _texts(values)
+        return self.around(values, column).to_table(columns, filter=is_among(column, values)).to_pylist()
 
     def by_photo(self, photo_ids: Iterable[str | None]) -> dict[str, list[Row]]:
         """The rows of each of these photos; an empty list for any other."""
@@ -98,7 +164,7 @@ class StoredTable:
         return found
 
     def distinct(self, column: str) -> list[str]:
-        return self.read(columns=[column])[column].unique().drop_null().to_pylist()
+        return self.dataset().to_table([column])[column].unique().drop_null().to_pylist()
 
     def write(self, batches: Iterable[pa.RecordBatch]) -> None:
         """Replaces a table that is one file."""
@@ -118,6 +184,8 @@ class StoredTable:
         """In a folder, replaces each affected row by what `changed` makes of it; None deletes it."""
         self._delete_drafts()
         for part in self.files():
+            if not dataset(part, self.schema).count_rows(filter=is_affected):
+                continue
             rows = dataset(part, self.schema).to_table(filter=is_affected).to_pylist()
             if (new := list(filter(None, map(changed, rows)))) != rows:
                 rest = dataset(part, self.schema).to_table(filter=~is_affected)
@@ -139,7 +207,8 @@ class Parts(StoredTable):
     def append(self, rows: list[Row] | pa.Table) -> None:
         if len(rows):
             table = pa.Table.from_pylist(rows, self.schema) if isinstance(rows, list) else rows
-            write_table(table.sort_by(self.key), self.path / f"{uuid.uuid4().hex}.parquet", ROW_GROUP)
+            table = table.sort_by(self.key)
+            write_table(table, self.path / part_name(table[self.key]), ROW_GROUP)
 
     def keys(self) -> "ds.Dataset":
         return dataset(self.path, pa.schema([self.schema.field(0)]))
@@ -150,13 +219,7 @@ class Parts(StoredTable):
     def compact(self) -> None:
         """Merges small parts. The merged part is stored before they are deleted."""
         self._delete_drafts()
-        sizes = {path: path.stat().st_size for path in self.files()}
-        small = [path for path, size in sizes.items() if size < _FULL_PART_BYTES // 2]
-        while len(small) > _MOST_SMALL_PARTS:
-            merged, size = [], 0
-            while small and size < _FULL_PART_BYTES:
-                merged.append(small.pop())
-                size += sizes[merged[-1]]
+        while merged := worth_merging(self.files(), FULL_PART_BYTES):
             self.append(dataset(merged, self.schema).to_table())
             for path in merged:
                 path.unlink()

@@ -37,7 +37,7 @@ def check_limit(limit: int | None) -> None:
 def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:
     """Uses a database of its own, so that no statement can disturb a later query."""
     files = {name: table.files() for name, table in catalog.result.tables.items()}
-    files["documents"] = [catalog.workspace.documents.path]
+    files["documents"] = catalog.workspace.documents.files()
     if catalog.has_topics:
         files["topics"] = [catalog.workspace.topics]
     if catalog.roster_columns is not None:

@@ -53,5 +53,5 @@ def collection_of(workspace: Workspace, source: str | None) -> Iterator[Collecti
         return
     with writing(bags / f"folder-{key_of(source)[:12]}", create=True) as store:
         # A workspace would keep the documents of deleted files, so the folder is listed afresh.
-        store.documents.path.unlink(missing_ok=True)
+        store.documents.write([])
         yield Collection(store.save(workspace.settings), store.root, source)

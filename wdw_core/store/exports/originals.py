@@ -75,7 +75,7 @@ class Original:
 def originals(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, list[Original]]:
     """By photo_id. The list is empty for a photo that the workspace does not have."""
     found = defaultdict(list)
-    documents = parquet([catalog.workspace.documents.path])
+    documents = parquet(catalog.workspace.documents.files())
     pictures, turns = pictures_of(catalog.workspace, photo_ids), turns_of(catalog.workspace, photo_ids)
     reused = f"SELECT file_name FROM {documents} GROUP BY 1 HAVING min(photo_id) <> max(photo_id)"
     shared = catalog.kept("shared_file_names", reused)

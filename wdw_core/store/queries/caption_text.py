@@ -40,7 +40,7 @@ def pattern_of(phrase: Sequence[Word], inflected: bool = True) -> str:
 
 
 def is_in_a_caption(catalog: Catalog, word: Word) -> bool:
-    documents = parquet([catalog.workspace.documents.path])
+    documents = parquet(catalog.workspace.documents.files())
     query = f"SELECT 1 FROM {documents} WHERE regexp_matches(caption, $pattern) LIMIT 1"
     return bool(catalog.rows(query, pattern=pattern_of([word])))
 

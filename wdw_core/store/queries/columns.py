@@ -49,7 +49,7 @@ def _manifest_columns(catalog: Catalog, typed: str) -> tuple[str, ...]:
 
 
 def _documents(catalog: Catalog) -> str:
-    return parquet([catalog.workspace.documents.path])
+    return parquet(catalog.workspace.documents.files())
 
 
 def _is_among(cell: str, values: str) -> str:

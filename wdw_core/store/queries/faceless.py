@@ -22,7 +22,7 @@ def faceless(catalog: Catalog) -> str:
                 coalesce(listed.taken, read.taken, embedded_taken) AS taken,
                 coalesce(listed.credit, read.credit) AS credit,
                 nullif(concat_ws('; ', listed.rights, read.rights), '') AS rights
-            FROM (FROM {parquet([workspace.documents.path])} UNION ALL BY NAME FROM {_NONE_ADDED}) listed
+            FROM (FROM {parquet(workspace.documents.files())} UNION ALL BY NAME FROM {_NONE_ADDED}) listed
             SEMI JOIN (FROM skipped WHERE reason = '{Reason.NO_FACE}') USING (source, file_name)
             ANTI JOIN annotations USING (photo_id)
             LEFT JOIN (FROM {readings} UNION ALL BY NAME FROM {_NO_READINGS}) read USING (reading_id)""",

@@ -140,7 +140,7 @@ def documents_of(catalog: Catalog, photo_id: str) -> dict[str, list[Row]]:
 
 def captions_of(catalog: Catalog, photo_ids: Collection[str]) -> dict[str, str | None]:
     """Maps the photos' documents to their captions. For a few, this is faster than the annotations."""
-    documents = parquet([catalog.workspace.documents.path])
+    documents = parquet(catalog.workspace.documents.files())
     query = f"SELECT document_id, caption FROM {documents} WHERE {among('photo_id', 'photos')}"
     return {row["document_id"]: row["caption"] for row in catalog.stream(query, photos=list(photo_ids))}
 

@@ -30,7 +30,7 @@ def forbidden_groups(catalog: Catalog) -> pa.Table:
 def _marked_photos(catalog: Catalog) -> pa.Table:
     """A photo that `--skip-no-mining` has taken out since the snapshot is known only by its file name."""
     live = catalog.workspace.live
-    then, now = (parquet([each.documents.path]) for each in (catalog.workspace, live))
+    then, now = (parquet(each.documents.files()) for each in (catalog.workspace, live))
     taken_out = f"FROM {parquet(live.result.skipped.files())} WHERE reason = '{Reason.MINING_FORBIDDEN}'"
     return catalog.table(
         f"""SELECT photo_id FROM {then} WHERE mining_forbidden
