@@ -102,7 +102,11 @@ def test_a_folder_changes_nothing_outside_bags(tmp_path, draw):
     root = crawl(tmp_path / "workspace", draw(tmp_path / "crawl", 1)).root
 
     def files():
-        return {path: path.read_bytes() for path in root.rglob("[!.]*.*") if "bags" not in path.parts}
+        return {
+            path: path.read_bytes()
+            for path in root.rglob("[!.]*.*")
+            if path.is_file() and "bags" not in path.parts
+        }
 
     before = files()
     find_topics(root, draw(tmp_path / "photos", 1, seed=1))
