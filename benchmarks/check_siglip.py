@@ -19,7 +19,7 @@ import numpy as np
 from scoring import print_table
 
 from wdw_core.model.arrays import row_dots, unit
-from wdw_core.vision.networks import best_precision
+from wdw_core.vision.precision import claimed_precisions
 from wdw_core.vision.siglip.images import ImageTower
 from wdw_core.vision.siglip.texts import text_vectors
 from wdw_core.workspace.vectors import to_bytes
@@ -59,7 +59,7 @@ def main() -> None:
     their_time, of_texts = np.median(theirs["seconds"]), row_dots(text_vectors(TEXTS), unit(theirs["texts"]))
     rows, failed = [["`transformers`", "", "", f"{1000 * their_time:.0f}", "1"]], of_texts.min() < 0.9999
     for precision, merges, least in WAYS:
-        if precision == "bf16" and (best_precision() != "bf16" or "ONEDNN_MAX_CPU_ISA" in os.environ):
+        if precision == "bf16" and ("bf16" not in claimed_precisions() or "ONEDNN_MAX_CPU_ISA" in os.environ):
             continue
         vectors, seconds = our_side(ImageTower(precision, merges), photos)
         cosines = row_dots(vectors, unit(theirs["photos"]))

@@ -1,6 +1,6 @@
 """Where the time of looking at a photo goes: CPU milliseconds a photo, by step, on one thread.
 
-python benchmarks/vision_steps.py FOLDER [--faces sface] [--limit 200]
+python benchmarks/vision_steps.py FOLDER [--faces sface] [--precision int8] [--limit 200]
 """
 
 import argparse
@@ -9,8 +9,9 @@ import pstats
 import time
 from pathlib import Path
 
-from wdw_core.vision.look import Vision, best_precision
+from wdw_core.vision.look import Vision
 from wdw_core.vision.options import FACE_OPTIONS
+from wdw_core.vision.precision import best_precision
 
 STEPS = {
     "decode": "decode_at_least",
@@ -25,14 +26,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--faces", choices=FACE_OPTIONS, default="sface")
+    parser.add_argument("--precision", choices=["bf16", "int8", "f32"])
     parser.add_argument("--limit", type=int, default=200)
     args = parser.parse_args()
     paths = sorted(args.folder.glob("*.jp*g"))
     paths = paths[:: max(1, len(paths) // args.limit)][: args.limit]
 
+    precision = args.precision or best_precision(args.faces)
     began = time.process_time()
-    vision = Vision(args.faces, best_precision())
-    print(f"{args.faces}, {best_precision()}: built in {time.process_time() - began:.2f} s")
+    vision = Vision(args.faces, precision)
+    print(f"{args.faces}, {precision}: built in {time.process_time() - began:.2f} s")
     with cProfile.Profile(time.process_time) as profile:
         persons = sum(len(vision.look(path.read_bytes()).persons) for path in paths)
     functions = pstats.Stats(profile).get_stats_profile().func_profiles

@@ -39,7 +39,7 @@ def run(
         dask_cluster(workers, scheduler, run.actions) as cluster,
     ):
         get_run_logger().info("Faces: %s, %s", run.faces, run.why)
-        held = run.with_settings(lambda: cluster.run(best_precision), skip_no_mining)
+        held = run.with_settings(lambda: cluster.run(best_precision, run.faces), skip_no_mining)
         if not learn:
             check_has_model(held)
         if not held.has_result:  # Otherwise readers need the old settings until the new result is in.

@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from wdw_core import weights
-from wdw_core.vision.look import Vision, best_precision
+from wdw_core.vision.look import Vision
+from wdw_core.vision.precision import best_precision
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +32,7 @@ def encode():
 
 @pytest.fixture(scope="session")
 def vision_of():
-    return cache(lambda faces, precision=None: Vision(faces, precision or best_precision()))
+    return cache(lambda faces, precision=None: Vision(faces, precision or best_precision(faces)))
 
 
 @pytest.fixture(params=["sface", "dlib"])

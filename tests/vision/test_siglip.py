@@ -8,7 +8,7 @@ import pytest
 from support.commands import environment
 from wdw_core import weights
 from wdw_core.errors import WdwError
-from wdw_core.vision.networks import best_precision
+from wdw_core.vision.precision import claimed_precisions
 from wdw_core.vision.siglip.checkpoint import open_checkpoint
 from wdw_core.vision.siglip.regions import GRID, patch_weights
 from wdw_core.vision.siglip.texts import text_vectors
@@ -28,7 +28,7 @@ print(json.dumps([tower.see(DEMO_PHOTOS[name].fetch().read_bytes(), [])[0].tolis
 @pytest.mark.parametrize(
     ("precision", "merges", "instructions", "tolerance"),
     [
-        ("bf16" if best_precision() == "bf16" else "f32", False, "ALL", 0.004),
+        ("bf16" if "bf16" in claimed_precisions() else "f32", False, "ALL", 0.004),
         ("int8", False, "AVX2", 0.01),
         ("int8", True, "AVX2", 0.025),
     ],

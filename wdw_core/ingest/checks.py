@@ -117,11 +117,11 @@ def choose_faces(asked: str | None, kept: str | None) -> tuple[str, str]:
     return "sface", "the better one; its files are at hand"
 
 
-def best_precision() -> str:
+def best_precision(faces: str) -> str:
     """Runs on a worker, as the caller's CPU may differ and the caller need not import OpenVINO."""
-    from wdw_core.vision import look
+    from wdw_core.vision import precision
 
-    return look.best_precision()
+    return precision.best_precision(faces)
 
 
 def _fetch(faces: str) -> None:

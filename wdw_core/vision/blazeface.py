@@ -7,7 +7,8 @@ import numpy as np
 from wdw_core import weights
 from wdw_core.vision.crops import FloatArray, Pixels, Pyramid, square_frame, to_photo
 from wdw_core.vision.detection import Detector, Face, Proposals
-from wdw_core.vision.networks import Network, read, sigmoid
+from wdw_core.vision.networks import Network, for_images, sigmoid
+from wdw_core.vision.runtime import ov, read
 
 MESH_SIZE = 192
 _SIZE, _STRIDE = 192, 4
@@ -32,6 +33,14 @@ _MESH_POINTS = {
 POINTS = ("left_eye", "right_eye", *_MESH_POINTS)
 
 
+def _detector() -> ov.Model:
+    return for_images(read(weights.BLAZEFACE), "NHWC", mean=[127.5] * 3, scale=127.5)
+
+
+def _mesh() -> ov.Model:
+    return for_images(read(weights.FACE_MESH), "NHWC", scale=255)
+
+
 class BlazeFace(Detector):
     """A face's points are those of POINTS."""
 
@@ -43,10 +52,9 @@ class BlazeFace(Detector):
     upright_score, turn_margin = 0.8, 0.15
 
     def __init__(self, precision: str) -> None:
-        self._detector = Network(
-            read(weights.BLAZEFACE), precision, layout="NHWC", mean=[127.5] * 3, scale=127.5
-        )
-        self._mesh = Network(read(weights.FACE_MESH), precision, layout="NHWC", scale=255)
+        self._detector = Network("blazeface", weights.BLAZEFACE, precision, _detector)
+        self._mesh = Network("face-mesh", weights.FACE_MESH, precision, _mesh)
+        self.networks = [self._detector, self._mesh]
 
     def detect(self, image: Pixels) -> Proposals:
         shapes, logits = (output[0] for output in self._detector(image))

@@ -8,9 +8,10 @@ from wdw_core.vision import dlib_resnet
 from wdw_core.vision.blazeface import POINTS
 from wdw_core.vision.crops import FloatArray, Pyramid, fitted_frame, inverted, to_crop
 from wdw_core.vision.detection import Face
-from wdw_core.vision.networks import Network, nodes_of, ov, read
+from wdw_core.vision.networks import Network, for_images
 from wdw_core.vision.projection import random_projection
 from wdw_core.vision.quantise import quantise
+from wdw_core.vision.runtime import nodes_of, ov, read
 
 # Where SFace was trained to see YuNet's five points, in its 112-pixel crop.
 SFACE_SIZE = 112
@@ -52,14 +53,26 @@ def _quantise_after_the_first_layer(model: ov.Model, limits: tuple[float, float]
     quantise(model, dict.fromkeys(nodes_of(model, "Convolution")[1:], limits))
 
 
+def _sface(precision: str) -> ov.Model:
+    model = read(weights.SFACE)
+    # The file lists its weights among its inputs, unconnected.
+    model = ov.Model(model.get_results(), model.get_parameters()[:1])
+    if precision == "int8":
+        _quantise_after_the_first_layer(model, _SFACE_RANGE)
+    return for_images(model, "NCHW")
+
+
+def _dlib(precision: str) -> ov.Model:
+    model = dlib_resnet.build(weights.DLIB_RESNET.fetch().read_bytes())
+    if precision == "int8":
+        _quantise_after_the_first_layer(model, _DLIB_RANGE)
+    return for_images(model, "NCHW", mean=dlib_resnet.MEAN_COLOUR, scale=256)
+
+
 class SFace:
     def __init__(self, precision: str) -> None:
-        model = read(weights.SFACE)
-        # The file lists its weights among its inputs, unconnected.
-        model = ov.Model(model.get_results(), model.get_parameters()[:1])
-        if precision == "int8":
-            _quantise_after_the_first_layer(model, _SFACE_RANGE)
-        self.network = Network(model, precision, layout="NCHW")
+        self.network = Network("sface", weights.SFACE, precision, lambda: _sface(precision))
+        self.networks = [self.network]
 
     def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         # OpenCV fits from the photo to the crop and dlib the other way, which differs for turned faces.
@@ -69,10 +82,8 @@ class SFace:
 
 class Dlib:
     def __init__(self, precision: str) -> None:
-        model = dlib_resnet.build(weights.DLIB_RESNET.fetch().read_bytes())
-        if precision == "int8":
-            _quantise_after_the_first_layer(model, _DLIB_RANGE)
-        self.network = Network(model, precision, layout="NCHW", mean=dlib_resnet.MEAN_COLOUR, scale=256)
+        self.network = Network("dlib", weights.DLIB_RESNET, precision, lambda: _dlib(precision))
+        self.networks = [self.network]
 
     def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         chip = photo.crop(dlib_frame(face, dlib_resnet.SIZE), dlib_resnet.SIZE)
@@ -84,6 +95,7 @@ class Sift:
 
     def __init__(self, precision: str) -> None:
         self._sift = cv2.SIFT.create()
+        self.networks: list[Network] = []
 
     def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         frame = dlib_frame(face, _SIFT_SIZE)

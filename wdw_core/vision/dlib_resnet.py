@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wdw_core.vision.networks import ops, ov
+from wdw_core.vision.runtime import ops, ov
 
 SIZE = 150
 MEAN_COLOUR = (122.782, 117.001, 104.298)

@@ -8,18 +8,15 @@ from numpy.typing import NDArray
 
 from wdw_core.vision.blazeface import BlazeFace
 from wdw_core.vision.copies import THUMBNAIL, fingerprint
-from wdw_core.vision.crops import Pyramid, square_frame
+from wdw_core.vision.crops import FloatArray, Pixels, Pyramid, square_frame
 from wdw_core.vision.decode import decode_at_least
 from wdw_core.vision.descriptors import Dlib, SFace, Sift
 from wdw_core.vision.detection import Face
-from wdw_core.vision.networks import best_precision
 from wdw_core.vision.persons import Person, SeenPhoto
 from wdw_core.vision.pose import Pose, in_background
 from wdw_core.vision.sideways import turn_needed
 from wdw_core.vision.turns import NO_TURN, TurnedPhoto, as_turned, combined
 from wdw_core.vision.yunet import YuNet
-
-__all__ = ["Vision", "best_precision"]
 
 _OPTIONS: dict[str, tuple[type[YuNet | BlazeFace], type[SFace | Dlib | Sift]]] = {
     "sface": (YuNet, SFace),
@@ -62,6 +59,12 @@ class Vision:
             photo = Pyramid(decode_at_least(data, math.ceil(needed * photo.longest)))
         persons = [self._person(photo, face, faces) for face in faces]
         return SeenPhoto(photo.width, photo.height, mark, persons, data.turn)
+
+    def raw_outputs(self, picture: Pixels) -> list[FloatArray]:
+        """What the networks make of a 256-pixel square, whatever it shows."""
+        networks = *self._finder.networks, *self._describer.networks
+        outputs = [output for network in networks for output in network.on_any(picture)]
+        return [*outputs, *self._pose.network(picture)]
 
     def _person(self, photo: Pyramid, face: Face, faces: list[Face]) -> Person:
         skeleton, pose = self._pose.estimate(photo, face, faces) or (None, None)

@@ -1,83 +1,71 @@
-"""Running a network on OpenVINO, on one thread."""
+"""A network for faces or poses, which is compiled once on each machine."""
 
-import platform
-import sys
-from collections.abc import Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wdw_core.vision.machine_cache import cached
+from wdw_core.vision.runtime import compiled, core, ov, settings
 from wdw_core.weights import PublishedFile
 
-# OpenVINO's import pulls in its model converter, which reports the import to Intel. We convert nothing.
-sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
-
-import openvino as ov  # noqa: E402
-import openvino.opset13 as ops  # noqa: E402
-
-__all__ = ["Network", "best_precision", "compiled", "nodes_of", "ops", "ov", "read", "sigmoid"]
-
-
-@cache
-def _core() -> ov.Core:
-    return ov.Core()
-
-
-def best_precision() -> str:
-    """The fastest arithmetic that this CPU has: "bf16", "int8" or "f32".
-
-    With "int8", only the layers that bear it are in integers, and the others in f32.
-    """
-    if "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-        return "bf16"
-    return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "f32"
-
-
-def read(file: PublishedFile) -> ov.Model:
-    return _core().read_model(file.fetch())
-
-
-def nodes_of(model: ov.Model, kind: str) -> list[Any]:
-    return [node for node in model.get_ordered_ops() if node.get_type_name() == kind]
-
-
-def compiled(model: ov.Model, precision: str) -> ov.InferRequest:
-    # Workers are processes, one a core. Pinned, they would all take the same core.
-    settings = {
-        "INFERENCE_NUM_THREADS": 1,
-        "NUM_STREAMS": 1,
-        "ENABLE_CPU_PINNING": False,
-        "INFERENCE_PRECISION_HINT": "f32" if precision == "int8" else precision,
-    }
-    return _core().compile_model(model, "CPU", settings).create_infer_request()
+_USES_TO_EARN_A_COPY, _MOST_COPIES = 16, 8
+_LARGEST_COPY = 256  # pixels on a side, as each copy keeps the memory for its layers
 
 
 class Network:
-    """Takes one (height, width, 3) image of bytes, and gives the model's outputs in order."""
+    """Takes one input, such as a (height, width, 3) image of bytes, and gives the model's outputs in order.
 
-    def __init__(
-        self,
-        model: ov.Model,
-        precision: str,
-        *,
-        layout: str,
-        mean: Sequence[float] = (0, 0, 0),
-        scale: float = 1,
-    ) -> None:
-        steps = ov.preprocess.PrePostProcessor(model)
-        steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
-        steps.input().model().set_layout(ov.Layout(layout))
-        convert = steps.input().preprocess().convert_element_type(ov.Type.f32)
-        if any(mean):
-            convert.mean(list(map(float, mean)))
-        if scale != 1:
-            convert.scale(float(scale))
-        self._request = compiled(steps.build(), precision)
+    `build` makes the model from `file`. It is called only if the cache lacks the network.
+    """
 
-    def __call__(self, image: NDArray[np.uint8]) -> tuple[NDArray[np.float32], ...]:
-        return self._request.infer(image[None], share_inputs=True).to_tuple()
+    def __init__(self, name: str, file: PublishedFile, precision: str, build: Callable[[], ov.Model]) -> None:
+        def exported() -> bytes:
+            return compiled(build(), precision).export_model().getvalue()
+
+        self._precision = precision
+        self._exported = cached(f"{name}-{precision}", [file], exported)
+        self._request = self._loaded()
+        shape = self._request.model_inputs[0].partial_shape
+        self._side: int | None = None if shape.is_dynamic else shape[1].get_length()
+        if self._side:
+            self._exported = b""
+        self._uses: Counter[tuple[int, ...]] = Counter()
+        self._copies: dict[tuple[int, ...], ov.InferRequest] = {}
+
+    def __call__(self, given: NDArray[Any]) -> tuple[NDArray[np.float32], ...]:
+        return self._request_for(given.shape).infer(given[None], share_inputs=True).to_tuple()
+
+    def on_any(self, image: NDArray[np.uint8]) -> tuple[NDArray[np.float32], ...]:
+        """Takes as much of a square image as fits."""
+        return self(np.ascontiguousarray(image[: self._side, : self._side]))
+
+    def _request_for(self, shape: tuple[int, ...]) -> ov.InferRequest:
+        """A change of size can take longer than the network itself, so a common size gets its own copy."""
+        has_room = len(self._copies) < _MOST_COPIES and max(shape) <= _LARGEST_COPY
+        if not self._side and has_room:
+            self._uses[shape] += 1
+            if self._uses[shape] == _USES_TO_EARN_A_COPY:
+                self._copies[shape] = self._loaded()
+        return self._copies.get(shape, self._request)
+
+    def _loaded(self) -> ov.InferRequest:
+        return core().import_model(self._exported, "CPU", settings(self._precision)).create_infer_request()
+
+
+def for_images(model: ov.Model, layout: str, mean: Sequence[float] = (0, 0, 0), scale: float = 1) -> ov.Model:
+    """Makes a model that takes `(pixels - mean) / scale` in `layout` take (1, height, width, 3) bytes."""
+    steps = ov.preprocess.PrePostProcessor(model)
+    steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    steps.input().model().set_layout(ov.Layout(layout))
+    convert = steps.input().preprocess().convert_element_type(ov.Type.f32)
+    if any(mean):
+        convert.mean(list(map(float, mean)))
+    if scale != 1:
+        convert.scale(float(scale))
+    return steps.build()
 
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wdw_core.vision.networks import nodes_of, ops, ov
+from wdw_core.vision.runtime import nodes_of, ops, ov
 
 _STEPS = 255
 _LARGEST_WEIGHT = 63  # AVX2 adds two products in 16 bits, which weights up to 127 could overflow

@@ -8,7 +8,8 @@ import numpy as np
 from wdw_core import weights
 from wdw_core.vision.crops import Pixels, Pyramid, square_frame, to_photo
 from wdw_core.vision.detection import Detector, Face, Proposals, merge
-from wdw_core.vision.networks import Network, read
+from wdw_core.vision.networks import Network, for_images
+from wdw_core.vision.runtime import ov, read
 
 _STRIDES = (8, 16, 32)
 _HINT = 0.3
@@ -16,6 +17,12 @@ _NEEDS_NO_CHECK = 0.8
 _CHECK_SIZE = 96
 _MIN_MEAN_SCORE = 0.55
 _COARSE = 1 / 16  # of the longer side; a scan saw a smaller face in few pixels
+
+
+def _model() -> ov.Model:
+    model = read(weights.YUNET)
+    model.reshape([1, 3, -1, -1])
+    return for_images(model, "NCHW")
 
 
 class YuNet(Detector):
@@ -27,9 +34,8 @@ class YuNet(Detector):
     upright_score, turn_margin = 0.88, 0.05
 
     def __init__(self, precision: str) -> None:
-        model = read(weights.YUNET)
-        model.reshape([1, 3, -1, -1])
-        self._network = Network(model, precision, layout="NCHW")
+        self._network = Network("yunet", weights.YUNET, precision, _model)
+        self.networks = [self._network]
 
     def detect(self, image: Pixels) -> Proposals:
         outputs = self._network(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2BGR)))

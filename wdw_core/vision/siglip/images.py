@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from wdw_core.vision.decode import Picture, decode_at_least
-from wdw_core.vision.networks import compiled, ops, ov
 from wdw_core.vision.persons import Box
+from wdw_core.vision.runtime import compiled, ops, ov
 from wdw_core.vision.siglip.checkpoint import Checkpoint, open_checkpoint
 from wdw_core.vision.siglip.layers import (
     HEAD_SIZE,
@@ -38,8 +38,10 @@ class ImageTower:
         """Tokens are merged, unless bf16 is fast enough without that or `merges` says otherwise."""
         merges = precision != "bf16" if merges is None else merges
         self._weights = open_checkpoint("vision_model")
-        self._encoder = compiled(_encoder(self._weights, precision == "int8", merges), precision)
-        self._head = compiled(_pooling_head(self._weights.part("head")), "f32")
+        self._encoder = compiled(
+            _encoder(self._weights, precision == "int8", merges), precision
+        ).create_infer_request()
+        self._head = compiled(_pooling_head(self._weights.part("head")), "f32").create_infer_request()
 
     def see(self, photo: bytes | TurnedPhoto, faces: Sequence[Box]) -> NDArray[np.float32]:
         """Returns unit vectors (1 + faces, 768): the photo's, and then each person's.

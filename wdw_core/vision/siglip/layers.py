@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wdw_core.vision.networks import ops
 from wdw_core.vision.quantise import int8_product
+from wdw_core.vision.runtime import ops
 from wdw_core.vision.siglip.checkpoint import Checkpoint
 from wdw_core.vision.sizes import VECTOR_SIZE
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wdw_core.vision.networks import ops
+from wdw_core.vision.runtime import ops
 from wdw_core.vision.siglip.layers import Node
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from wdw_core import weights
-from wdw_core.vision.networks import compiled, ops, ov
+from wdw_core.vision.runtime import compiled, ops, ov
 from wdw_core.vision.siglip.checkpoint import open_checkpoint
 from wdw_core.vision.siglip.layers import LAYERS, attention, layer_norm, linear, perceptron
 from wdw_core.vision.sizes import VECTOR_SIZE
@@ -40,7 +40,7 @@ class _TextTower:
                 tokens = ops.gather(tokens, [_LENGTH - 1], 0)
             tokens = perceptron(tokens, block.part("layer_norm2"), block.part("mlp"))
         vector = linear(layer_norm(tokens, tower.part("final_layer_norm")), tower.part("head"))
-        self._request = compiled(ov.Model([vector], [embedded]), precision)
+        self._request = compiled(ov.Model([vector], [embedded]), precision).create_infer_request()
 
     def embed(self, text: str) -> NDArray[np.float32]:
         pieces = self._tokenizer.encode(" ".join(text.lower().split()).encode(errors="replace"))
