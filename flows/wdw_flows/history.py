@@ -47,6 +47,18 @@ def provide_database(home: Path) -> bool:
     return (home / "prefect.db").exists()
 
 
+def is_migrated(home: Path) -> bool:
+    """Whether the database has the same revision as the blank one, which the installed Prefect made."""
+    with suppress(sqlite3.Error):
+        return _revision(home / "prefect.db", "mode=rw") == _revision(_blank_database(), "immutable=1")
+    return False
+
+
+def _revision(path: Path, options: str) -> list[tuple[str]]:
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{options}", uri=True)) as database:
+        return database.execute("SELECT version_num FROM alembic_version").fetchall()
+
+
 def keep_blank_database(home: Path) -> None:
     """Prefect's migrations take seconds. A copy of their outcome spares each new workspace the wait."""
     # The cache may be read-only.

@@ -16,7 +16,7 @@ from filelock import BaseFileLock, FileLock
 from wdw_core.access import listen_on_loopback, new_secret
 from wdw_core.errors import WdwError
 from wdw_core.weights import cache_folder
-from wdw_flows.history import keep_blank_database, provide_database, remedy_for_damage, trimming
+from wdw_flows.history import is_migrated, keep_blank_database, provide_database, remedy_for_damage, trimming
 
 _MOST_SECONDS_TO_START = 300
 
@@ -122,10 +122,12 @@ def _environment(home: Path, secret: str, password: str | None, with_ui: bool) -
         "PREFECT_HOME": str(home),
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
+        "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not is_migrated(home)),
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(cache_folder() / "prefect-ui"),
+        "PY_KEY_VALUE_DISABLE_BEARTYPE": "true",  # A library of Prefect's would compile checks of its types.
         # Other users can read a process's arguments, but not its environment.
         "WDW_SERVER_SECRET": secret,
         "WDW_SERVER_PASSWORD": password or "",

@@ -14,6 +14,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wdw_core.access import SecretRequired
 
+_USED_BY_A_RUN = ("/flows", "/flow_runs", "/task_runs", "/logs", "/artifacts", "/events")
+
 
 def _exit_with_parent() -> None:
     # The parent holds the other end of standard input, however it ends. SQLite survives the rest.
@@ -51,14 +53,18 @@ if __name__ == "__main__":
     gc.disable()  # Starting makes millions of objects and frees none.
 
     import uvicorn
-    from prefect.server.api.server import create_app
+    from prefect.server.api import server as prefect_server
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: object) -> None:
             """Ignores the signals that uvicorn would stop for."""
 
-    app = _owner_only(create_app(), os.environ["WDW_SERVER_SECRET"], os.environ["WDW_SERVER_PASSWORD"])
+    # FastAPI prepares each router when a request first tries it, so those that a run needs go first.
+    routers = sorted(prefect_server.API_ROUTERS, key=lambda router: router.prefix not in _USED_BY_A_RUN)
+    prefect_server.API_ROUTERS = tuple(routers)  # type: ignore[assignment]
+    app: ASGIApp = prefect_server.create_app()
+    app = _owner_only(app, os.environ["WDW_SERVER_SECRET"], os.environ["WDW_SERVER_PASSWORD"])
     app = TrustedHostMiddleware(_same_origin_only(app), allowed_hosts=["127.0.0.1", "localhost"])
     gc.freeze()
     gc.enable()

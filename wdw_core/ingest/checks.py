@@ -9,7 +9,6 @@ from pathlib import Path
 from wdw_core.captions import pairs
 from wdw_core.errors import WdwError
 from wdw_core.ingest.source_encodings import with_encoding
-from wdw_core.ingest.texts import actions_of
 from wdw_core.sources.crawls import check_usable, locate
 from wdw_core.sources.files.listings import Listings
 from wdw_core.vision import options as vision
@@ -70,6 +69,8 @@ def checked_run(
     with hold(str(root)) as workspace, ExitStack() as stack:
         actions = workspace.settings.actions if actions is None else actions
         if actions:
+            from wdw_core.ingest.texts import actions_of  # Its imports would hold up every run's server.
+
             actions_of(workspace)  # A mistake in the user's list stops the run before any work.
             for file in ACTION_MODELS:
                 file.fetch()
