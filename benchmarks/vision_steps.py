@@ -32,7 +32,7 @@ def main() -> None:
     paths = sorted(args.folder.glob("*.jp*g"))
     paths = paths[:: max(1, len(paths) // args.limit)][: args.limit]
 
-    precision = args.precision or best_precision(args.faces)
+    precision = args.precision or best_precision()
     began = time.process_time()
     vision = Vision(args.faces, precision)
     print(f"{args.faces}, {precision}: built in {time.process_time() - began:.2f} s")

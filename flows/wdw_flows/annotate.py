@@ -5,6 +5,7 @@ import os
 from prefect import flow, get_run_logger, runtime
 
 from wdw_core.ingest.checks import best_precision, check_has_model, checked_run
+from wdw_core.ingest.stages import Look
 from wdw_core.learning.loop import options_without_learning
 from wdw_core.model.options import LearningOptions
 from wdw_core.workspace.layout import Workspace
@@ -16,6 +17,7 @@ from wdw_flows.turns import turn_at
 from wdw_tasks import artifacts, reading
 from wdw_tasks.cluster import Cluster
 from wdw_tasks.learning import learn_in_tasks
+from wdw_tasks.warming import submit_to_warm_worker
 
 DEFAULTS = LearningOptions()
 
@@ -39,7 +41,7 @@ def run(
         dask_cluster(workers, scheduler, run.actions) as cluster,
     ):
         get_run_logger().info("Faces: %s, %s", run.faces, run.why)
-        held = run.with_settings(lambda: cluster.run(best_precision, run.faces), skip_no_mining)
+        held = run.with_settings(lambda: _precision_for(cluster), skip_no_mining)
         if not learn:
             check_has_model(held)
         if not held.has_result:  # Otherwise readers need the old settings until the new result is in.
@@ -65,6 +67,10 @@ def learn(
     """Learns afresh from the persons and pairs that a workspace holds."""
     with writing(workspace) as held, dask_cluster(workers, scheduler) as cluster:
         return _learn_and_report(cluster, held, options)
+
+
+def _precision_for(cluster: Cluster) -> str:
+    return cluster.gather([submit_to_warm_worker(cluster, Look, best_precision)])[0]
 
 
 def _learn_and_report(cluster: Cluster, held: Workspace, options: LearningOptions | None) -> Summary:

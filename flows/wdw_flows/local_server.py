@@ -128,6 +128,7 @@ def _environment(home: Path, secret: str, password: str | None, with_ui: bool) -
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(cache_folder() / "prefect-ui"),
         "PY_KEY_VALUE_DISABLE_BEARTYPE": "true",  # A library of Prefect's would compile checks of its types.
+        "PYDANTIC_DISABLE_PLUGINS": "1",  # Looking for them reads the metadata of every installed package.
         # Other users can read a process's arguments, but not its environment.
         "WDW_SERVER_SECRET": secret,
         "WDW_SERVER_PASSWORD": password or "",

@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from prefect import get_client
@@ -15,6 +15,8 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import (
     PREFECT_API_AUTH_STRING,
     PREFECT_API_URL,
+    PREFECT_CLIENT_CSRF_SUPPORT_ENABLED,
+    PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED,
     get_current_settings,
     temporary_settings,
 )
@@ -36,10 +38,7 @@ def using_server(local: LocalServer | None) -> Iterator[None]:
         yield
         return
     local.wait()
-    with (
-        local.watched(),
-        temporary_settings({PREFECT_API_URL: local.api_url, PREFECT_API_AUTH_STRING: local.secret}),
-    ):
+    with local.watched(), _as_client_of(local):
         # The caller holds the workspace, so no other command's run can be going on.
         close_killed_runs(FlowRunFilterDeploymentId(is_null_=True))
         try:
@@ -62,13 +61,22 @@ def server_with_ui(home: Path, port: int) -> Iterator[str]:
             raise
         return
     password = settings.api.auth_string.get_secret_value() if settings.api.auth_string else None
-    with (
-        local_server(home, port, password) as server,
-        temporary_settings({PREFECT_API_URL: server.api_url, PREFECT_API_AUTH_STRING: server.secret}),
-    ):
+    with local_server(home, port, password) as server, _as_client_of(server):
         server.wait()
         with server.watched():
             yield with_secret(server.api_url.removesuffix("api"), server.secret)
+
+
+def _as_client_of(server: LocalServer) -> AbstractContextManager[object]:
+    """The server is of this same Prefect, and has its secret in place of CSRF tokens. So neither is asked."""
+    return temporary_settings(
+        {
+            PREFECT_API_URL: server.api_url,
+            PREFECT_API_AUTH_STRING: server.secret,
+            PREFECT_CLIENT_CSRF_SUPPORT_ENABLED: False,
+            PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False,
+        }
+    )
 
 
 def _check_users_server() -> None:

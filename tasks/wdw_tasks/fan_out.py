@@ -9,6 +9,7 @@ from wdw_core.errors import WdwError
 from wdw_core.ingest.stages import Stage
 from wdw_tasks.cluster import Cluster, WorkersDiedError
 from wdw_tasks.reporting import progress
+from wdw_tasks.warming import submit_to_warm_worker
 
 _QUEUED_FOR_A_THREAD = 3
 _MOST_ATTEMPTS = 8
@@ -40,7 +41,10 @@ def _run_batches(cluster: Cluster, stage: Stage, batches: Iterator[range]) -> It
     finished = as_completed(loop=cluster.client.loop)
 
     def start(batch: range, attempt: int) -> None:
-        future = cluster.submit(stage.run, batch)
+        if batch.start == 0:  # It may be the only one.
+            future = submit_to_warm_worker(cluster, type(stage), stage.run, batch)
+        else:
+            future = cluster.submit(stage.run, batch)
         running[future] = batch, attempt
         finished.add(future)
 

@@ -32,7 +32,7 @@ def encode():
 
 @pytest.fixture(scope="session")
 def vision_of():
-    return cache(lambda faces, precision=None: Vision(faces, precision or best_precision(faces)))
+    return cache(lambda faces, precision=None: Vision(faces, precision or best_precision()))
 
 
 @pytest.fixture(params=["sface", "dlib"])

@@ -22,7 +22,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def fetched(made):
-    return cached("thing", [FILE], lambda: made)
+    return cached("thing", FILE, lambda: made)
 
 
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda data: data[:-1], lambda data: data[:-1] + b"?"])

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from wdw_core.vision import precision
-from wdw_core.vision.precision import best_precision, fastest_that_agrees
+from wdw_core import weights
+from wdw_core.vision import blazepose, precision
+from wdw_core.vision.precision import best_precision, fastest_that_agrees, pose_trial
 
 EXACT = np.arange(1.0, 9.0)
 
@@ -40,19 +41,19 @@ def test_a_wrong_precision_is_passed_over_however_fast(wrong):
     assert chosen(seconds, {"bf16": wrong, "int8": wrong}) == "f32"
 
 
-def test_real_networks_pass_and_broken_ones_do_not(vision_of):
-    picture = precision._generated_picture()
-
+def test_a_real_network_passes_unless_it_is_broken_or_cannot_run(monkeypatch, tmp_path):
     def trial_of(name):
-        if name == "absent":
-            return vision_of("dlib", name)  # OpenVINO raises.
-        vision = vision_of("dlib", "int8" if name == "overflowing" else name)
-        return lambda: vision.raw_outputs(picture * 2 if name == "overflowing" else picture)
+        with monkeypatch.context() as patch:
+            if name == "clipped":
+                patch.setenv("WDW_MODELS", str(weights.BLAZEPOSE.fetch().parent))
+                patch.setenv("WDW_CACHE", str(tmp_path))
+                patch.setattr(blazepose, "_REACH", [1] * 10)
+            return pose_trial("int8" if name == "clipped" else name)
 
-    assert fastest_that_agrees(["absent", "overflowing", "int8"], trial_of, lambda: 0) == "int8"
+    assert fastest_that_agrees(["unknown", "clipped", "int8"], trial_of, lambda: 0) == "int8"
 
 
 def test_the_choice_is_made_once_on_a_machine(monkeypatch):
-    first = best_precision("dlib")
+    first = best_precision()
     monkeypatch.delattr(precision, "fastest_that_agrees")
-    assert best_precision("dlib") == first
+    assert best_precision.__wrapped__() == first

@@ -118,11 +118,11 @@ def choose_faces(asked: str | None, kept: str | None) -> tuple[str, str]:
     return "sface", "the better one; its files are at hand"
 
 
-def best_precision(faces: str) -> str:
+def best_precision() -> str:
     """Runs on a worker, as the caller's CPU may differ and the caller need not import OpenVINO."""
     from wdw_core.vision import precision
 
-    return precision.best_precision(faces)
+    return precision.best_precision()
 
 
 def _fetch(faces: str) -> None:

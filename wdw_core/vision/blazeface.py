@@ -54,7 +54,6 @@ class BlazeFace(Detector):
     def __init__(self, precision: str) -> None:
         self._detector = Network("blazeface", weights.BLAZEFACE, precision, _detector)
         self._mesh = Network("face-mesh", weights.FACE_MESH, precision, _mesh)
-        self.networks = [self._detector, self._mesh]
 
     def detect(self, image: Pixels) -> Proposals:
         shapes, logits = (output[0] for output in self._detector(image))

@@ -72,7 +72,6 @@ def _dlib(precision: str) -> ov.Model:
 class SFace:
     def __init__(self, precision: str) -> None:
         self.network = Network("sface", weights.SFACE, precision, lambda: _sface(precision))
-        self.networks = [self.network]
 
     def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         # OpenCV fits from the photo to the crop and dlib the other way, which differs for turned faces.
@@ -83,7 +82,6 @@ class SFace:
 class Dlib:
     def __init__(self, precision: str) -> None:
         self.network = Network("dlib", weights.DLIB_RESNET, precision, lambda: _dlib(precision))
-        self.networks = [self.network]
 
     def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         chip = photo.crop(dlib_frame(face, dlib_resnet.SIZE), dlib_resnet.SIZE)
@@ -95,7 +93,6 @@ class Sift:
 
     def __init__(self, precision: str) -> None:
         self._sift = cv2.SIFT.create()
-        self.networks: list[Network] = []
 
     def describe(self, photo: Pyramid, face: Face) -> FloatArray:
         frame = dlib_frame(face, _SIFT_SIZE)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.vision.crops import FloatArray, Pixels, Pyramid
-from wdw_core.vision.networks import Network
 from wdw_core.vision.tiles import OVERLAP, tile_ranges
 
 # The (n,) scores of a detector's candidates, and their (n, 2 + points, 2) corners and points.
@@ -42,7 +41,6 @@ class Face:
 class Detector(ABC):
     """Scans a photo at the few sizes that its own size and its faces call for."""
 
-    networks: list[Network]
     overview: int
     """The longer side of the first scan, which finds the faces of an ordinary portrait or group."""
     findable: int

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wdw_core.vision.blazeface import BlazeFace
 from wdw_core.vision.copies import THUMBNAIL, fingerprint
-from wdw_core.vision.crops import FloatArray, Pixels, Pyramid, square_frame
+from wdw_core.vision.crops import Pyramid, square_frame
 from wdw_core.vision.decode import decode_at_least
 from wdw_core.vision.descriptors import Dlib, SFace, Sift
 from wdw_core.vision.detection import Face
@@ -59,12 +59,6 @@ class Vision:
             photo = Pyramid(decode_at_least(data, math.ceil(needed * photo.longest)))
         persons = [self._person(photo, face, faces) for face in faces]
         return SeenPhoto(photo.width, photo.height, mark, persons, data.turn)
-
-    def raw_outputs(self, picture: Pixels) -> list[FloatArray]:
-        """What the networks make of a 256-pixel square, whatever it shows."""
-        networks = *self._finder.networks, *self._describer.networks
-        outputs = [output for network in networks for output in network.on_any(picture)]
-        return [*outputs, *self._pose.network(picture)]
 
     def _person(self, photo: Pyramid, face: Face, faces: list[Face]) -> Person:
         skeleton, pose = self._pose.estimate(photo, face, faces) or (None, None)

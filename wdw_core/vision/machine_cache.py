@@ -3,7 +3,7 @@
 import os
 import platform
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,9 +14,9 @@ from wdw_core.vision.runtime import core, ov
 from wdw_core.weights import PublishedFile
 
 
-def cached(name: str, files: Iterable[PublishedFile], make: Callable[[], bytes]) -> bytes:
-    """Returns what `make` gives for these model files, from the cache if it is there."""
-    weights = [key_of_bytes(file.fetch().read_bytes()) for file in files]
+def cached(name: str, file: PublishedFile, make: Callable[[], bytes]) -> bytes:
+    """Returns what `make` gives for this model file, from the cache if it is there."""
+    weights = key_of_bytes(file.fetch().read_bytes())
     return derived(f"{name}-{_cpu_key()[:8]}", [weights, _cpu_key(), _code_key(), ov.get_version()], make)
 
 
@@ -32,7 +32,6 @@ def _cpu_key() -> str:
 
 @cache
 def _code_key() -> str:
-    """The modules of this folder build the networks, so a change to any of them may change one."""
-    return key_of_bytes(
-        b"".join(module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py")))
-    )
+    """Of the modules that handle a model, as a change to any of them may change a network."""
+    sources = (module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py")))
+    return key_of_bytes(b"".join(source for source in sources if b"ov.Model" in source))

@@ -26,26 +26,21 @@ class Network:
             return compiled(build(), precision).export_model().getvalue()
 
         self._precision = precision
-        self._exported = cached(f"{name}-{precision}", [file], exported)
+        self._exported = cached(f"{name}-{precision}", file, exported)
         self._request = self._loaded()
-        shape = self._request.model_inputs[0].partial_shape
-        self._side: int | None = None if shape.is_dynamic else shape[1].get_length()
-        if self._side:
-            self._exported = b""
+        self._takes_any_size = self._request.model_inputs[0].partial_shape.is_dynamic
+        if not self._takes_any_size:
+            self._exported = b""  # Only copies need it.
         self._uses: Counter[tuple[int, ...]] = Counter()
         self._copies: dict[tuple[int, ...], ov.InferRequest] = {}
 
     def __call__(self, given: NDArray[Any]) -> tuple[NDArray[np.float32], ...]:
         return self._request_for(given.shape).infer(given[None], share_inputs=True).to_tuple()
 
-    def on_any(self, image: NDArray[np.uint8]) -> tuple[NDArray[np.float32], ...]:
-        """Takes as much of a square image as fits."""
-        return self(np.ascontiguousarray(image[: self._side, : self._side]))
-
     def _request_for(self, shape: tuple[int, ...]) -> ov.InferRequest:
         """A change of size can take longer than the network itself, so a common size gets its own copy."""
         has_room = len(self._copies) < _MOST_COPIES and max(shape) <= _LARGEST_COPY
-        if not self._side and has_room:
+        if self._takes_any_size and has_room:
             self._uses[shape] += 1
             if self._uses[shape] == _USES_TO_EARN_A_COPY:
                 self._copies[shape] = self._loaded()

@@ -5,18 +5,19 @@ import platform
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 
 import cv2
 import numpy as np
 
-from wdw_core.vision.crops import FloatArray, Pixels
-from wdw_core.vision.look import Vision
+from wdw_core import weights
+from wdw_core.vision.blazepose import SIZE, BlazePose
+from wdw_core.vision.crops import FloatArray
 from wdw_core.vision.machine_cache import cached
-from wdw_core.vision.options import model_files
 from wdw_core.vision.runtime import core
 
-Trial = Callable[[], list[FloatArray]]
-"""Runs the networks in one precision, always on the same input."""
+Trial = Callable[[], Sequence[FloatArray]]
+"""Runs a network in one precision, always on the same input."""
 
 # As a share of an output's length. Rounding gives up to 0.3 on this input, and an unrelated output over 1.
 _LARGEST_ERROR = 0.5
@@ -25,17 +26,22 @@ _CLEAR_GAIN = 1.25
 _ROUNDS = 5
 
 
-def best_precision(faces: str) -> str:
+@cache
+def best_precision() -> str:
     """Returns "bf16", "int8" or "f32". The trials are made once on each machine."""
 
-    def trial_of(precision: str) -> Trial:
-        vision, picture = Vision(faces, precision), _generated_picture()
-        return lambda: vision.raw_outputs(picture)
-
     def choose() -> bytes:
-        return fastest_that_agrees(claimed_precisions(), trial_of).encode()
+        return fastest_that_agrees(claimed_precisions(), pose_trial).encode()
 
-    return cached(f"precision-{faces}", model_files(faces), choose).decode()
+    return cached("precision", weights.BLAZEPOSE, choose).decode()
+
+
+def pose_trial(precision: str) -> Trial:
+    """BlazePose stands for all the networks: it is the deepest, and every face option uses it."""
+    # Soft patches of colour. Sharp noise would drive the network outside the ranges of real photos.
+    patches = np.random.default_rng(0).integers(40, 216, (6, 6, 3), np.uint8)
+    picture = np.asarray(cv2.resize(patches, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC))
+    return partial(BlazePose(precision), picture)
 
 
 def claimed_precisions() -> list[str]:
@@ -64,14 +70,8 @@ def fastest_that_agrees(
     return next(name for name in trials if seconds[name] <= _CLEAR_GAIN * min(seconds.values()))
 
 
-def _agree(outputs: list[FloatArray], expected: list[FloatArray]) -> bool:
+def _agree(outputs: Sequence[FloatArray], expected: Sequence[FloatArray]) -> bool:
     return all(
         np.linalg.norm(ours - exact) <= _LARGEST_ERROR * np.linalg.norm(exact)
         for ours, exact in zip(outputs, expected, strict=True)
     )
-
-
-def _generated_picture() -> Pixels:
-    """Soft patches of colour. Sharp noise would drive the networks outside the ranges of real photos."""
-    patches = np.random.default_rng(0).integers(40, 216, (6, 6, 3), np.uint8)
-    return np.asarray(cv2.resize(patches, (256, 256), interpolation=cv2.INTER_CUBIC))

@@ -35,7 +35,6 @@ class YuNet(Detector):
 
     def __init__(self, precision: str) -> None:
         self._network = Network("yunet", weights.YUNET, precision, _model)
-        self.networks = [self._network]
 
     def detect(self, image: Pixels) -> Proposals:
         outputs = self._network(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2BGR)))

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wdw.api.reports import Forgetting, Removed
 from wdw_core.ingest.checks import checked_run
@@ -18,6 +18,9 @@ from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.opening import writing
 from wdw_core.workspace.results import Summary
 from wdw_core.workspace.rows import Row
+
+if TYPE_CHECKING:
+    from wdw_tasks.cluster import Cluster
 
 
 def run(
@@ -35,7 +38,13 @@ def run(
     options = LearningOptions(**learning)
     with checked_run(sources, root, faces, learn, columns, actions=actions) as checked:
         print(f"Faces: {checked.faces}, {checked.why}", file=sys.stderr)
-        with orchestrated(checked.workspace, workers, scheduler, checked.actions):
+
+        def meanwhile(cluster: "Cluster") -> None:
+            from wdw_tasks.warming import warm_up
+
+            warm_up(cluster, checked, dict(columns))
+
+        with orchestrated(checked.workspace, workers, scheduler, checked.actions, meanwhile):
             from wdw_flows import annotate
 
             job = (checked.sources, str(checked.workspace.root), faces, options, learn, dict(columns))
@@ -96,9 +105,16 @@ def forget(
 
 @contextmanager
 def orchestrated(
-    workspace: Workspace, workers: int | None, scheduler: str | None, actions: bool = False
+    workspace: Workspace,
+    workers: int | None,
+    scheduler: str | None,
+    actions: bool = False,
+    meanwhile: Callable[["Cluster"], None] | None = None,
 ) -> Iterator[None]:
-    """Starts a Prefect server and a Dask cluster. The server takes longest, so it is started first."""
+    """Starts a Prefect server and a Dask cluster. The server takes longest, so it is started first.
+
+    `meanwhile` is called with the cluster, before the server is waited for.
+    """
     # The terminal has progress bars and plain errors; Prefect's UI has the logs.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     from wdw_flows.local_server import local_server
@@ -109,9 +125,11 @@ def orchestrated(
             local = None if has_own_server() else stack.enter_context(local_server(workspace.prefect_home))
             from wdw_flows.cluster import dask_cluster
 
-            stack.enter_context(dask_cluster(workers, scheduler, actions))
+            cluster = stack.enter_context(dask_cluster(workers, scheduler, actions))
             from wdw_flows import annotate  # noqa: F401
             from wdw_flows.server import using_server
+        if meanwhile:
+            meanwhile(cluster)
         with using_server(local):
             yield
 
