@@ -1,15 +1,21 @@
 """Times the whole command against the stock-library script, with two workers each.
 
 python benchmarks/speed.py SHARED FOLDER PEER_PYTHON [small] [news] [large] [workers] [memory]
+    [--rounds 3] [--every 1]
 
-PEER_PYTHON is an interpreter with the dependencies that tools/peer.py lists.
+PEER_PYTHON is an interpreter with the dependencies that tools/peer.py lists. Each round runs everything that
+is compared, so a ratio is of runs made together. The figures are medians over the rounds. `--every 5` takes
+every fifth news photo; starting then weighs more, so the ratios are lower.
 """
 
+import argparse
 import json
 import os
 import shutil
-import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from measuring import WDW, Measured, measure
 from PIL import Image
@@ -24,12 +30,23 @@ def run(source: Path, faces: str, workers: int = 2, afresh: bool = True) -> Meas
     return measure(WDW, "run", source, "--workspace", workspace, "--faces", faces, "--workers", workers)
 
 
+def in_rounds(*commands: Callable[[], Measured]) -> list[tuple[float, ...]]:
+    """The seconds of each command in each round."""
+    return list(zip(*([command().seconds for command in commands] for _ in range(args.rounds)), strict=True))
+
+
+def ratio(slow: tuple[float, ...], fast: tuple[float, ...]) -> str:
+    ratios = [one / other for one, other in zip(slow, fast, strict=True)]
+    return f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
 def against_the_peer(source: Path, photos: int) -> None:
-    peer = measure(peer_python, shared / "tools" / "peer.py", "opencv", source).seconds
-    say(f"{source.name}: the peer takes {peer:.1f} s, {photos / peer:.1f} photos a second")
-    for faces in FACES:
-        seconds = run(source, faces).seconds
-        say(f"  {faces}: {seconds:.1f} s, {photos / seconds:.1f} a second, {peer / seconds:.2f} times")
+    script = partial(measure, args.peer_python, shared / "tools" / "peer.py", "opencv", source)
+    peer, *ours = in_rounds(script, *(partial(run, source, faces) for faces in FACES))
+    say(f"{source.name}, {photos} photos: the peer takes {median(peer):.1f} s")
+    for faces, seconds in zip(FACES, ours, strict=True):
+        typical = median(seconds)
+        say(f"  {faces}: {typical:.1f} s, {photos / typical:.1f} a second, {ratio(peer, seconds)}")
 
 
 def manifest(name: str, rows: list[dict]) -> Path:
@@ -53,19 +70,26 @@ def altered_copies(name: str, photos: list[Path], count: int) -> Path:
     return target
 
 
+def ten_photos() -> Path:
+    return manifest("ten.jsonl", news_rows("actions-text")[:10])
+
+
 def small() -> None:
-    source = manifest("ten.jsonl", news_rows("actions-text")[:10])
-    for faces in FACES:
-        seconds = sorted(run(source, faces).seconds for _ in range(3))[1]
-        say(f"10 captioned photos, {faces}: {seconds:.1f} s, the median of three")
+    rounds = in_rounds(*(partial(run, ten_photos(), faces) for faces in FACES))
+    for faces, seconds in zip(FACES, rounds, strict=True):
+        say(f"10 captioned photos, {faces}: {median(seconds):.1f} s")
 
 
 def on_news() -> None:
-    rows = news_rows()
-    against_the_peer(source := manifest("names.jsonl", rows), len(rows))
-    say(f"an unchanged rerun: {run(source, 'sface', afresh=False).seconds:.1f} s")
-    manifest("names.jsonl", rows + news_rows("recognize")[: len(rows) // 100])
-    say(f"with 1% new photos: {run(source, 'sface', afresh=False).seconds:.1f} s")
+    rows, later = news_rows()[:: args.every], news_rows("recognize")
+    against_the_peer(manifest("names.jsonl", rows), len(rows))
+
+    def again(added: int) -> Measured:
+        rows.extend(later.pop() for _ in range(added))
+        return run(manifest("names.jsonl", rows), "sface", afresh=False)
+
+    unchanged, grown = map(median, in_rounds(partial(again, 0), partial(again, len(rows) // 100)))
+    say(f"an unchanged rerun: {unchanged:.1f} s; with 1% new photos: {grown:.1f} s")
 
 
 def large() -> None:
@@ -73,9 +97,9 @@ def large() -> None:
 
 
 def workers() -> None:
-    source = manifest("all.jsonl", news_rows())
-    one, two = (run(source, "dlib", count).seconds for count in (1, 2))
-    say(f"the news photos, dlib: {one:.1f} s with one worker, {two:.1f} s with two, {one / two:.2f} times")
+    source = manifest("all.jsonl", news_rows()[:: args.every])
+    one, two = in_rounds(*(partial(run, source, "dlib", count) for count in (1, 2)))
+    say(f"dlib: {median(one):.1f} s with one worker, {median(two):.1f} s with two, {ratio(one, two)}")
 
 
 def memory() -> None:
@@ -88,11 +112,22 @@ def say(line: str) -> None:
     print(line, flush=True)
 
 
+PARTS = {"small": small, "news": on_news, "large": large, "workers": workers, "memory": memory}
+
 if __name__ == "__main__":
-    shared, folder, peer_python = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3]
-    news, parts = shared / "data" / "news", {"small": small, "news": on_news, "large": large}
-    parts |= {"workers": workers, "memory": memory}
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("peer_python")
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--every", type=int, default=1)
+    args = parser.parse_intermixed_args()
+    shared, folder = args.shared.resolve(), args.folder.resolve()
+    news, parts = shared / "data" / "news", [PARTS[part] for part in args.parts]
     os.environ["WDW_MODELS"] = str(shared / "models")
     folder.mkdir(parents=True, exist_ok=True)
-    for part in sys.argv[4:] or parts:
-        parts[part]()
+    for faces in FACES:  # A machine's first run fetches and compiles the networks.
+        run(ten_photos(), faces)
+    for part in parts:
+        part()

@@ -40,7 +40,7 @@ def pose_trial(precision: str) -> Trial:
     """BlazePose stands for all the networks: it is the deepest, and every face option uses it."""
     # Soft patches of colour. Sharp noise would drive the network outside the ranges of real photos.
     patches = np.random.default_rng(0).integers(40, 216, (6, 6, 3), np.uint8)
-    picture = np.asarray(cv2.resize(patches, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC))
+    picture = np.asarray(cv2.resize(patches, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC), np.uint8)
     return partial(BlazePose(precision), picture)
 
 
