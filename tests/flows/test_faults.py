@@ -38,7 +38,7 @@ def test_a_run_stopped_at_any_stage_loses_nothing_and_leaves_nothing_running(dem
         (signal.SIGKILL, "wdw_core.workspace.tables:StoredTable.write"),
         (signal.SIGINT, "wdw_core.vision.look:Vision.look"),
         (signal.SIGKILL, "wdw_core.model.default:Default.e_step"),
-        (signal.SIGKILL, "wdw_core.workspace.switch:_point"),
+        (signal.SIGKILL, "wdw_core.workspace.switch:point"),
     ]:
         with started(
             "wdw", *run, demo_workspace, FAULT_STALL_IN=stage, FAULT_MARKS=tmp_path, **FAULTY
