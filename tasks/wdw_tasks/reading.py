@@ -26,7 +26,8 @@ def read_crawls(
 @step("find faces and poses")
 def look_at_photos(cluster: Cluster, workspace: Workspace) -> None:
     decisions = cluster.run(Decisions.read, workspace)
-    looked = fan_out(cluster, Look(workspace, decisions.tombstones.without_forgotten))
+    looked = fan_out(cluster, stage := Look(workspace, decisions.tombstones.without_forgotten))
+    cluster.run(stage.mark_done)
     get_run_logger().info("Looked at %d new photos", looked)
     cluster.run(drop_replaced, workspace, list(decisions.by_photo))
 
@@ -34,16 +35,19 @@ def look_at_photos(cluster: Cluster, workspace: Workspace) -> None:
 @step("see actions")
 def see_actions(cluster: Cluster, workspace: Workspace) -> None:
     tombstones = cluster.run(Decisions.read, workspace).tombstones
-    seen = fan_out(cluster, See(workspace, tombstones.without_forgotten))
+    seen = fan_out(cluster, stage := See(workspace, tombstones.without_forgotten))
+    cluster.run(stage.mark_done)
     get_run_logger().info("Computed the vectors of %d photos", seen)
 
 
 @step("parse captions")
 def parse_captions(cluster: Cluster, workspace: Workspace) -> None:
-    get_run_logger().info("Parsed %d new captions", fan_out(cluster, Parse(workspace)))
+    get_run_logger().info("Parsed %d new captions", fan_out(cluster, stage := Parse(workspace)))
     cluster.run(name_unread_captions, workspace)
+    cluster.run(stage.mark_done)
 
 
 @step("embed phrases")
 def embed_phrases(cluster: Cluster, workspace: Workspace) -> None:
-    get_run_logger().info("Embedded %d new texts", fan_out(cluster, Describe(workspace)))
+    get_run_logger().info("Embedded %d new texts", fan_out(cluster, stage := Describe(workspace)))
+    cluster.run(stage.progress.mark_done)

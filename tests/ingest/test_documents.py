@@ -20,6 +20,7 @@ from wdw_core.ingest.removal import plan_removal, remove
 from wdw_core.ingest.stages import Identify, Look, Parse
 from wdw_core.vision.look import fingerprint_of
 from wdw_core.workspace.opening import open_workspace, writing
+from wdw_core.workspace.tables import is_among
 
 NO_MINING = b'<x xmlns:p="http://ns.useplus.org/ldf/xmp/1.0/" p:DataMining="http://ns.useplus.org/ldf/vocab/DMI-PROHIBITED"/>'
 
@@ -78,6 +79,8 @@ class Crawl:
             workspace.readings.append([row for row in documents if row["reading_id"]])
             seen = {row["photo_id"] for row in workspace.photos.keys().to_table().to_pylist()}
             workspace.photos.append([looked_at(row) for row in documents if row["photo_id"] not in seen])
+            for stage in (Look(workspace, dict), Parse(workspace)):
+                stage.mark_done()
             drop_replaced(workspace, self.corrected)
         return read, *left
 
@@ -103,9 +106,21 @@ def crawl(tmp_path):
 
 
 def test_an_unchanged_crawl_costs_nothing(crawl):
-    before = table(crawl.workspace, "documents")
+    before = open_workspace(crawl.workspace).documents.files()
     assert crawl.run(B, A) == (0, 0, 0)
-    assert table(crawl.workspace, "documents") == before
+    assert open_workspace(crawl.workspace).documents.files() == before
+
+
+def test_a_stage_that_is_done_still_plans_what_failed_or_was_deleted(crawl):
+    workspace = open_workspace(crawl.workspace)
+    first, second = workspace.readings.distinct("reading_id")
+    workspace.readings.delete(is_among("reading_id", [first]))
+    assert Parse(workspace).plan() == 1
+    workspace.failures(workspace.readings).append([{"key": first}])
+    Parse(workspace).mark_done()
+    assert Parse(workspace).plan() == Parse(workspace).plan() == 1
+    workspace.readings.delete(is_among("reading_id", [second]))
+    assert Parse(workspace).plan() == 2
 
 
 def test_a_change_of_the_roster_has_just_the_captions_with_its_names_parsed_again(crawl, tmp_path):

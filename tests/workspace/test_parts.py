@@ -103,9 +103,9 @@ def test_photos_are_looked_up_in_their_own_row_groups(workspace, monkeypatch):
 
 def test_overlapping_parts_are_sorted_once_and_a_range_opens_few(workspace, monkeypatch):
     monkeypatch.setattr(tables, "ROW_GROUP", 4)
-    monkeypatch.setattr(sorting, "FULL_PART_BYTES", 8000)
+    monkeypatch.setattr(sorting, "FULL_PART_BYTES", 30_000)
     monkeypatch.setattr(sorting, "_PARTS_A_MERGE", 8)
-    monkeypatch.setattr(document_table, "FULL_PART_BYTES", 12_000)
+    monkeypatch.setattr(document_table, "FULL_PART_BYTES", 30_000)
     for start in range(100, 900, 40):
         workspace.photos.append([{"photo_id": key_of(n), "width": n} for n in range(start, start + 40)])
         workspace.documents.change(documents(range(start, start + 40)).to_batches(), NOTHING)

@@ -17,7 +17,7 @@ class KnownNames:
     """An index of names of two words or more. Case, accents and hyphens do not matter."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
-        self._names = {words for name in names if len(words := _folded_words(name)) > 1}
+        self._names = {words for name in names if len(words := folded_words(name)) > 1}
         self._first_words = {words[0] for words in self._names}
         self._longest = max(map(len, self._names), default=0)
 
@@ -43,7 +43,7 @@ class KnownNames:
         return list(found.values())
 
 
-def _folded_words(name: str) -> tuple[str, ...]:
+def folded_words(name: str) -> tuple[str, ...]:
     return tuple(map(fold, _WORD.findall(name)))
 
 

@@ -66,7 +66,8 @@ class Decisions:
         for correction in standing:
             if correction.photo_id:
                 recorded[correction.photo_id].append(correction)
-        versions = PictureIndex([*map(vars, standing), *stones]).versions_in(workspace) if for_faces else {}
+        index = PictureIndex([*map(vars, standing), *stones] if for_faces else ())
+        versions = index.versions_in(workspace, "corrected-pictures")
         by_photo = dict(recorded)
         for photo_id, others in versions.items():
             if found := [entry for version in (photo_id, *others) for entry in recorded.get(version, ())]:

@@ -1,15 +1,19 @@
-"""The log of corrections. Each call adds a file, so that no writer can lose another's."""
+"""The log of corrections. Each call adds a file, and small files are merged now and then."""
 
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from functools import lru_cache
+from pathlib import Path
 
 from wdw_core.errors import WdwError
 from wdw_core.text.typed import LONGEST_TEXT, is_short_line
 from wdw_core.vision.persons import Box
+from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.tables import dataset, stamp_of
 
 _STEP = timedelta(microseconds=1)
 """The time between the corrections of one batch. Batches are further apart."""
@@ -67,7 +71,21 @@ class Correction:
 
 def history(workspace: Workspace) -> list[Correction]:
     """The whole log, oldest first."""
-    rows = {row["correction_id"]: row for row in workspace.corrections.read().to_pylist()}
+    while True:
+        parts = workspace.corrections.files()
+        try:
+            return list(_read(tuple(parts), tuple(map(stamp_of, parts))))
+        except FileNotFoundError:
+            if workspace.corrections.files() == parts:  # Otherwise `record` has just merged them.
+                raise
+
+
+@lru_cache(maxsize=1)
+def _read(parts: tuple[Path, ...], stamps: tuple[str, ...]) -> list[Correction]:
+    """One correction asks for the log several times. The stamps tell the cache when a file has changed."""
+    rows = {
+        row["correction_id"]: row for row in dataset([*parts], schemas.CORRECTIONS).to_table().to_pylist()
+    }
     for row in rows.values():
         row |= {"action": Action(row["action"]), "box": row["box"] and tuple(row["box"])}
         row |= {key: tuple(row[key] or ()) for key in ("mentions", "companions", "namesake_ids")}
@@ -105,7 +123,9 @@ def record(workspace: Workspace, changes: Sequence[Correction], author: str) -> 
     corrections = [
         replace(change, time=now + number * _STEP, author=author) for number, change in enumerate(changes, 1)
     ]
-    workspace.corrections.append([vars(correction) for correction in corrections])
+    with workspace.publishing:
+        workspace.corrections.append([vars(correction) for correction in corrections])
+        workspace.corrections.compact()
     return corrections
 
 

@@ -2,19 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import reduce
+from itertools import chain
+from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from wdw_core.vision.persons import Box
+from wdw_core.workspace import schemas
+from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import HASH_BYTES, HASH_COLUMNS, picture_of, shows_picture
+from wdw_core.workspace.progress import recall, remember
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.tables import is_among
+from wdw_core.workspace.tables import StoredTable, stamp_of
 
 # Two hashes that differ in three bits agree in one of four quarters.
 _QUARTERS = [slice(start, start + 8) for start in range(0, HASH_BYTES, 8)]
+_FEW = 32  # NumPy finds so few values sooner than a hash table does.
 
 
 class PictureIndex:
@@ -36,24 +44,67 @@ class PictureIndex:
         near = self._near(photo)
         return {other for other, picture in near if shows_picture(photo, picture, self._boxes.get(other, []))}
 
-    def versions_in(self, workspace: Workspace) -> dict[str, set[str]]:
-        """`versions_of` for each stored photo that has any."""
-        found: dict[str, set[str]] = defaultdict(set)
+    def versions_in(self, workspace: Workspace, cache: str) -> dict[str, set[str]]:
+        """`versions_of` for each stored photo that has any. `cache` names what is kept for the next call."""
         if not self._by_quarter:
-            return found
+            return {}
         with workspace.publishing:  # A run must not compact the parts meanwhile.
-            stored, quarters = workspace.pictures(), pa.array(self._by_quarter.keys(), pa.binary())
-            hashes = stored.to_table(HASH_COLUMNS)
-            parts = (pc.binary_slice(hashes["fingerprint"], part.start, part.stop) for part in _QUARTERS)
-            hashes = hashes.filter(reduce(pc.or_, (pc.is_in(part, quarters) for part in parts)))
-            # Nearly always a recorded photo finds only itself, and no boxes need to be read.
-            if near := [photo["photo_id"] for photo in hashes.to_pylist() if self._near(photo)]:
-                for photo in stored.to_table(filter=is_among("photo_id", near)).to_pylist():
-                    found[photo["photo_id"]] |= self.versions_of(photo)
+            near = self._near_in(workspace, cache)
+        found: dict[str, set[str]] = defaultdict(set)
+        for photo in near:
+            found[photo["photo_id"]] |= self.versions_of(photo)
         return found
+
+    def _near_in(self, workspace: Workspace, cache: str) -> list[Row]:
+        """The stored photos that are `_near` any. Only new parts and pictures cost a search."""
+        stored = recall(workspace, cache)
+        searched, cached = set(stored.get("photos", ())), stored.get("parts", {})
+        recorded = {"".join(record) for records in self._by_quarter.values() for record in records}
+        new = [one for one, records in self._by_quarter.items() if {*map("".join, records)} - searched]
+        parts = {}
+        for part in (part for table in workspace.photos_by_model().values() for part in table.files()):
+            known = cached.get(stamp := stamp_of(part))
+            near = {photo["photo_id"]: _from_text(photo) for photo in known or ()}
+            near |= self._search(part, list(self._by_quarter) if known is None else new)
+            parts[stamp] = [photo for photo in near.values() if self._near(photo)]
+        texts = {stamp: list(map(_as_text, photos)) for stamp, photos in parts.items()}
+        if (record := {"photos": sorted(recorded), "parts": texts}) != stored:
+            remember(workspace, cache, record)
+        return list(chain(*parts.values()))
+
+    def _search(self, part: Path, quarters: list[bytes]) -> dict[str, Row]:
+        if not quarters:
+            return {}
+        with pq.ParquetFile(part) as file:
+            if not len(rows := _rows_with(file.read(["fingerprint"], use_threads=False).column(0), quarters)):
+                return {}
+            hashes = file.read(HASH_COLUMNS, use_threads=False).take(rows).to_pylist()
+        # Nearly always a recorded photo finds only itself, and no boxes need to be read.
+        near = [photo["photo_id"] for photo in hashes if self._near(photo)]
+        return {row["photo_id"]: row for row in StoredTable(part, schemas.PICTURES).rows("photo_id", near)}
 
     def _near(self, photo: Row) -> set[tuple[str, str]]:
         """The other recorded photos, each with its picture, whose hash shares a quarter with this one's."""
         quarters = [photo["fingerprint"][part] for part in _QUARTERS] if picture_of(photo) else []
         near = (record for quarter in quarters for record in self._by_quarter.get(quarter, ()))
         return {record for record in near if record[0] != photo["photo_id"]}
+
+
+def _rows_with(fingerprints: pa.ChunkedArray, quarters: list[bytes]) -> NDArray[np.int64]:
+    """The numbers of the rows whose hash has one of the quarters."""
+    is_whole = pc.equal(pc.binary_length(fingerprints), HASH_BYTES).fill_null(False)
+    rows, whole = np.flatnonzero(numbers(is_whole)), fingerprints.filter(is_whole).combine_chunks()
+    words = np.frombuffer(
+        whole.cast(pa.binary(HASH_BYTES)).buffers()[1], np.uint64, len(rows) * len(_QUARTERS)
+    )
+    wanted = np.frombuffer(b"".join(quarters), np.uint64)
+    is_found = np.isin(words, wanted) if len(wanted) < _FEW else numbers(pc.is_in(words, pa.array(wanted)))
+    return np.unique(rows[np.flatnonzero(is_found) // len(_QUARTERS)])
+
+
+def _as_text(photo: Row) -> Row:
+    return photo | {"fingerprint": photo["fingerprint"].hex()}
+
+
+def _from_text(photo: Row) -> Row:
+    return photo | {"fingerprint": bytes.fromhex(photo["fingerprint"])}

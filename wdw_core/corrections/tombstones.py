@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
 
+import pyarrow as pa
+
 from wdw_core.corrections.log import Action, Correction
 from wdw_core.corrections.picture_index import PictureIndex
-from wdw_core.ingest.stages import personal_fields
+from wdw_core.corrections.sound_filter import with_a_sound
+from wdw_core.keys import key_of
 from wdw_core.text.spellings import fold, full_words, is_variant_of, mention_key, sound
 from wdw_core.vision.persons import Box
 from wdw_core.workspace.layout import Workspace
@@ -55,7 +58,10 @@ class Tombstones:
         given = (str(entry.name) for entry in chain(*corrections.values()) if entry.action == Action.NAME)
         namesakes = [row["spelling"] for row in names if row["is_spared"]]
         namesakes += [name for name in given if " " in name]
-        self._namesakes = set(map(mention_key, namesakes))
+        self._namesakes = set(map(mention_key, set(namesakes)))
+        alike = sorted({name for name in namesakes if forgotten and self._like(name)})
+        self.key = key_of(sorted(forgotten), sorted(self.shared), alike) if forgotten else ""
+        """Changes with anything that changes which names are forgotten."""
 
         self.faces: dict[str, dict[Box, str]] = defaultdict(dict)
         """By photo: the erased faces, each with whose it was taken to be."""
@@ -95,11 +101,19 @@ class Tombstones:
 
     def may_mean(self, mention: str) -> bool:
         """Whether this is a forgotten spelling, or a variant of one."""
-        words = full_words(mention)  # The surname may come first: "Blair, Tony".
-        near = (name for word in (words[-1], words[0]) for name in self._by_surname.get(sound(word), ()))
-        is_variant = any(is_variant_of(mention, name) for name in near)
+        is_variant = any(is_variant_of(mention, name) for name in self._like(mention))
         key = mention_key(mention)
         return key in self.spellings or key in self.shared or (is_variant and not self.is_namesake(mention))
+
+    def meant_among(self, names: pa.Array | pa.ChunkedArray) -> list[str]:
+        """The distinct names in a column for which `may_mean` holds."""
+        near = with_a_sound(names.unique().drop_null(), self._by_surname).to_pylist() if self.key else []
+        return [name for name in near if self._like(name) and self.may_mean(name)]
+
+    def _like(self, mention: str) -> list[str]:
+        """The forgotten spellings whose surname sounds like this one's."""
+        words = full_words(mention)  # The surname may come first: "Blair, Tony".
+        return [name for word in (words[-1], words[0]) for name in self._by_surname.get(sound(word), ())]
 
     def may_be_anothers(self, name: str) -> bool:
         """Whether only its face can tell that the name means a forgotten person."""
@@ -108,6 +122,16 @@ class Tombstones:
     @property
     def photo_ids(self) -> set[str]:
         return {photo_id for photo_id, _ in self._mentions}
+
+    def photo_keys(self) -> dict[str, str]:
+        """For each photo, a key of what is forgotten and restored in it."""
+        mentions = defaultdict(list)
+        for photo_id, mention in sorted(self._mentions):
+            mentions[photo_id].append(mention)
+        return {
+            photo: key_of(keys, sorted(self.faces.get(photo, ())), sorted(self.restored.get(photo, ())))
+            for photo, keys in mentions.items()
+        }
 
     def covers(self, photo_id: str, mention: str | None) -> bool:
         """Whether this mention, in a caption of this photo, means a forgotten person."""
@@ -142,6 +166,8 @@ class Tombstones:
 
 def blanked(row: Row) -> Row:
     """A photo's or a person's row without the fields that describe people."""
+    from wdw_core.ingest.stages import personal_fields  # A correction starts sooner without the stages.
+
     return row | dict.fromkeys(personal_fields() & row.keys())
 
 

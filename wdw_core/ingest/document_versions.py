@@ -8,18 +8,31 @@ from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
+import pyarrow.dataset as ds
 
 from wdw_core.ingest.documents import MACROS, listed_documents
 from wdw_core.ingest.photos import sidecar_turn
 from wdw_core.sources.files.locations import is_url, outermost
 from wdw_core.vision.copies import NEAR_COPY_BITS
+from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.pictures import bits_apart, picture_of, shows_picture
+from wdw_core.workspace.pictures import bits_apart, boxes_around, picture_of, shows_picture
 from wdw_core.workspace.rows import Row, box_of
+from wdw_core.workspace.sql import column_of
 from wdw_core.workspace.tables import is_among
 
 _SAME_EXPOSURE = 0.95
 """The cosine of one face in a photo and in a crop of it."""
+
+# Of the stored documents, only three columns are read: those by which `_CANDIDATES` finds a place.
+_IN_THEIR_PLACES = """
+WITH new AS MATERIALIZED (
+    SELECT photo_id, location, file_name FROM arrived SEMI JOIN waiting USING (document_id)
+)
+SELECT photo_id FROM documents
+WHERE photo_id IN (SELECT photo_id FROM new) OR location IN (SELECT location FROM new)
+    OR parse_filename(file_name) IN (SELECT parse_filename(file_name) FROM new)
+"""
 
 _TABLES = """
 CREATE TEMP TABLE described AS
@@ -69,7 +82,12 @@ def drop_replaced(workspace: Workspace, corrected: Collection[str]) -> None:
     if not workspace.new_documents.dataset().count_rows():
         return
     replaced, tables = set(), {"waiting": workspace.new_documents, "listed": listed_documents(workspace)}
-    with workspace.database(photos=workspace.pictures(), **tables) as database:
+    arrived = workspace.documents.around(workspace.new_documents.read()["document_id"], "document_id")
+    with workspace.database(arrived=arrived, **tables) as database:
+        photo_ids = column_of(database, _IN_THEIR_PLACES)
+        pictures = [boxes_around(table, photo_ids) for table in workspace.photos_by_model().values()]
+        database.register("photos", ds.dataset(pictures, schemas.PICTURES))
+        database.register("documents", workspace.documents.around(photo_ids))
         database.execute(MACROS + _TABLES)
         still_waiting = database.sql(_STILL_WAITING).to_arrow_table()
         for batch in database.sql(_CANDIDATES).to_arrow_reader(20_000):
@@ -77,7 +95,9 @@ def drop_replaced(workspace: Workspace, corrected: Collection[str]) -> None:
             photos = _photos_of(workspace, [pair for pair in pairs if pair["old_photo"] != pair["new_photo"]])
             replaced |= {pair["document_id"] for pair in pairs if _is_version(pair, photos, corrected)}
     if replaced:
-        workspace.documents.delete(is_among("document_id", replaced))
+        rows = workspace.documents.around(replaced, "document_id")
+        deleted = rows.to_table(["photo_id", "document_id"], filter=is_among("document_id", replaced))
+        workspace.documents.change([], deleted)
     workspace.new_documents.write(still_waiting.to_batches())
 
 

@@ -1,23 +1,22 @@
 """Gives captions the names that the workspace knows: the roster's, and in unread languages all of them."""
 
-import pyarrow as pa
+from pathlib import Path
 
-from wdw_core.captions.known_names import KnownNames
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from wdw_core.captions.known_names import KnownNames, folded_words
 from wdw_core.errors import Reason
+from wdw_core.workspace import schemas
+from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, reading_row
-from wdw_core.workspace.tables import is_among, write_table
+from wdw_core.workspace.tables import dataset, is_among, write_table
 
-_UNREAD = f"""
-SELECT DISTINCT reading_id, caption FROM readings JOIN documents USING (reading_id)
-WHERE language IS NULL AND coalesce(problem, '{Reason.NOT_ENGLISH}') = '{Reason.NOT_ENGLISH}'
-"""
-_NAMES = """
-SELECT unnest(pairs).name FROM readings SEMI JOIN documents USING (reading_id) WHERE language IS NOT NULL
-UNION SELECT unnest(pairs).name FROM documents
-UNION SELECT unnest(tags).name FROM documents
-UNION SELECT unnest([name, "into"]) FROM corrections
-"""
+_IS_UNREAD = pc.field("language").is_null() & (
+    pc.coalesce(pc.field("problem"), pc.scalar(str(Reason.NOT_ENGLISH))) == str(Reason.NOT_ENGLISH)
+)
 
 
 def known_names(workspace: Workspace) -> list[str]:
@@ -40,12 +39,19 @@ def follow_roster(workspace: Workspace) -> None:
 
 def name_unread_captions(workspace: Workspace) -> None:
     """Gives each caption in a language with no reader the known names in it. A later crawl may bring them."""
+    from wdw_core.captions.furniture import tidy
     from wdw_core.captions.parse import with_known_names
 
-    with workspace.database(readings=workspace.readings, corrections=workspace.corrections) as database:
-        if not (captions := dict(database.sql(_UNREAD).fetchall())):
-            return
-        names = [name for (name,) in database.sql(_NAMES).fetchall() if name]
+    unread = (
+        rows["reading_id"]
+        for part in workspace.readings.files()
+        if pq.read_table(part, columns=["language"], schema=schemas.READINGS)["language"].null_count
+        for rows in dataset(part, schemas.READINGS).to_batches(["reading_id"], filter=_IS_UNREAD)
+    )
+    if not (captions := _captions_of(workspace, pa.chunked_array(unread, pa.string()))):
+        return
+    words = {word for caption in set(captions.values()) for word in folded_words(tidy(caption))}
+    names = _names_made_of(workspace, pa.array(words, pa.string()))
     known = KnownNames([*names, *known_names(workspace)])
 
     def named(row: Row) -> Row:
@@ -55,3 +61,40 @@ def name_unread_captions(workspace: Workspace) -> None:
         return row if is_same else row | reading
 
     workspace.readings.rewrite(is_among("reading_id", captions), named)
+
+
+def _names_made_of(workspace: Workspace, words: pa.Array) -> set[str]:
+    """The workspace's names, without most of those that have any other word."""
+    found = (
+        _fitting(part, "pairs", words, ["reading_id", "language"]) for part in workspace.readings.files()
+    )
+    parsed = pa.concat_tables(found).drop_null()
+    in_use = workspace.documents.dataset().to_table(
+        ["reading_id"], filter=is_among("reading_id", parsed["reading_id"])
+    )
+    names = set(parsed.filter(is_among("reading_id", in_use["reading_id"]))["name"].unique().to_pylist())
+    for part in workspace.documents.files():
+        for column in ("pairs", "tags"):
+            names.update(_fitting(part, column, words, [])["name"].unique().to_pylist())
+    with workspace.publishing:  # A correction may merge the log's files.
+        return names | {*workspace.corrections.distinct("name"), *workspace.corrections.distinct("into")}
+
+
+def _fitting(part: Path, column: str, words: pa.Array, others: list[str]) -> pa.Table:
+    """The names in a column of lists, with other columns of their rows. Only plain words are tested."""
+    with pq.ParquetFile(part) as file:
+        rows = file.read([f"{column}.list.element.name", *others], use_threads=False)
+    lists = rows[column].combine_chunks()
+    names = pc.list_flatten(lists).field("name")
+    own = pc.split_pattern(pc.ascii_lower(names), " ")
+    is_foreign = pc.and_not(pc.ascii_is_alpha(flat := pc.list_flatten(own)), pc.is_in(flat, words))
+    fits = numbers(names.is_valid())
+    fits[pc.list_parent_indices(own).filter(is_foreign)] = False
+    found = rows.select(others).take(pc.list_parent_indices(lists).filter(fits))
+    return pa.table([names.filter(fits), *found.columns], ["name", *others])
+
+
+def _captions_of(workspace: Workspace, reading_ids: pa.ChunkedArray) -> dict[str, str]:
+    rows = workspace.documents.around(reading_ids, "reading_id")
+    found = rows.to_table(["reading_id", "caption"], filter=is_among("reading_id", reading_ids))
+    return dict(zip(*found.to_pydict().values(), strict=True))

@@ -19,12 +19,15 @@ from wdw_core.ingest.documents import entries, listed_documents
 from wdw_core.ingest.known_names import follow_roster, known_names
 from wdw_core.ingest.photos import photo_id_of, read_known_photo
 from wdw_core.ingest.watchdog import watched
+from wdw_core.keys import KEY_DIGITS
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.vision.turns import TurnedPhoto
-from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings, Workspace
+from wdw_core.workspace.pictures import boxes_around
+from wdw_core.workspace.progress import Progress, recall, remember
 from wdw_core.workspace.rows import Row, box_of, photo_row, reading_row
-from wdw_core.workspace.tables import Parts, dataset, is_among
+from wdw_core.workspace.sql import column_of
+from wdw_core.workspace.tables import Parts, dataset, is_among, stamp_of
 from wdw_core.workspace.vectors import aligned, vectors_row
 
 if TYPE_CHECKING:
@@ -65,9 +68,8 @@ class Stage(ABC):
         """Lists the items left to do, and counts them."""
         shutil.rmtree(self.workspace.failures(self.results).path, ignore_errors=True)
         self._todo.parent.mkdir(exist_ok=True)
-        with self.workspace.database(
-            entries=entries(self.workspace), done=self.results.keys(), **self._inputs()
-        ) as database:
+        tables = {"entries": entries(self.workspace), "done": self.results.keys()} | self._inputs()
+        with self.workspace.database(**tables) as database:
             batches, count = database.sql(self.wanted).to_arrow_reader(100_000), 0
             with pa.ipc.new_file(self._todo, batches.schema) as writer:
                 for batch in batches:
@@ -91,6 +93,43 @@ class Stage(ABC):
                 done.append(outcome | {self.results.key: item["key"]})
         self.results.append(done)
         self.workspace.failures(self.results).append(failed)
+
+
+class DocumentStage(Stage):
+    """A stage whose items come from the documents, with keys that start with their photo's.
+
+    Once it is marked as done, the next plan reads only the documents that have come since, or that failed.
+    """
+
+    def mark_done(self) -> None:
+        remember(
+            self.workspace,
+            self.results.path.name,
+            {
+                "documents": [*map(stamp_of, self.workspace.documents.files())],
+                "results": [*map(stamp_of, self.results.files())],
+                "waiting": sorted({key[:KEY_DIGITS] for key in self._waiting()}),
+            },
+        )
+
+    def _waiting(self) -> list[str]:
+        """The keys that the next run must try again."""
+        return self.workspace.failures(self.results).distinct("key")
+
+    def _inputs(self) -> dict[str, "ds.Dataset | pa.Table"]:
+        """`documents` and `done`, cut down to the photos that may lack a result."""
+        import pyarrow.dataset as ds
+
+        mark, table = recall(self.workspace, self.results.path.name), self.workspace.documents
+        if not mark or not {*mark["results"]} <= {
+            *map(stamp_of, self.results.files())
+        }:  # Rows may have gone.
+            return {}
+        new = [part for part in table.files() if stamp_of(part) not in mark["documents"]]
+        documents = ds.dataset([dataset(new, table.schema), table.around(mark["waiting"])])
+        photo_ids = documents.to_table(["photo_id"])["photo_id"]
+        done = Parts(self.results.path, self.results.keys().schema).around(photo_ids)
+        return {"documents": documents, "done": done}
 
 
 class PhotoStage(Stage):
@@ -133,7 +172,7 @@ class Identify(PhotoStage):
 
 
 @dataclass(frozen=True)
-class PersonsStage(PhotoStage):
+class PersonsStage(PhotoStage, DocumentStage):
     """A stage whose rows have a `photo_id` and `persons` with boxes. Erasing finds it by this base class."""
 
     without_forgotten: Callable[[Row], Row]
@@ -159,12 +198,11 @@ class Look(PersonsStage):
     title = "Finding faces and poses"
     smallest_batch, largest_batch = 12, 64
     # Format 1 tried no photo on its side. Those that showed no face are done again once a source lists them.
-    _UNTRIED = "SELECT photo_id FROM seen WHERE turn IS NULL AND len(persons) = 0"
-    wanted = f"""
+    wanted = """
         SELECT photo_id AS key, list_sort(list(DISTINCT location)) AS locations FROM (
             FROM documents ANTI JOIN done USING (photo_id)
             UNION ALL
-            FROM documents SEMI JOIN ({_UNTRIED}) USING (photo_id) SEMI JOIN listed USING (document_id)
+            FROM documents SEMI JOIN untried USING (photo_id) SEMI JOIN listed USING (document_id)
         ) GROUP BY photo_id ORDER BY locations
     """
 
@@ -176,9 +214,26 @@ class Look(PersonsStage):
     def tables(workspace: Workspace) -> Iterable[Parts]:
         return workspace.photos_by_model().values()
 
-    def _inputs(self) -> dict[str, "ds.Dataset"]:
-        seen = dataset(self.results.path, schemas.PICTURES)
-        return {"seen": seen, "listed": listed_documents(self.workspace).dataset()}
+    def _inputs(self) -> dict[str, "ds.Dataset | pa.Table"]:
+        tables = {"untried": self._untried(), "listed": listed_documents(self.workspace).dataset()}
+        # While photos of format 1 are untried, any stored document may be wanted.
+        return tables if len(tables["untried"]) else super()._inputs() | tables
+
+    def _untried(self) -> pa.Table:
+        """The photos of format 1 with no face. Of the persons, only one side of the box is read."""
+        import pyarrow.compute as pc
+        import pyarrow.parquet as pq
+
+        found = [pa.table({"photo_id": pa.array([], pa.string())})]
+        for part in self.results.files():
+            with pq.ParquetFile(part) as file:
+                if "turn" in file.schema_arrow.names and not file.read(["turn"], False)["turn"].null_count:
+                    continue
+                rows = file.read(["photo_id", "turn", "persons.list.element.x0"])
+                is_old = pc.field("turn").is_null() if "turn" in rows.column_names else pc.scalar(True)
+                is_empty = pc.list_value_length(pc.field("persons")) == 0
+                found.append(rows.filter(is_old & is_empty).select(["photo_id"]))
+        return pa.concat_tables(found)
 
     def plan(self) -> int:
         self._drop_superseded()  # The last run may have been interrupted.
@@ -190,10 +245,8 @@ class Look(PersonsStage):
 
     def _drop_superseded(self) -> None:
         """Deletes the rows of format 1 whose photos have been done again."""
-        query = f"{self._UNTRIED} INTERSECT SELECT photo_id FROM seen WHERE turn IS NOT NULL"
-        with self.workspace.database(**self._inputs()) as database:
-            photo_ids = [photo_id for (photo_id,) in database.sql(query).fetchall()]
-        if photo_ids:
+        turns = self.results.read(self._untried()["photo_id"], ["photo_id", "turn"])
+        if photo_ids := turns.drop_null()["photo_id"].to_pylist():
             with self.workspace.publishing:
                 self.results.rewrite(
                     is_among("photo_id", photo_ids), lambda row: row if row["turn"] else None
@@ -234,8 +287,15 @@ class See(PersonsStage):
     def tables(workspace: Workspace) -> Iterable[Parts]:
         return workspace.vectors_by_version().values()
 
-    def _inputs(self) -> dict[str, "ds.Dataset"]:
-        return {"seen": dataset(self.workspace.photos.path, schemas.PICTURES)}
+    def _inputs(self) -> dict[str, "ds.Dataset | pa.Table"]:
+        tables = super()._inputs()
+        with self.workspace.database(**{"done": self.results.keys()} | tables) as database:
+            photo_ids = column_of(database, "SELECT photo_id FROM documents ANTI JOIN done USING (photo_id)")
+        return tables | {"seen": boxes_around(self.workspace.photos, photo_ids)}
+
+    def _waiting(self) -> list[str]:
+        """A photo that could not be looked at has not been tried here."""
+        return [*super()._waiting(), *self.workspace.failures(self.workspace.photos).distinct("key")]
 
     def plan(self) -> int:
         self._follow_face_model()
@@ -243,8 +303,11 @@ class See(PersonsStage):
 
     def _follow_face_model(self) -> None:
         """Moves stored vectors to the current boxes. A photo with a new face is done again."""
-        stored = dataset(self.results.path, schemas.PICTURES)
-        with self.workspace.database(stored=stored, **self._inputs()) as database:
+        tables = [self.results, self.workspace.photos]
+        progress = Progress(self.workspace, "boxes-of-vectors", tables, self.workspace.settings.vision_key)
+        photo_ids = progress.new_photos()
+        stored, seen = (boxes_around(table, photo_ids) for table in tables)
+        with self.workspace.database(stored=stored, seen=seen) as database:
             persons = dict(database.sql(self._OTHER_BOXES).fetchall())
 
         def moved(row: Row) -> Row | None:
@@ -253,6 +316,7 @@ class See(PersonsStage):
 
         if persons:
             self.results.rewrite(is_among("photo_id", persons), moved)
+        progress.mark_done()
 
     def work(self, items: list[Row]) -> list[Row | UnusableError]:
         image_tower_for(self.workspace.settings)  # If the network fails to load, no photo is to blame.
@@ -265,7 +329,7 @@ class See(PersonsStage):
         return self.without_forgotten(vectors_row(vectors, boxes) | {"photo_id": item["key"]})
 
 
-class Parse(Stage):
+class Parse(DocumentStage):
     title = "Reading captions"
     smallest_batch, largest_batch = 500, 2000
     wanted = """

@@ -18,8 +18,10 @@ from wdw_core.text.verb_classes import class_of, verb_classes
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import matrix
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.pictures import boxes_around
+from wdw_core.workspace.progress import Progress
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.tables import Parts, dataset, is_among
+from wdw_core.workspace.tables import Parts, is_among
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
@@ -69,11 +71,24 @@ class Describe(Stage):
     def results(self) -> Parts:
         return self.workspace.texts
 
+    @property
+    def progress(self) -> Progress:
+        """The caller marks it as done when all batches are."""
+        workspace = self.workspace
+        basis = key_of(
+            self.results.path.name, self.results.path.exists(), verb_classes(workspace.verb_classes)
+        )
+        return Progress(
+            workspace, "phrases", [workspace.documents, workspace.readings, workspace.photos], basis
+        )
+
     def _inputs(self) -> dict[str, "ds.Dataset | pa.Table"]:
         workspace, classes = self.workspace, verb_classes(self.workspace.verb_classes)
         texts = {ANYBODY, *chain(*actions_of(workspace).values())}
-        seen = dataset(workspace.photos.path, schemas.PICTURES)
-        with workspace.database(readings=workspace.readings, seen=seen) as database:
+        photo_ids = self.progress.new_photos()
+        documents, readings = (table.around(photo_ids) for table in (workspace.documents, workspace.readings))
+        seen = boxes_around(workspace.photos, photo_ids)
+        with workspace.database(documents=documents, readings=readings, seen=seen) as database:
             for batch in database.sql(self._PAIRS).to_arrow_reader(10_000):
                 for pairs in pc.coalesce(
                     *(column.cast(schemas.PARSED_PAIRS) for column in batch)

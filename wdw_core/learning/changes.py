@@ -1,13 +1,16 @@
 """What differs between two results: photos, people, and the names of faces."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 
 import pyarrow as pa
 
 from wdw_core.workspace import schemas
+from wdw_core.workspace.difference import Difference
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.sql import SUREST_FIRST, connect
+from wdw_core.workspace.tables import RESULT_ROW_GROUP
 
 
 class Change(StrEnum):
@@ -19,11 +22,11 @@ class Change(StrEnum):
     CHANGED_NAME = "changed_name"
 
 
-_PEOPLE = (
-    "(SELECT name_id, min(name) AS name, count(*) AS faces FROM {} WHERE name NOTNULL GROUP BY 1)".format
-)
+# Only the parts that differ are compared. The others may still hold a person's faces, or a photo's documents.
+_PEOPLE = """(SELECT name_id, min(name) AS name, count(*) AS faces FROM (
+    SELECT name_id, name FROM {} WHERE name NOTNULL UNION ALL FROM elsewhere) GROUP BY 1)""".format
 _PHOTOS = """SELECT '{0}' AS change, photo_id, min(document_id) AS document_id, min(file_name) AS file_name
-    FROM {1}_documents ANTI JOIN {2}_documents USING (photo_id) GROUP BY photo_id""".format
+    FROM {1} ANTI JOIN {2} USING (photo_id) ANTI JOIN known USING (photo_id) GROUP BY photo_id""".format
 _LABELS = "(SELECT photo_id, x0, y0, name_id FROM {})".format
 _FACES = f"""(
     SELECT DISTINCT ON (photo_id, person)
@@ -37,12 +40,22 @@ _HOLDS = """({1}.x0 + {1}.x1) / 2 BETWEEN {0}.x0 AND {0}.x1
 _SAME_FACE = f"now.photo_id = was.photo_id AND {_HOLDS('now', 'was')} AND {_HOLDS('was', 'now')}"
 
 _CHANGES = f"""
-WITH differing AS (
-    SELECT DISTINCT photo_id FROM (
-        (FROM {_LABELS("after")} EXCEPT FROM {_LABELS("before")})
-        UNION ALL (FROM {_LABELS("before")} EXCEPT FROM {_LABELS("after")})
-    ) SEMI JOIN before_documents USING (photo_id) SEMI JOIN after_documents USING (photo_id)
-), now AS {_FACES("after")}, was AS {_FACES("before")},
+WITH known AS MATERIALIZED (
+    SELECT photo_id FROM documents_kept
+    SEMI JOIN (FROM documents_came UNION ALL FROM documents_gone) USING (photo_id)
+), new_photos AS MATERIALIZED (
+    {_PHOTOS(Change.NEW_PHOTO, "documents_came", "documents_gone")}
+), removed_photos AS MATERIALIZED (
+    {_PHOTOS(Change.REMOVED_PHOTO, "documents_gone", "documents_came")}
+), elsewhere AS MATERIALIZED (
+    SELECT name_id, name FROM kept
+    SEMI JOIN (SELECT name_id FROM came UNION ALL SELECT name_id FROM gone) USING (name_id) WHERE name NOTNULL
+), differing AS (
+    SELECT photo_id FROM (
+        SELECT *, true AS is_new FROM {_LABELS("came")} UNION ALL SELECT *, false FROM {_LABELS("gone")}
+    ) ANTI JOIN new_photos USING (photo_id) ANTI JOIN removed_photos USING (photo_id)
+    GROUP BY photo_id, x0, y0, name_id HAVING min(is_new) = max(is_new)
+), now AS {_FACES("came")}, was AS {_FACES("gone")},
 matched AS (
     SELECT DISTINCT ON (now.photo_id, now.person)
         now.*, was.name AS former_name, was.name_id AS former_name_id
@@ -51,14 +64,14 @@ matched AS (
 )
 FROM (
     FROM no_changes
-    UNION ALL BY NAME {_PHOTOS(Change.NEW_PHOTO, "after", "before")}
-    UNION ALL BY NAME {_PHOTOS(Change.REMOVED_PHOTO, "before", "after")}
+    UNION ALL BY NAME FROM new_photos
+    UNION ALL BY NAME FROM removed_photos
     UNION ALL BY NAME
     SELECT CASE WHEN old.name IS NULL THEN '{Change.NEW_PERSON}'
                WHEN new.name IS NULL THEN '{Change.GONE_PERSON}' ELSE '{Change.RESPELT}' END AS change,
            new.name, new.name_id, old.name AS former_name, old.name_id AS former_name_id,
            coalesce(new.faces, old.faces) AS faces
-    FROM {_PEOPLE("after")} new FULL JOIN {_PEOPLE("before")} old ON new.name_id = old.name_id
+    FROM {_PEOPLE("came")} new FULL JOIN {_PEOPLE("gone")} old ON new.name_id = old.name_id
     WHERE new.name IS DISTINCT FROM old.name
     UNION ALL BY NAME
     SELECT '{Change.CHANGED_NAME}' AS change, * FROM matched WHERE name_id IS DISTINCT FROM former_name_id
@@ -71,17 +84,21 @@ ORDER BY list_position({[*map(str, Change)]}, change), faces DESC, file_name, ph
 """
 
 
-def changes_between(before: Result | None, after: Result, spill: Path | None = None) -> pa.Table:
+def changes_between(before: Result | None, after: Result) -> pa.Table:
+    return pa.Table.from_batches(batches_of_changes(before, after), schemas.CHANGES)
+
+
+def batches_of_changes(
+    before: Result | None, after: Result, spill: Path | None = None
+) -> Iterator[pa.RecordBatch]:
     """With nothing before, every photo and person is new."""
-    with connect(
-        spill,
-        before=before.annotations if before else schemas.ANNOTATIONS.empty_table(),
-        before_documents=before.documents if before else schemas.DOCUMENTS.empty_table(),
-        after=after.annotations,
-        after_documents=after.documents,
-        no_changes=schemas.CHANGES.empty_table(),
-    ) as database:
-        return database.sql(_CHANGES).to_arrow_table().cast(schemas.CHANGES)
+    with connect(spill, no_changes=schemas.CHANGES.empty_table()) as database:
+        Difference.between(before.annotations if before else None, after.annotations).register(database)
+        Difference.between(before.documents if before else None, after.documents).register(
+            database, "documents_"
+        )
+        for batch in database.sql(_CHANGES).to_arrow_reader(RESULT_ROW_GROUP):
+            yield batch.cast(schemas.CHANGES)
 
 
 def tally(changes: pa.Table) -> dict[str, int]:

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import Action, Correction
 from wdw_core.corrections.merges import followed, is_respelling
-from wdw_core.keys import key_of
 from wdw_core.learning.roster_matching import Candidates, RosterMatches, match_roster
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model.identities import Identity, new_label
@@ -23,7 +22,7 @@ class CorrectedNames:
     def __init__(self, decisions: Decisions, model: StoredModel) -> None:
         self._decisions, self._model, said = decisions, model, decisions.about_names
         texts = {text for entry in said for text in (entry.name, entry.into) if text}
-        self._by_key = model.identities_of(set(map(mention_key, texts)))
+        self._by_key = model.identities_of(set(map(mention_key, texts))) if texts else {}
         ids = {name_id for entry in said for name_id in (entry.name_id, entry.into_id) if name_id}
         # A namesake whom a correction chose, and a parted spelling, exist before the model learns of them.
         made = {entry.name_id: entry.name for entry in said if entry.name_id and entry.action != Action.MERGE}
@@ -53,12 +52,17 @@ class CorrectedNames:
         """Takes a person as `Named` wrote them when the model was learned."""
         return self._rewritten.get(text, text)
 
-    @property
-    def key(self) -> str | None:
-        """Changes with anything that changes the names of all photos. None if there is nothing."""
-        changes = [{key: label for key, (label, _) in self._parted.items()}, self.merged]
-        changes.append(self.roster.select(["name_id", "id"]).to_pydict() if self.matches.rows else {})
-        return key_of(changes) if any(changes) else None
+    @cached_property
+    def effects(self) -> dict[str, object]:
+        """For each name_id whose rows may change, all that decides how."""
+        outside = dict(zip(*self.roster.select(["name_id", "id"]).to_pydict().values(), strict=True))
+        labels = {name_id: self.merged.get(name_id, ("", name_id)) for name_id in (*self.merged, *outside)}
+        effects: dict[str, object] = {one: (label, outside.get(label[1])) for one, label in labels.items()}
+        splits = [
+            (key, label, effects.get(label[1]), self._ids_parted_by(split))
+            for key, (label, split) in self._parted.items()
+        ]
+        return effects | {one: (effects.get(one), splits) for *_, ids in splits for one in ids}
 
     @cached_property
     def roster(self) -> pa.Table:
@@ -68,14 +72,21 @@ class CorrectedNames:
 
     def with_splits(self, table: pa.Table) -> pa.Table:
         """Gives the rows of a parted spelling their own label. The next learning does so by itself."""
-        keys = mapped(table["mention"], mention_key, pa.int64()) if self._parted else None
+        parted = [name_id for _, split in self._parted.values() for name_id in self._ids_parted_by(split)]
+        if not parted:
+            return table
+        theirs = pc.if_else(pc.is_in(table["name_id"], pa.array(parted)), table["mention"], None)
+        keys = mapped(theirs, mention_key, pa.int64())
         for key, ((name, name_id), split) in self._parted.items():
-            former = self.identity(str(split.into), split.into_id)[1]
-            ids = [former, *(old for old, (_, new) in self.merged.items() if new == former)]
+            ids = self._ids_parted_by(split)
             goes = pc.and_(pc.equal(keys, key), pc.is_in(table["name_id"], pa.array(ids))).fill_null(False)
             names, ids = pc.if_else(goes, name, table["name"]), pc.if_else(goes, name_id, table["name_id"])
             table = table_of(table.schema, table, name=names, name_id=ids)
         return table
+
+    def _ids_parted_by(self, split: Correction) -> list[str]:
+        former = self.identity(str(split.into), split.into_id)[1]
+        return [former, *sorted(old for old, (_, new) in self.merged.items() if new == former)]
 
     def with_merges(self, table: pa.Table) -> pa.Table:
         if not self.merged:

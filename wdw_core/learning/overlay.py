@@ -1,18 +1,22 @@
 """Applies the decisions on faces, and the corrected names, to the model's rows."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wdw_core.corrections.decisions import Decision, Decisions
+from wdw_core.keys import key_of
 from wdw_core.learning import doubts
 from wdw_core.learning.corrected_names import CorrectedNames
 from wdw_core.text.spellings import mention_key
 from wdw_core.text.verb_classes import class_of
 from wdw_core.workspace import schemas
-from wdw_core.workspace.columns import mapped, table_of
+from wdw_core.workspace.columns import mapped, numbers, table_of
 from wdw_core.workspace.rows import Row, box_of
 from wdw_core.workspace.tables import is_among
 
@@ -24,6 +28,38 @@ _DISPLACED = 0.5
 class Overlay:
     def __init__(self, decisions: Decisions, names: CorrectedNames, verb_classes: dict[str, str]) -> None:
         self._decisions, self._names, self._verb_classes = decisions, names, verb_classes
+        self.forgetting = decisions.tombstones.key
+        self.changes_names = bool(self.forgetting or names.effects)
+
+    def photo_keys(self) -> dict[str, str]:
+        """For each photo with corrections or tombstones, a key of all that decides what they do to it."""
+        forgotten, by_photo = self._decisions.tombstones.photo_keys(), self._decisions.by_photo
+        meaning = cache(self._meaning)
+        return {
+            photo: key_of(
+                forgotten.get(photo),
+                [
+                    (one.correction_id, meaning(one.name, one.name_id, one.verb))
+                    for one in by_photo.get(photo, ())
+                ],
+            )
+            for photo in self._decisions.photo_ids
+        }
+
+    def people_keys(self) -> dict[str, str]:
+        """For each name_id that merges, splits or the roster bear on, a key of what they do to it."""
+        return {name_id: key_of(effect) for name_id, effect in self._names.effects.items()}
+
+    def _meaning(self, name: str | None, name_id: str | None, verb: str | None) -> tuple[object, ...]:
+        person = self._names.identity(name, name_id) if name else None
+        return person, person and self._names.effects.get(person[1]), class_of(verb, self._verb_classes)
+
+    def may_change(self, column: Callable[[str], pa.Array]) -> bool:
+        """Whether a part has a photo or a person that the overlay is about. `column` reads its columns."""
+        for name, values in (("photo_id", self._decisions.photo_ids), ("name_id", self._names.effects)):
+            if values and pc.is_in(column(name), pa.array(list(values), pa.string())).true_count:
+                return True
+        return bool(self.forgetting and self._decisions.tombstones.meant_among(column("name")))
 
     def apply(
         self, annotations: pa.Table, pairs: pa.Table, constrained: pa.Table
@@ -43,11 +79,11 @@ class Overlay:
             self._correct(people, listed.get(document, []))
         pairs = self._names.with_merges(_replaced(pairs, listed))
         annotations = self._unrecognized_if_forgotten(self._names.with_merges(_replaced(annotations, rows)))
-        reasons = mapped(annotations["doubt"], self._corrected_doubt, pa.string())
+        reasons = mapped(annotations["doubt"], self.corrected_doubt, pa.string())
         annotations = table_of(annotations.schema, annotations, doubt=reasons)
         return self._names.with_outside_ids(annotations), self._without_forgotten(pairs)
 
-    def _corrected_doubt(self, reason: str) -> str | None:
+    def corrected_doubt(self, reason: str) -> str | None:
         """A doubt goes if one of its people is forgotten, or if the two have become one."""
         written = doubts.names_in(reason)
         captioned, seen = (self._names.as_written_now(text) for text in written)
@@ -128,7 +164,7 @@ class Overlay:
         spellings = self._decisions.tombstones.spellings
         if not spellings:
             return annotations
-        is_forgotten = mapped(annotations["name"], lambda name: mention_key(name) in spellings, pa.bool_())
+        is_forgotten = self._is_meant(annotations["name"], lambda name: mention_key(name) in spellings)
         goes = pc.and_(is_forgotten, pc.equal(annotations["labelled_by"], "recognition")).fill_null(False)
         values = {"name": None, "name_id": None, "labelled_by": "model"}
         changed = {name: pc.if_else(goes, value, annotations[name]) for name, value in values.items()}
@@ -137,10 +173,14 @@ class Overlay:
     def _without_forgotten(self, pairs: pa.Table) -> pa.Table:
         if not self._decisions.tombstones.spellings:
             return pairs
-        forgotten = mapped(pairs["name"], self._is_forgotten, pa.bool_()).fill_null(False)
+        forgotten = self._is_meant(pairs["name"], self._is_forgotten)
         forgotten = pc.and_(forgotten, pairs["person"].is_null())
         blanks = {name: pc.if_else(forgotten, None, pairs[name]) for name in ("name", "name_id")}
         return table_of(schemas.PAIRS, pairs, **blanks)
+
+    def _is_meant(self, names: pa.ChunkedArray, is_forgotten: Callable[[str], bool]) -> pa.ChunkedArray:
+        meant = filter(is_forgotten, self._decisions.tombstones.meant_among(names))
+        return pc.is_in(names, pa.array(meant, pa.string()))
 
 
 def _by_document(table: pa.Table) -> dict[str, list[Row]]:
@@ -148,8 +188,11 @@ def _by_document(table: pa.Table) -> dict[str, list[Row]]:
 
 
 def _replaced(table: pa.Table, rows: dict[str, list[Row]]) -> pa.Table:
+    """The new rows stand for all those of their documents, in the same order."""
     if not rows:
         return table
     new = pa.Table.from_pylist([row for people in rows.values() for row in people], table.schema)
-    kept = table.filter(~pc.field("document_id").isin(list(rows)))
-    return pa.concat_tables([kept, new]).sort_by([("photo_id", "ascending"), ("document_id", "ascending")])
+    is_replaced = numbers(pc.is_in(table["document_id"], pa.array(list(rows))))
+    order = np.arange(len(table))
+    order[is_replaced] = len(table) + np.arange(len(new))
+    return pa.concat_tables([table, new]).take(order)

@@ -4,25 +4,30 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
+import duckdb
+
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.keys import key_of, key_of_bytes
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import ID_DIGITS, Result
-from wdw_core.workspace.sql import reader
 
 # Where a crawl lies, and when it came in, change no name.
-_DOCUMENTS = """
-SELECT bit_xor(md5_number(
-    concat_ws(chr(31), document_id, taken, embedded_taken, credit, rights, extra, tags)))
-FROM documents
+_DIGEST = """
+SELECT coalesce(bit_xor(md5_number(
+    concat_ws(chr(31), document_id, taken, embedded_taken, credit, rights, extra, tags))), 0)
+FROM (FROM came UNION ALL FROM gone)
 """
 _OF_THE_OCCASION = {"correction_id": None, "time": None, "author": None}
 
 
-def inputs_id(workspace: Workspace, draft: Result) -> str:
+def documents_digest(database: duckdb.DuckDBPyConnection, earlier: str) -> str:
+    """The database has the views of a `Difference` from the documents that gave the earlier digest."""
+    [(digest,)] = database.sql(_DIGEST).fetchall()
+    return f"{digest ^ int(earlier or '0', 16):032x}"
+
+
+def inputs_id(workspace: Workspace, draft: Result, documents: str) -> str:
     """Covers the documents, and how many persons and pairs could be got from them."""
-    with reader(documents=workspace.documents) as database:
-        documents = database.sql(_DOCUMENTS).fetchall()
     found = [table.dataset().count_rows() for table in draft.model_rows[:2]]
     own_actions = workspace.own_actions and key_of_bytes(workspace.own_actions.read_bytes())
     return key_of(version("whos-doing-what"), asdict(workspace.settings), own_actions, documents, found)

@@ -21,6 +21,7 @@ from wdw_core.workspace.rows import Row, box_of
 from wdw_core.workspace.tables import is_among
 
 _FACES_A_SHEET = 24
+_CHOICES_FOR_A_PICTURE = 100
 
 
 def label_of(annotation: Row) -> str:
@@ -70,11 +71,15 @@ def sample_sheet(workspace: Workspace, count: int = 8) -> str | None:
     """A contact sheet of some documents with a named person and no forgotten one, as a data: URI."""
     annotations, forgotten = workspace.result.annotations, Decisions.read(workspace).tombstones.faces
     is_fit = pc.field("name").is_valid() & ~is_among("photo_id", forgotten)
-    is_costly = pc.match_substring_regex(pc.field("location"), IN_REMOTE_COMPRESSED_TAR)
-    costly = workspace.documents.dataset().to_table(["photo_id"], filter=is_costly)["photo_id"]
-    is_fit &= ~pc.field("photo_id").isin(pc.unique(costly))
-    named = annotations.dataset().head(count, ["document_id"], filter=is_fit)["document_id"]
-    rows = annotations.rows("document_id", named.to_pylist())
+    named = annotations.dataset().head(
+        _CHOICES_FOR_A_PICTURE * count, ["photo_id", "document_id"], filter=is_fit
+    )
+    documents = workspace.documents.read(named["photo_id"], ["photo_id", "location"])
+    costly = documents.filter(pc.match_substring_regex(pc.field("location"), IN_REMOTE_COMPRESSED_TAR))
+    named = named.filter(~is_among("photo_id", costly["photo_id"]))[:count]
+    rows = (
+        annotations.read(named["photo_id"]).filter(is_among("document_id", named["document_id"])).to_pylist()
+    )
     pictures = [picture for _, picture in draw_documents(workspace, rows, longest=500)]
     if not pictures:
         return None

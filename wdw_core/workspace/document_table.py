@@ -14,14 +14,21 @@ import pyarrow as pa
 
 from wdw_core.workspace.links import link_file, new_name, point
 from wdw_core.workspace.spans import KeyRange, part_name, span_of
-from wdw_core.workspace.tables import StoredTable, dataset, is_among, worth_merging, write_table
+from wdw_core.workspace.tables import (
+    LEAST_ROW_BYTES,
+    StoredTable,
+    dataset,
+    is_among,
+    worth_merging,
+    write_table,
+)
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
 ROWS_A_PART = 32_768
 ROW_GROUP = 4096
-FULL_PART_BYTES = 4_000_000
+FULL_PART_BYTES = ROWS_A_PART * LEAST_ROW_BYTES
 _ORDER = ["photo_id", "document_id"]
 
 

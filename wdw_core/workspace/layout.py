@@ -154,6 +154,11 @@ class Workspace:
         return self.listings / key_of(source)
 
     @property
+    def progress(self) -> Path:
+        """Caches which parts each step has been through."""
+        return self.root / "stages" / "progress"
+
+    @property
     def encodings(self) -> StoredTable:
         """The encoding that was last given for each source."""
         return StoredTable(self.root / "stages" / "encodings.parquet", schemas.ENCODINGS)

@@ -1,12 +1,19 @@
 """Tells whether two photos show one picture: a file, and the same file rated, recaptioned or saved again."""
 
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
 
 from wdw_core.vision.persons import Box
 from wdw_core.vision.turns import NO_TURN
+from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, box_of, overlap
-from wdw_core.workspace.tables import is_among
+from wdw_core.workspace.tables import Parts
+
+if TYPE_CHECKING:
+    import pyarrow.dataset as ds
 
 MOST_DIFFERENT_BITS = 3
 """Saving a JPEG again changes this many bits of its perceptual hash. Another face in it changes about 15."""
@@ -23,8 +30,15 @@ def picture_of(photo: Row) -> str | None:
 
 
 def pictures_of(workspace: Workspace, photo_ids: Collection[str]) -> dict[str, str | None]:
-    photos = workspace.pictures().to_table(HASH_COLUMNS, filter=is_among("photo_id", photo_ids))
-    return {photo["photo_id"]: picture_of(photo) for photo in photos.to_pylist()}
+    found = (
+        table.rows("photo_id", photo_ids, HASH_COLUMNS) for table in workspace.photos_by_model().values()
+    )
+    return {photo["photo_id"]: picture_of(photo) for photos in found for photo in photos}
+
+
+def boxes_around(table: Parts, photo_ids: pa.Array) -> "ds.Dataset":
+    """The row groups of the photos or vectors that hold these photos, without their descriptors."""
+    return Parts(table.path, schemas.PICTURES).around(photo_ids)
 
 
 def turns_of(workspace: Workspace, photo_ids: Collection[str]) -> dict[str, int]:

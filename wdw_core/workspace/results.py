@@ -39,6 +39,8 @@ class Summary:
     without_vectors: int = 0
     """With --actions, the photos that were looked at once, but could not be read for their vectors."""
     inputs_id: str = ""
+    documents_digest: str = ""
+    """The XOR of the documents' hashes, from which the next run computes its own."""
     result_id: str = ""
     """From the inputs, corrections, settings and release."""
     changes: dict[str, int] = field(default_factory=dict)
@@ -87,6 +89,11 @@ class Result:
     def changes(self) -> StoredTable:
         """What the last run changed."""
         return StoredTable(self.folder / "changes.parquet", schemas.CHANGES)
+
+    @property
+    def effects(self) -> Path:
+        """What the corrections did to each part. A result of format 1 has none."""
+        return self.folder / "effects.json"
 
     @property
     def tables(self) -> dict[str, StoredTable]:

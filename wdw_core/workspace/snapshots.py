@@ -66,7 +66,7 @@ def delete_snapshot(root: Path, name: str) -> None:
 
 def _link_result(workspace: Workspace, kept: Workspace) -> None:
     result, stored = workspace.result, Workspace(workspace.root, kept.settings)
-    left_out = {result.model_folder, result.uncorrected.folder, result.changes.path}
+    left_out = {result.model_folder, result.uncorrected.folder, result.changes.path, result.effects}
     places = {path: kept.current / path.name for path in set(result.folder.iterdir()) - left_out}
     places[result.documents.path] = kept.documents.path
     kept.current.mkdir()

@@ -15,7 +15,7 @@ from wdw_core.workspace.document_table import DocumentTable
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.links import new_name
 from wdw_core.workspace.spans import ANY_KEY, KeyRange, group_spans, share_of, span_of
-from wdw_core.workspace.tables import FULL_PART_BYTES, Parts, StoredTable, dataset
+from wdw_core.workspace.tables import FULL_PART_BYTES, Parts, StoredTable, dataset, weight_of
 
 _TOO_MANY, _FEW_ENOUGH = 12, 2
 """How many parts may hold a key, on average, before a table is sorted and after it."""
@@ -60,7 +60,7 @@ def _merge(pool: Pool, workspace: Workspace, table: DocumentTable | Parts, parts
 
 def _equal_ranges(table: StoredTable, parts: list[Path]) -> list[KeyRange]:
     full = document_table.FULL_PART_BYTES if isinstance(table, DocumentTable) else FULL_PART_BYTES
-    count = sum(part.stat().st_size for part in parts) // full + 1
+    count = sum(map(weight_of, parts)) // full + 1
     starts = sorted(_starts(table, parts))
     edges = {"", ANY_KEY.stop, *(starts[len(starts) * number // count] for number in range(1, count))}
     return [KeyRange(*pair) for pair in pairwise(sorted(edges))]

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 ROW_GROUP = 1024
 RESULT_ROW_GROUP = 16_384
 FULL_PART_BYTES = 64_000_000
+LEAST_ROW_BYTES = 500
 _MOST_SMALL_PARTS = 8
 _MOST_LOOKED_UP = 100_000
 """More values than this lie in nearly every row group, so nothing is gained by looking for them."""
@@ -59,9 +60,23 @@ def _texts(values: Iterable[str | None] | pa.Array) -> pa.Array:
     return (values if isinstance(values, pa.Array) else pa.array({*values}, pa.string())).drop_null()
 
 
+def stamp_of(part: Path) -> str:
+    """Changes when the part is rewritten, but not when it is linked or moved."""
+    known = part.stat()
+    return f"{part.name} {known.st_size} {known.st_mtime_ns}"
+
+
+def weight_of(part: Path) -> int:
+    """About the bytes that the part takes in memory. Texts take far more there than on the disk."""
+    import pyarrow.parquet as pq
+
+    return max(part.stat().st_size, pq.read_metadata(part).num_rows * LEAST_ROW_BYTES)
+
+
 def worth_merging(parts: list[Path], full_bytes: int) -> list[Path]:
     """The small parts to merge next. Each waits for as many other bytes, so that a row seldom moves."""
-    small = sorted((size, part) for part in parts if (size := part.stat().st_size) < full_bytes // 2)
+    sizes = ((weight_of(part), part) for part in parts if part.stat().st_size < full_bytes // 2)
+    small = sorted((size, part) for size, part in sizes if size < full_bytes // 2)
     merged: list[Path] = []
     total = 0
     for size, part in small if len(small) > _MOST_SMALL_PARTS else ():
@@ -180,10 +195,15 @@ class StoredTable:
     def delete(self, is_deleted: "ds.Expression") -> None:
         self.write(self.dataset().to_batches(filter=~is_deleted))
 
-    def rewrite(self, is_affected: "ds.Expression", changed: Callable[[Row], Row | None]) -> None:
+    def rewrite(
+        self,
+        is_affected: "ds.Expression",
+        changed: Callable[[Row], Row | None],
+        parts: Iterable[Path] | None = None,
+    ) -> None:
         """In a folder, replaces each affected row by what `changed` makes of it; None deletes it."""
         self._delete_drafts()
-        for part in self.files():
+        for part in self.files() if parts is None else parts:
             if not dataset(part, self.schema).count_rows(filter=is_affected):
                 continue
             rows = dataset(part, self.schema).to_table(filter=is_affected).to_pylist()

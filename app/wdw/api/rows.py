@@ -1,38 +1,25 @@
-"""Finds the photo and the face that a caller's row means, to show or to correct it."""
+"""Finds the face that a row means."""
 
 from dataclasses import replace
-from typing import Literal
-
-import numpy as np
-from PIL import Image
 
 from wdw_core.corrections.log import Correction
-from wdw_core.errors import UnusableError, WdwError
-from wdw_core.ingest.photos import read_known_photo
-from wdw_core.ingest.stages import vision_for
-from wdw_core.sources.crawls import read_crawl
-from wdw_core.sources.entries import Entry
-from wdw_core.store.cropping import PixelBox, crop_box
+from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog
 from wdw_core.store.queries.hits import documents_of
 from wdw_core.store.review.requests import Request, changes_for
-from wdw_core.vision.decode import decode
-from wdw_core.vision.turns import TurnedPhoto
 from wdw_core.workspace.rows import BOX, Row, box_of, overlapping
-
-Crop = Literal["face", "body", "upper_body", "person"] | bool | None
 
 
 def changes_to(catalog: Catalog, row: Row, request: Request) -> list[Correction]:
     """Returns what the request does to the row's face. The row may come from an earlier result."""
     person = row.get("person")
-    if row.get("photo_id") and _has_box(row):  # A run may have numbered the persons anew.
+    if row.get("photo_id") and has_box(row):  # A run may have numbered the persons anew.
         persons = next(iter(documents_of(catalog, row["photo_id"]).values()), [])
         if (place := overlapping(box_of(row), [box_of(other) for other in persons])) is None:
-            raise WdwError(f"This face of {_title(row)} is not in the workspace's result.")
+            raise WdwError(f"This face of {title_of(row)} is not in the workspace's result.")
         person = persons[place]["person"]
     if person is None:
-        raise WdwError(f"Say which person of {_title(row)} is meant; 0 is the leftmost.")
+        raise WdwError(f"Say which person of {title_of(row)} is meant; 0 is the leftmost.")
     changes = changes_for(catalog.workspace, [replace(request, file_name=_key(row), person=int(person))])
     is_namesake = changes[0].name_id and row.get("name_id") not in (None, changes[0].name_id)
     if (request.confirm or request.not_this_person) and (
@@ -45,46 +32,7 @@ def changes_to(catalog: Catalog, row: Row, request: Request) -> list[Correction]
     return changes
 
 
-def image_of(catalog: Catalog, row: Row, crop: Crop, size: int | None) -> Image.Image:
-    if crop and crop not in ("face", "body", "upper_body", "person", True):
-        raise WdwError(f"The crop is 'face' or 'body', not {crop!r}.")
-    if size is not None and not (isinstance(size, int | np.integer) and size > 0):
-        raise WdwError(f"The size is a whole number of pixels, 1 or more, not {size!r}.")
-    if not row.get("photo_id") or (crop and not _has_box(row)):
-        # A correction that is never stored finds the face just as `wdw correct` does.
-        [face] = changes_to(catalog, row if crop else row | {"person": 0}, Request("", 0, nobody=True))
-        row = row | {"photo_id": face.photo_id} | dict(zip(BOX, face.box or (), strict=True))
-    try:
-        image = decode(_photo(catalog, row), None if crop else size).image
-    except UnusableError as error:
-        raise WdwError(f"{_title(row)} cannot be shown: {error}") from error
-    if crop:
-        image = image.crop(_crop_box(catalog, row, "face" if crop == "face" else "body", image.size))
-    if size:
-        image.thumbnail((size, size))
-    image.info.clear()  # With its EXIF orientation, the upright image could be turned again.
-    return image
-
-
-def _photo(catalog: Catalog, row: Row) -> TurnedPhoto:
-    try:
-        return catalog.photos.read(row["photo_id"])
-    except UnusableError:
-        if not row.get("source") or catalog.photos.frames([row["photo_id"]]):
-            raise
-    # The row is one of `recognize`, whose photos are not stored.
-    entries = (entry for entry in read_crawl(row["source"]) if isinstance(entry, Entry))
-    locations = [entry.location for entry in entries if entry.file_name == row.get("file_name")]
-    photo = read_known_photo(row["photo_id"], locations)
-    return photo._replace(turn=vision_for(catalog.workspace.settings).look(photo).turn)
-
-
-def _crop_box(catalog: Catalog, row: Row, kind: str, size: tuple[int, int]) -> PixelBox:
-    frames = catalog.photos.frames([row["photo_id"]], with_skeletons=True) if kind == "body" else {}
-    return crop_box(kind, box_of(row), frames[row["photo_id"]].skeleton_of(row) if frames else None, size)
-
-
-def _has_box(row: Row) -> bool:
+def has_box(row: Row) -> bool:
     return all(row.get(side) is not None for side in BOX)
 
 
@@ -94,5 +42,5 @@ def _key(row: Row) -> str:
     return key
 
 
-def _title(row: Row) -> str:
+def title_of(row: Row) -> str:
     return row.get("file_name") or _key(row)

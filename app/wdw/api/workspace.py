@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from wdw.api.audits import Audit
-    from wdw.api.rows import Crop
+    from wdw.api.images import Crop
     from wdw_core.store.recognizer import Recognizer
     from wdw_core.store.review.roster import RosterReport
 
@@ -196,7 +196,7 @@ class OpenWorkspace:
 
         `size` limits the longer side, in pixels.
         """
-        from wdw.api.rows import image_of
+        from wdw.api.images import image_of
 
         return self._answer(lambda: image_of(self.catalog, _row_or_file(row), crop, size))
 

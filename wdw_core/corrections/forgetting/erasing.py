@@ -14,8 +14,10 @@ from wdw_core.corrections.tombstones import Tombstones
 from wdw_core.errors import UnusableError
 from wdw_core.ingest.photos import StoredPhotos
 from wdw_core.ingest.stages import personal_tables, vision_for
+from wdw_core.keys import key_of
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.progress import Progress
 from wdw_core.workspace.rows import Row, photo_row
 from wdw_core.workspace.tables import Parts, is_among, write_table
 
@@ -23,6 +25,7 @@ from wdw_core.workspace.tables import Parts, is_among, write_table
 def erase(workspace: Workspace) -> None:
     """Makes the stored tables agree with the tombstones and documents. Every learning begins with this."""
     if workspace.erasure_mark.exists():
+        shutil.rmtree(workspace.progress, ignore_errors=True)
         _erase_unused_photos(workspace)
     with workspace.publishing:
         if not (tombstones := Decisions.read(workspace).tombstones).count:
@@ -30,17 +33,21 @@ def erase(workspace: Workspace) -> None:
         _erase_corrections(workspace, tombstones)
         erase_from_audits(workspace, tombstones)
     erase_from_snapshots(workspace, tombstones)
-    for table in personal_tables(workspace):
-        table.rewrite(is_among("photo_id", tombstones.faces), tombstones.without_forgotten)
+    tables = personal_tables(workspace)
+    progress = Progress(workspace, "erasing", tables, key_of(sorted(tombstones.photo_keys().items())))
+    for table in tables:
+        is_erased = is_among("photo_id", tombstones.faces)
+        table.rewrite(is_erased, tombstones.without_forgotten, progress.new_parts(table))
     if tombstones.restored:
         is_restored = is_among("photo_id", tombstones.restored)
         workspace.photos.rewrite(is_restored, partial(_restored, workspace, tombstones))
         # The next run computes these vectors again.
         workspace.vectors.rewrite(is_restored, lambda row: None if tombstones.lacks_restored(row) else row)
+    progress.mark_done()
 
 
 def _erase_unused_photos(workspace: Workspace) -> None:
-    in_use = workspace.documents.read(columns=["photo_id"])["photo_id"]
+    in_use = workspace.documents.dataset().to_table(["photo_id"])["photo_id"]
     is_unused, bags = ~pc.field("photo_id").isin(pc.unique(in_use)), workspace.bags
     words = [
         Parts(folder, pq.read_schema(part))
@@ -67,7 +74,8 @@ def _erase_corrections(workspace: Workspace, tombstones: Tombstones) -> None:
         return bool(correction["box"] and tombstones.erased(correction["photo_id"], [correction["box"]]))
 
     rows = workspace.corrections.read().to_pylist()
-    ids = [row["correction_id"] for row in rows if is_theirs(row)]
+    if not (ids := [row["correction_id"] for row in rows if is_theirs(row)]):
+        return
     # Undos go last, so that no undone correction is in force for a moment.
     for column in ("correction_id", "undoes"):
         workspace.corrections.delete(is_among(column, ids))

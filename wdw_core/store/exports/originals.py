@@ -101,7 +101,7 @@ def originals_or_versions(catalog: Catalog, photos: set[PhotoKey]) -> dict[str, 
     """Like `originals`, but a photo that the workspace lacks gets the files that show its picture."""
     found = originals(catalog, {photo.photo_id for photo in photos})
     lacking = [vars(photo) | {"box": None} for photo in photos if photo.photo_id not in found]
-    if versions := PictureIndex(lacking).versions_in(catalog.workspace):
+    if versions := PictureIndex(lacking).versions_in(catalog.workspace, "exported-pictures"):
         for version, files in originals(catalog, versions).items():
             for photo_id in versions[version]:
                 found[photo_id] += files

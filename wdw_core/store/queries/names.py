@@ -66,11 +66,9 @@ class NameMatcher:
         """The people who are spelt with these words and no others, or whom a caption writes so."""
         if by_id := self._by_id(words):
             return list(by_id.counts)
-        for spellings in (self._by_name, self._by_mention if len(words) > 1 else []):
-            for arranged in (list, sorted):
-                if found := [name for parts, name, _ in spellings if arranged(parts) == arranged(words)]:
-                    return list(dict.fromkeys(found))
-        return []
+        return _with_just(words, self._by_name) or _with_just(
+            words, self._by_mention if len(words) > 1 else []
+        )
 
     def near(self, words: Sequence[str], least_likeness: float = _LEAST_LIKENESS) -> list[str]:
         """Suggests names for misspelt words, by Jaro-Winkler similarity. Near ties go to the commoner."""
@@ -100,21 +98,25 @@ class NameMatcher:
 
     @cached_property
     def _by_name(self) -> list[Spelling]:
-        return self._candidates(self._spellings())
+        return self._candidates("name", "name IS NOT NULL")
 
     @cached_property
     def _by_mention(self) -> list[Spelling]:
-        return self._candidates(self._spellings("mention", "mention <> name"))
+        return self._candidates("mention", "mention <> name")
 
     def _spellings(self, column: str = "name", condition: str = "name IS NOT NULL") -> str:
-        return self._catalog.kept(
-            f"{column}s_in_{self._table}",
-            f"""SELECT {column} AS spelling, name, name_id, count(*) AS persons,
-                    replace(strip_accents(lower({column})), '''', '') AS plain
-                FROM {self._table} WHERE {condition} GROUP BY {column}, name, name_id""",
-        )
+        return self._catalog.kept(f"{column}s_in_{self._table}", self._counted(column, condition))
 
-    def _candidates(self, spellings: str) -> list[Spelling]:
+    def _counted(self, column: str, condition: str) -> str:
+        return f"""SELECT {column} AS spelling, name, name_id, count(*) AS persons,
+                replace(strip_accents(lower({column})), '''', '') AS plain
+            FROM {self._table} WHERE {condition} GROUP BY {column}, name, name_id"""
+
+    def _spellings_to_try(self, column: str, condition: str) -> str:
+        return self._spellings(column, condition)
+
+    def _candidates(self, column: str, condition: str) -> list[Spelling]:
+        spellings = self._spellings_to_try(column, condition)
         # Folding every name in Python is too slow. SQL rules out those that it can reduce to ASCII.
         query = f"FROM {spellings} WHERE regexp_matches(plain, $pattern) ORDER BY persons DESC, name, name_id"
         rows = self._catalog.rows(query, pattern=rf"{self._pattern}|[^\x00-\x7f]")
@@ -128,6 +130,29 @@ class NameMatcher:
     def _best(self, words: Sequence[str], candidates: list[Spelling]) -> Matches:
         written = tuple((self._umlauts or {}).get(word, word) for word in words)
         return _best({tuple(words), written} if words else set(), candidates)
+
+
+class WholeNameMatcher(NameMatcher):
+    """Matches just these words, all together. For one question, that is quicker than listing every name."""
+
+    def __init__(self, catalog: Catalog, table: str, words: Sequence[str]) -> None:
+        super().__init__(catalog, table, words)
+        self._longest = max(
+            (word for word in words if word.isascii() and word.isalnum()), key=len, default=""
+        )
+
+    def _spellings_to_try(self, column: str, condition: str) -> str:
+        # Most names are in ASCII with no apostrophe, and then hold the word just as it is.
+        fits = f"contains(lower({column}), '{self._longest}') OR contains({column}, '''')"
+        fits += f" OR strlen({column}) > length({column})"
+        return f"({self._counted(column, f'{condition} AND ({fits})')})"
+
+
+def _with_just(words: Sequence[str], spellings: list[Spelling]) -> list[Named]:
+    for arranged in (list, sorted):
+        if found := [name for parts, name, _ in spellings if arranged(parts) == arranged(words)]:
+            return list(dict.fromkeys(found))
+    return []
 
 
 def _best(typed: set[tuple[str, ...]], candidates: list[Spelling]) -> Matches:

@@ -27,9 +27,10 @@ def correct(workspace: Workspace, changes: Sequence[Correction], author: str) ->
     """Stores all the changes or none, then publishes. A run in progress picks them up when it publishes."""
     with workspace.publishing:
         typed, changes = changes, settled(workspace, changes)
-        forgotten = Decisions.read(workspace).tombstones
-        for change in (*typed, *changes):
-            _check_not_forgotten(change, forgotten)
+        if workspace.tombstones.files():
+            forgotten = Decisions.read(workspace).tombstones
+            for change in (*typed, *changes):
+                _check_not_forgotten(change, forgotten)
         corrections = record(workspace, changes, author)
         republish(workspace)
     return corrections
@@ -53,8 +54,9 @@ def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correct
     model = StoredModel(result.model_folder)
     photos = {change.photo_id for change in changes if change.photo_id}
     people, pairs = result.annotations.by_photo(photos), result.pairs.by_photo(photos)
-    keys = {mention_key(pair["mention"]) for rows in pairs.values() for pair in rows}
-    usual = {key: row["name"] for key, row in model.mentions(keys).items()}
+    named = {change.photo_id for change in changes if change.photo_id and change.name}
+    keys = {mention_key(pair["mention"]) for photo_id in named for pair in pairs[photo_id]}
+    usual = {key: row["name"] for key, row in model.mentions(keys).items()} if keys else {}
     pictures, done = pictures_of(workspace, photos), []
     for change in changes:
         check_texts(change)

@@ -1,11 +1,12 @@
 """Corrections as people type them, one at a time or in a table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import Action, Correction, batches_in_force, history, in_force
@@ -17,7 +18,12 @@ from wdw_core.text.safe import valid_utf8
 from wdw_core.text.typed import is_no_value, is_nobody
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import Row, box_of, overlapping
+from wdw_core.workspace.sql import column_of, parquet, reader
 
+_WITH_FILE_NAMES = """
+SELECT photo_id FROM {} WHERE file_name IN (FROM names) OR string_split(file_name, '/')[-1] IN (FROM names)
+"""
+_PHOTO_ID = re.compile("[0-9a-f]{32}")
 _ACTIONS = {"": None, "confirm": "confirm", "nobody": "nobody", "notthisperson": "not_this_person"}
 
 
@@ -77,11 +83,14 @@ def read_requests(path: Path) -> list[Request]:
 
 def annotations_of_files(workspace: Workspace, file_names: Sequence[str]) -> dict[str, list[Row]]:
     """The rows of each file name: as in the annotations, or without its folders, or a photo_id."""
-    names, annotations = list(set(file_names)), workspace.result.annotations.dataset()
-    base_name = pc.replace_substring_regex(pc.field("file_name"), ".*/", "")
-    is_wanted = pc.field("file_name").isin(names) | base_name.isin(names) | pc.field("photo_id").isin(names)
+    annotations, names = workspace.result.annotations, set(file_names)
+    rows = annotations.rows("photo_id", [name for name in names if _PHOTO_ID.fullmatch(name)])
+    if others := names - {row["photo_id"] for row in rows}:
+        with reader(names=pa.table({"name": list(others)})) as database:
+            photo_ids = column_of(database, _WITH_FILE_NAMES.format(parquet(annotations.files())))
+        rows += annotations.rows("photo_id", {*photo_ids.to_pylist()} - names)
     exact, loose = defaultdict(list), defaultdict(list)
-    for row in annotations.to_table(filter=is_wanted).to_pylist():
+    for row in rows:
         exact[row["file_name"]].append(row)
         for key in (row["file_name"].rpartition("/")[2], row["photo_id"]):
             loose[key].append(row)

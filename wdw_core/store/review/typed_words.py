@@ -8,7 +8,7 @@ from itertools import chain
 from wdw_core.captions.lexicon import known_verbs
 from wdw_core.errors import WdwError
 from wdw_core.store.queries.catalog import Catalog
-from wdw_core.store.queries.names import NameMatcher
+from wdw_core.store.queries.names import WholeNameMatcher
 from wdw_core.text.named import Named, before_the_digits, ends_in_an_id
 from wdw_core.text.spellings import fold
 from wdw_core.text.typed import as_new_name
@@ -109,7 +109,7 @@ class TypedWords:
         return bool(name) and any(fold(one.name) == name for one in self._people_with(*name.split()))
 
     def _look_up(self, *words: str) -> list[Named]:
-        tables = [NameMatcher(self._catalog, table, words) for table in ("annotations", "pairs")]
+        tables = [WholeNameMatcher(self._catalog, table, words) for table in ("annotations", "pairs")]
         found = next(filter(None, (names.with_just(words) for names in tables)), [])
         if not found and len(words) == 1:
             matches = (names.spelt(words) for names in tables)
