@@ -38,7 +38,8 @@ def likeness(root, person):
     found = []
     for path in root.rglob("*.parquet"):
         for row in pq.read_table(path).to_pylist() if path.is_file() else ():
-            found += [row.get("mean"), *(seen["face"] for seen in row.get("persons", ()))]
+            found.append(np.frombuffer(row.get("mean", b""), np.float16).tolist())
+            found += [seen["face"] for seen in row.get("persons", ())]
     for path in root.rglob("*.npz"):
         with np.load(path) as arrays:
             found += [mean for name in arrays if name.endswith("means") for mean in arrays[name].tolist()]

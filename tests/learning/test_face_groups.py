@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.commands import table
-from support.shards import FACE_SIZE, face_of
+from support.shards import FACE_SIZE, face_of, spread, steps
 from support.workspaces import Shot, add, column, label, learned, portraits
 from wdw_core.model import neighbours
 from wdw_core.model.arrays import unit
-from wdw_core.model.face_groups import NO_GROUP, FaceGroups, UnnamedFaces
+from wdw_core.model.face_groups import NO_GROUP, UnnamedFaces, group_faces
 from wdw_core.store.review.apply import correct
 from wdw_core.store.review.forget import find_to_forget, publish_without
 from wdw_core.store.review.requests import Request, changes_for, undoing
@@ -21,10 +21,10 @@ def groups_of(people, order=None, parts=1):
     """Each face's group, when the faces come in this order, cut into so many shards."""
     rows = np.arange(len(people))
     vectors = np.array([face_of(person, shot) for shot, person in enumerate(people)]).reshape(-1, FACE_SIZE)
-    faces = UnnamedFaces(rows, vectors, rows, rows * 0, rows)
+    faces = UnnamedFaces(rows, vectors, rows)
     pieces = np.array_split(rows if order is None else np.array(order, int), parts)
-    _, members = FaceGroups.fit([faces.take(piece) for piece in pieces], FACE_SIZE**-0.5)
-    return members.values[np.argsort(members.link)].tolist()
+    _, groups = group_faces(steps(), spread([faces.take(piece) for piece in pieces]), FACE_SIZE**-0.5)
+    return np.concatenate(list(groups))[np.argsort(np.concatenate(pieces))].tolist()
 
 
 def expected(people):
@@ -54,7 +54,7 @@ def test_people_of_one_look_are_seldom_grouped():
         unit(people[who] + 0.55 * unit(chance.normal(size=(len(who), FACE_SIZE)))),
         np.arange(len(who)),
     )
-    groups, _ = FaceGroups.fit([UnnamedFaces(rows, vectors, rows, rows * 0, rows)], FACE_SIZE**-0.5)
+    groups = group_faces(steps(), spread([UnnamedFaces(rows, vectors, rows)]), FACE_SIZE**-0.5)[0].load()
     assert groups.size[groups.key == 500] == [5]
     assert groups.size[groups.key != 500].sum() < 20
 

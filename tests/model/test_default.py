@@ -122,7 +122,7 @@ def test_missing_data_and_verbs_that_show_in_no_pose_carry_no_weight():
         [*wavers(), Photo([1], [1, 2, 3], [WAVE], [WAVE, ATTEND, 0]), Photo([4], [4], [STAND], [WAVE])]
     )
     shard.persons.skeleton[-1] = 0
-    verbs = learn(BOTH, shard).global_model.verbs
+    verbs = learn(BOTH, shard).global_model.load().verbs
 
     assert verbs.verbs.tolist() == [WAVE, CLAP]
     waving, *others = verbs.evidence(shard)[-4:]

@@ -26,7 +26,7 @@ def stock_photos(names, are_copies):
 
 
 def space_of(photos):
-    return fit_face_space([one_face_a_name(shard_of(photos))])
+    return fit_face_space([one_face_a_name(shard := shard_of(photos))], shard.persons.strangers_spread)
 
 
 @pytest.mark.parametrize("count", [10, 30, 100, 400])
@@ -73,7 +73,7 @@ def test_a_lopsided_crawl_gives_one_answer_however_it_is_sharded():
     parts = learn(FACES, shard_of(photos[:25]), shard_of([]), shard_of(photos[25:], first_number=25))
     assert names_given(parts) == names_given(whole)
     assert parts.prior == pytest.approx(whole.prior, abs=1e-4)
-    assert parts.space.spread == whole.space.spread
+    assert parts.space.load().spread == whole.space.load().spread
 
 
 @pytest.mark.parametrize("count", [3, 100])

@@ -1,10 +1,21 @@
 import numpy as np
 import pytest
 
-from support.shards import STAND, WAVE, Photo, accuracy, crawl, key_for, learn, names_given, shard_of
+from support.shards import (
+    STAND,
+    WAVE,
+    Photo,
+    accuracy,
+    crawl,
+    key_for,
+    learn,
+    names_given,
+    shard_of,
+    spread,
+    steps,
+)
 from wdw_core.model.em import Learning
 from wdw_core.model.paper import Paper
-from wdw_core.pool import ThisProcess
 
 BOTH = Paper(("face", "pose"))
 
@@ -29,7 +40,7 @@ def test_sharding_does_not_change_the_answer():
 
 def test_a_name_starts_from_its_unambiguous_photos_alone():
     photos = [Photo([1], [1]), Photo([1, 2], [1, 2]), Photo([1, 3], [1, 2])]
-    learning = Learning(ThisProcess(), Paper(["face"]), [shard_of(photos)])
+    learning = Learning(steps(), Paper(["face"]), spread([shard_of(photos)]))
     [[fit]] = learning.clusterings.values()
 
     assert dict(zip(fit.centres.key, fit.centres.weight, strict=True)) == {key_for(1): 1, key_for(2): 2}

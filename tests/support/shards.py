@@ -1,6 +1,9 @@
 """Small corpora as arrays, with known answers."""
 
+import atexit
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -8,9 +11,13 @@ from wdw_core.model.arrays import unit
 from wdw_core.model.em import Learning
 from wdw_core.model.shard import Documents, Pairs, Persons, Shard
 from wdw_core.pool import ThisProcess
+from wdw_core.pool.map_reduce import MapReduce, Spread
 from wdw_core.text.spellings import WORD_BITS
 from wdw_core.vision.persons import JOINTS
 from wdw_core.vision.sizes import POSE_SIZE
+
+_SCRATCH = TemporaryDirectory(prefix="wdw-test-")
+atexit.register(_SCRATCH.cleanup)
 
 FACE_SIZE = 128
 STAND, WAVE, ATTEND = 1, 2, 3
@@ -110,8 +117,17 @@ def shard_of(photos, first_number=0, pinned=(), forbidden=()):
     )
 
 
+def steps():
+    """Its files go when nothing refers to them."""
+    return MapReduce(ThisProcess(), Path(_SCRATCH.name))
+
+
+def spread(values):
+    return Spread(len(values), values.__getitem__)
+
+
 def learn(method, *shards):
-    learning = Learning(ThisProcess(), method, list(shards))
+    learning = Learning(steps(), method, spread(shards))
     while not learning.is_finished:
         learning.iterate()
     return learning

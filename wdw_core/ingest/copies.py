@@ -1,113 +1,140 @@
-"""Groups the photos of the corpus that are near-copies or crops of one picture."""
+"""Groups the photos of the corpus that are near-copies or crops of one picture.
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+The photos are numbered through all shards, in the order of their ids. Only their hashes ever come together.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from wdw_core.ingest.recrops import PlacedFaces, recrop_pairs
-from wdw_core.model.arrays import Ints, largest_by, owners_of, starts_of, totals_by
-from wdw_core.pool import ArrayRecord, Pool
-from wdw_core.vision.sizes import FACE_SIZE
-from wdw_core.workspace import schemas
-from wdw_core.workspace.columns import Column, lengths, looked_up, matrix, numbers, unnested
-from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.rows import BOX
-from wdw_core.workspace.tables import RESULT_ROW_GROUP, StoredTable
+from wdw_core.ingest.recrops import NEAR_CODE_BITS, PlacedFaces, nearest_partners, recrop_pairs
+from wdw_core.model.arrays import Columns, Floats, Ints, largest_by, totals_by
+from wdw_core.pool.map_reduce import Deal, MapReduce, Shared, Spread, numbered
+from wdw_core.vision.copies import (
+    BANDS,
+    NEAR_COPY_BITS,
+    distinct_fingerprints,
+    groups_by,
+    joined_groups,
+    near_pairs,
+)
+from wdw_core.workspace.columns import numbers
+
+_MOST_PAIRS_A_TASK = 100_000
 
 
 @dataclass(frozen=True)
-class _Photos(ArrayRecord):
-    """The photos that documents use, sorted by id."""
+class Prints:
+    """What tells the copies of one shard's photos. They are sorted by id."""
 
-    ids: Column
+    ids: pa.Array
     documents: Ints
+    person_count: Ints
     fingerprints: Ints
     """(photos, 32), or zeros for a photo that has none."""
-    group: Ints
-    """The first of each photo's near-copies, by their perceptual hashes."""
-
-
-@dataclass(frozen=True)
-class _Part(ArrayRecord):
-    """One file of the photos table. Its faces refer to its photos by row."""
-
-    ids: Column
-    person_count: Ints
     faces: PlacedFaces
 
 
-def find_copies(pool: Pool, workspace: Workspace) -> None:
-    """Stores each photo's copy group, which is named after its smallest photo_id.
+@dataclass(frozen=True)
+class Copies(Columns):
+    """The photos of a shard that share their picture with another photo."""
 
-    `copies` counts the group's documents, and `most_persons` the faces of its fullest photo.
-    """
-    photos = pool.submit(_group_by_hash, workspace)
-    parts = [
-        pool.submit(_read_part, path, str(workspace.settings.faces)) for path in workspace.photos.files()
-    ]
-    pool.gather([pool.submit(_write_groups, workspace, photos, parts)])
-
-
-def copies_table(workspace: Workspace) -> StoredTable:
-    return StoredTable(workspace.scratch / "copies.parquet", schemas.COPIES)
+    row: Ints
+    group: Floats
+    """The smallest photo_id of the group."""
+    documents: Ints
+    """Of the whole group."""
+    most_persons: Ints
+    """The faces of the group's fullest photo."""
 
 
-def _group_by_hash(workspace: Workspace) -> _Photos:
-    from wdw_core.vision.copies import FINGERPRINT_BYTES, copy_groups  # slow to import
+@dataclass(frozen=True)
+class _Hashed:
+    """The groups by perceptual hash, and the faces of each group's first photo, which stands for it."""
 
-    documents = workspace.documents.read(columns=["photo_id"])
-    uses = documents.group_by("photo_id").aggregate([([], "count_all")]).sort_by("photo_id")
-    ids = uses["photo_id"].combine_chunks()
-    hashes = looked_up(ids, workspace.photos.read(columns=["photo_id", "fingerprint"]))["fingerprint"]
-    joined = b"".join(hashes.fill_null(bytes(FINGERPRINT_BYTES)).to_pylist())
-    fingerprints = np.frombuffer(joined, np.uint8).reshape(-1, FINGERPRINT_BYTES)
-    return _Photos(ids, numbers(uses["count_all"]), fingerprints, copy_groups(fingerprints))
-
-
-def _read_part(path: Path, face_model: str) -> _Part:
-    # Poses are most of the file. Only a reader of single files can skip a field within a list.
-    with pq.ParquetFile(path) as file:
-        leaves = [column.path for column in file.schema]
-        table = file.read([leaf for leaf in leaves if not {"pose", "skeleton"} & set(leaf.split("."))])
-    persons, person_count = unnested(table["persons"]), lengths(table["persons"])
-    is_described = lengths(persons["face"]) > 0
-    photo = owners_of(person_count)[is_described]
-    faces = PlacedFaces.of(
-        photo,
-        np.column_stack([numbers(table[side]) for side in ("width", "height")])[photo],
-        np.column_stack([numbers(persons[corner]) for corner in BOX])[is_described],
-        matrix(persons["face"], FACE_SIZE[face_model])[is_described],
-    )
-    return _Part(table["photo_id"].combine_chunks(), person_count, faces)
+    group: Ints
+    """(photos,)"""
+    shard: Ints
+    """(faces,)"""
+    row: Ints
+    """(faces,): among those of its shard."""
+    photo: Ints
+    """(faces,)"""
 
 
-def _write_groups(workspace: Workspace, photos: _Photos, parts: list[_Part]) -> None:
-    from wdw_core.vision.copies import joined_groups  # slow to import
-
-    group, person_count = photos.group, np.zeros(len(photos.ids), np.int64)
-    if parts:
-        stored_ids = pa.concat_arrays([part.ids for part in parts])
-        rows = numbers(pc.index_in(photos.ids, stored_ids).fill_null(-1))
-        person_count = np.concatenate([*(part.person_count for part in parts), [0]])[rows]
-        # The first photo of each group stands for its near-copies.
-        faces = _faces_at(np.where(group == np.arange(len(group)), rows, -1), parts)
-        group = joined_groups(len(group), recrop_pairs(faces, photos.fingerprints))[group]
-    copies, most_persons = totals_by(group, photos.documents), largest_by(group, person_count)
-    columns = [photos.ids, photos.ids.take(group), copies.astype(np.int64), most_persons.astype(np.int64)]
-    copies_table(workspace).write(pa.table(columns, schema=schemas.COPIES).to_batches(RESULT_ROW_GROUP))
+def find_copies(steps: MapReduce, prints: Spread) -> Spread:
+    """Takes each shard's `Prints`, and returns its `Copies`."""
+    distinct, which = steps.reduce(_distinct_fingerprints, prints)
+    near = _near(steps, distinct, NEAR_COPY_BITS, len(prints))
+    hashed, codes = steps.reduce(_grouped_by_hash, prints, which, near)
+    candidates = steps.reduce(_candidates, hashed, codes, _near(steps, codes, NEAR_CODE_BITS, len(prints)))
+    return steps.reduce(_copies, prints, hashed, steps.map(_crops, candidates, hashed, prints.whole()))
 
 
-def _faces_at(rows: Ints, parts: list[_Part]) -> PlacedFaces:
-    """Takes each photo's row in the parts laid end to end, or -1. Returns the faces in the photos' order."""
-    sizes = np.array([len(part.ids) for part in parts])
-    photo_of_row = np.full(sizes.sum(), -1)
-    photo_of_row[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
-    faces = PlacedFaces.concatenate([part.faces for part in parts])
-    first_row = np.repeat(starts_of(sizes), [len(part.faces.photo) for part in parts])
-    photo = photo_of_row[first_row + faces.photo]
-    order = np.argsort(photo, kind="stable")
-    return replace(faces, photo=photo).take(order[photo[order] >= 0])
+def copies_table(prints: Prints, copies: Copies) -> pa.Table:
+    """A row for each of the shard's photos."""
+    group, documents, most_persons = numbers(prints.ids), prints.documents.copy(), prints.person_count.copy()
+    group[copies.row], documents[copies.row] = copies.group, copies.documents
+    most_persons[copies.row] = copies.most_persons
+    groups = {"photo_id": prints.ids, "copy_group": pa.array(group, pa.string())}
+    return pa.table(groups | {"copies": documents, "most_persons": most_persons})
+
+
+def _near(steps: MapReduce, hashes: Shared, most_bits: int, shards: int) -> Spread:
+    """The pairs of near hashes, found band by band."""
+    tasks = min(shards, BANDS)
+    return steps.map(_near_in_bands, hashes, most_bits, numbered(tasks), tasks)
+
+
+def _near_in_bands(hashes: Ints, most_bits: int, number: int, tasks: int) -> Ints:
+    return near_pairs(hashes, most_bits, range(number, BANDS, tasks))
+
+
+def _distinct_fingerprints(prints: Iterable[Prints]) -> tuple[Ints, Ints]:
+    return distinct_fingerprints(np.concatenate([part.fingerprints.copy() for part in prints]))
+
+
+def _grouped_by_hash(prints: Iterable[Prints], which: Ints, near: Iterable[Ints]) -> tuple[_Hashed, Ints]:
+    """Also returns the codes of the faces."""
+    group, faces, first = groups_by(which, np.hstack(list(near))), [], 0
+    for number, part in enumerate(prints):
+        photo = part.faces.photo + first
+        rows = np.flatnonzero(group[photo] == photo)
+        places = (np.full(len(rows), number), rows, photo[rows])
+        faces.append((*(column.astype(np.int32) for column in places), part.faces.code[rows]))
+        first += len(part.ids)
+    shard, row, photo, codes = map(np.concatenate, zip(*faces, strict=True))
+    return _Hashed(group, shard, row, photo), codes
+
+
+def _candidates(hashed: _Hashed, codes: Ints, near: Iterable[Ints]) -> Deal:
+    pairs = nearest_partners(np.hstack(list(near)), hashed.photo, codes).T
+    return Deal(pairs, np.arange(len(pairs)) // _MOST_PAIRS_A_TASK, len(pairs) // _MOST_PAIRS_A_TASK + 1)
+
+
+def _crops(candidates: Ints, hashed: _Hashed, prints: Spread) -> Ints:
+    """Takes (pairs, 2) faces. Returns the (2, pairs) photos that are crops of one exposure."""
+    wanted, pairs = np.unique(candidates.ravel(), return_inverse=True)
+    shards, faces, fingerprints = hashed.shard[wanted], [], []
+    for number in np.unique(shards).tolist() or [0]:
+        part = prints[number]
+        faces.append(part.faces.take(hashed.row[wanted[shards == number]]))
+        fingerprints.append(part.fingerprints[faces[-1].photo])
+    found = recrop_pairs(PlacedFaces.concatenate(faces), np.concatenate(fingerprints), pairs.reshape(-1, 2).T)
+    return hashed.photo[wanted[found]]
+
+
+def _copies(prints: Spread, hashed: _Hashed, crops: Iterable[Ints]) -> Deal:
+    group = joined_groups(len(hashed.group), np.hstack(list(crops)))[hashed.group]
+    photos, parts, first = np.flatnonzero(np.bincount(group)[group] > 1), [], 0
+    for number, part in enumerate(prints):
+        rows = photos[slice(*np.searchsorted(photos, [first, first + len(part.ids)]))] - first
+        counts = part.documents[rows], part.person_count[rows]
+        parts.append((np.full(len(rows), number), rows, numbers(part.ids.take(rows)), *counts))
+        first += len(part.ids)
+    shard, row, ids, documents, person_count = map(np.concatenate, zip(*parts, strict=True))
+    leader = np.searchsorted(photos, group[photos])
+    counts = totals_by(leader, documents).astype(np.int64), largest_by(leader, person_count).astype(np.int64)
+    return Deal(Copies(row, ids[leader], *counts), shard, len(prints))

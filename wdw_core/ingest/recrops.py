@@ -13,6 +13,7 @@ from wdw_core.model.arrays import (
     Columns,
     Floats,
     Ints,
+    blocks,
     in_bytes,
     ranks_of,
     unit,
@@ -20,8 +21,8 @@ from wdw_core.model.arrays import (
 from wdw_core.vision.overlaps import overlap_correlation, overlap_share
 from wdw_core.vision.projection import random_projection
 
-_CODE_BITS, _NEAR_CODE_BITS = 256, 50
-_MOST_PARTNERS = 4
+_CODE_BITS, NEAR_CODE_BITS = 256, 50
+MOST_PARTNERS = 4
 """A face is compared with this many others at most, which bounds the cost of an often pictured person."""
 _LEAST_COSINE, _LEAST_OVERLAP = 0.8, 0.2
 _LEAST_MATCH = 1.48
@@ -55,38 +56,36 @@ class PlacedFaces(Columns):
             :, None, None
         ]
         quantised = in_bytes(descriptor)[0]
-        code = np.packbits(quantised @ random_projection(quantised.shape[1], _CODE_BITS) > 0, axis=1)
+        projection = random_projection(quantised.shape[1], _CODE_BITS)
+        code = np.empty((len(quantised), _CODE_BITS // 8), np.uint8)
+        for rows in blocks(len(code), _BATCH):
+            code[rows] = np.packbits(quantised[rows].astype(np.float32) @ projection > 0, axis=1)
         return cls(photo, frame.astype(np.float32), quantised, code)
 
 
-def recrop_pairs(faces: PlacedFaces, fingerprints: Ints) -> Ints:
-    """Returns the (2, pairs) photos that are crops of one exposure. `fingerprints` is (photos, 32)."""
-    pairs = _candidates(faces)
-    is_recrop = np.zeros(pairs.shape[1], bool)
-    for start in range(0, len(is_recrop), _BATCH):
-        batch = pairs[:, start : start + _BATCH]
-        cosine = np.einsum("ij,ij->i", *unit(faces.descriptor[batch].astype(np.float32)))
-        rows = np.flatnonzero(cosine > _LEAST_COSINE)
-        batch = batch[:, rows]
-        is_recrop[start + rows] = _is_one_exposure(
-            fingerprints[faces.photo[batch]], faces.frame[batch], cosine[rows]
-        )
-    return faces.photo[pairs[:, is_recrop]]
-
-
-def _candidates(faces: PlacedFaces) -> Ints:
-    """Returns (2, pairs) faces of different photos whose codes are near."""
-    from wdw_core.vision.copies import near_pairs  # slow to import
-
-    pairs = near_pairs(faces.code, _NEAR_CODE_BITS)
-    pairs = np.sort(pairs[:, faces.photo[pairs[0]] != faces.photo[pairs[1]]], axis=0)
-    pairs = np.array(np.divmod(np.unique(pairs[0] * len(faces.photo) + pairs[1]), max(len(faces.photo), 1)))
-    words = faces.code.view(np.uint64)
+def nearest_partners(pairs: Ints, photo: Ints, codes: Ints) -> Ints:
+    """Of the (2, pairs) faces whose codes are near, keeps the nearest few that are in different photos."""
+    pairs = np.sort(pairs[:, photo[pairs[0]] != photo[pairs[1]]], axis=0)
+    pairs = np.array(np.divmod(np.unique(pairs[0] * len(photo) + pairs[1]), max(len(photo), 1)))
+    words = codes.view(np.uint64)
     bits = np.bitwise_count(words[pairs[0]] ^ words[pairs[1]]).sum(axis=1)
     # Each pair is listed under both of its faces, and stays if it is among the nearest of either.
     order = np.lexsort((np.tile(bits, 2), pairs.ravel()))
-    nearest = order[ranks_of(np.bincount(pairs.ravel())) < _MOST_PARTNERS]
+    nearest = order[ranks_of(np.bincount(pairs.ravel())) < MOST_PARTNERS]
     return pairs[:, np.unique(nearest % max(len(bits), 1))]
+
+
+def recrop_pairs(faces: PlacedFaces, fingerprints: Ints, pairs: Ints) -> Ints:
+    """Keeps the (2, pairs) faces whose photos are crops of one exposure. `fingerprints` is (faces, 32)."""
+    is_recrop = np.zeros(pairs.shape[1], bool)
+    for block in blocks(len(is_recrop), _BATCH):
+        cosine = np.einsum("ij,ij->i", *unit(faces.descriptor[pairs[:, block]].astype(np.float32)))
+        rows = np.flatnonzero(cosine > _LEAST_COSINE)
+        batch = pairs[:, block][:, rows]
+        is_recrop[block.start + rows] = _is_one_exposure(
+            fingerprints[batch], faces.frame[batch], cosine[rows]
+        )
+    return pairs[:, is_recrop]
 
 
 def _is_one_exposure(fingerprints: Ints, frames: Floats, cosine: Floats) -> Bools:

@@ -1,6 +1,6 @@
 """Carries SigLIP's vectors into a shard, and the actions that the model sees out of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
 
@@ -15,7 +15,6 @@ from wdw_core.model.descriptions import phrase_fit
 from wdw_core.model.global_model import GlobalModel
 from wdw_core.model.shard import Persons, Shard
 from wdw_core.text.actions import ANYBODY
-from wdw_core.text.spellings import mention_key
 from wdw_core.vision.sizes import VECTOR_SIZE
 from wdw_core.workspace.columns import Column, lengths, looked_up, numbers, unnested
 from wdw_core.workspace.layout import Workspace
@@ -25,10 +24,10 @@ from wdw_core.workspace.vectors import aligned, byte_matrix
 
 
 def read_vectors(
-    workspace: Workspace, key_range: KeyRange, photo_ids: Column, persons: Persons, person_count: Ints
+    workspace: Workspace, keys: KeyRange | pa.Array, photo_ids: Column, persons: Persons, person_count: Ints
 ) -> tuple[Ints, Ints]:
     """The bytes of each document's vector and of each person's. An unknown one is all zeros."""
-    rows = looked_up(photo_ids, workspace.vectors.read(key_range))
+    rows = looked_up(photo_ids, workspace.vectors.read(keys))
     stored, of_photos = unnested(rows["persons"]), byte_matrix(rows["vector"])
     boxes = np.column_stack([numbers(stored[corner]) for corner in BOX])
     if np.array_equal(lengths(rows["persons"]), person_count) and np.array_equal(boxes, persons.box):
@@ -56,11 +55,6 @@ def with_phrases(workspace: Workspace, shard: Shard, texts: Column) -> Shard:
     directions = unit(np.array([anybody, *vectors.values()], np.float32) - anybody.astype(np.float32))
     rows = numbers(pc.index_in(texts, pa.array([ANYBODY, *vectors])).fill_null(0))
     return replace(shard, phrase_fit=phrase_fit(shard, directions, rows))
-
-
-def verb_names(classes: Iterable[Iterable[str]]) -> dict[int, str]:
-    """Maps the keys under which EM knows verb classes back to them."""
-    return {mention_key(name): name for name in sorted(set().union(*classes))}
 
 
 def action_columns(shard: Shard, model: GlobalModel, names: Mapping[int, str], held_out: bool) -> pa.Table:

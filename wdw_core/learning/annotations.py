@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from wdw_core.errors import DETAILS, Reason
 from wdw_core.learning.doubts import Doubts
-from wdw_core.learning.shards import LoadedShard, read_documents
+from wdw_core.learning.shards import Keys, LoadedShard
 from wdw_core.learning.unnamed_faces import Uncaptioned
 from wdw_core.model.arrays import owners_of, ranks_of
 from wdw_core.model.assignments import Assignments
@@ -14,25 +14,29 @@ from wdw_core.model.face_groups import NO_GROUP
 from wdw_core.model.identities import NameArray
 from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.workspace import schemas
-from wdw_core.workspace.columns import looked_up, mapped, numbers, rows_or_null, table_of
+from wdw_core.workspace.columns import Column, looked_up, mapped, numbers, rows_or_null, table_of
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import BOX
-from wdw_core.workspace.tables import KeyRange, StoredTable
+from wdw_core.workspace.tables import Parts, StoredTable
 
 _UNDECIDED = 0.5
 _LEAST_RUNNER_UP = 0.01
 _NO_TEXT = pa.scalar(None, pa.string())
 
 
-def described_documents(workspace: Workspace, key_range: KeyRange) -> pa.Table:
+def described_documents(workspace: Workspace, keys: Keys, prints: pa.Table) -> pa.Table:
     """The documents, with their captions' date, credit, rights and language, and any `problem` in parsing."""
-    documents = read_documents(workspace, key_range)
+    documents = workspace.documents.read(keys)
     columns = [name for name in schemas.READINGS.names if name != "pairs"]
-    readings = looked_up(documents["reading_id"], workspace.readings.read(key_range, columns))
+    readings = looked_up(documents["reading_id"], workspace.readings.read(keys, columns))
     stored, stated = documents["rights"], readings["rights"]
     unparsed = pc.and_(documents["reading_id"].is_valid(), readings["reading_id"].is_null())
-    failures = looked_up(documents["reading_id"], workspace.failures(workspace.readings).read(key_range))
+    failures = _failures(
+        workspace, workspace.readings, pc.if_else(unparsed, documents["reading_id"], _NO_TEXT)
+    )
     details = {
+        "copy_group": looked_up(documents["photo_id"], prints)["copy_group"],
+        "unparsed": failures["awaits"],
         # A file's date is often a camera's wrong clock, or the day of an edit.
         "taken": pc.coalesce(documents["taken"], readings["taken"], documents["embedded_taken"]),
         "credit": pc.coalesce(documents["credit"], readings["credit"]),
@@ -54,6 +58,7 @@ def annotate(
     labels: NameArray,
     others: Uncaptioned,
     doubts: Doubts,
+    actions: pa.Table,
 ) -> tuple[pa.Table, pa.Table]:
     """Returns annotations and pairs. `labels` has each pair's name and name_id.
 
@@ -92,7 +97,7 @@ def annotate(
         schemas.ANNOTATIONS,
         documents.take(owners_of(counts.person_count)),
         named,
-        loaded.actions,
+        actions,
         pa.table(dict(zip(BOX, shard.persons.box.T, strict=True))),
         person=person,
         confidence=pa.array(confidence.clip(0, 1).astype(np.float32)),
@@ -119,28 +124,35 @@ def _runners_up(shard: Shard, found: Assignments) -> pa.Array:
     return pa.ListArray.from_arrays(starts, pa.StructArray.from_arrays(columns, ["person", "probability"]))
 
 
-def carried_over(earlier: StoredTable, key_range: KeyRange, documents: pa.Table) -> pa.Table:
+def carried_over(earlier: StoredTable, keys: Keys, documents: pa.Table) -> pa.Table:
     """The rows of an earlier table that belong to these documents, with the documents' details of today."""
-    rows = earlier.read(key_range)
+    rows = earlier.read(keys)
     rows = rows.filter(pc.is_in(rows["document_id"], documents["document_id"]))
     return table_of(earlier.schema, rows, looked_up(rows["document_id"], documents))
 
 
-def skipped(
-    workspace: Workspace, key_range: KeyRange, documents: pa.Table, annotations: pa.Table
-) -> pa.Table:
+def problems(workspace: Workspace, keys: Keys, documents: pa.Table, annotations: pa.Table) -> pa.Table:
     """The documents whose photo or caption gave nothing."""
     photo_ids = documents["photo_id"]
-    was_seen = pc.is_in(photo_ids, workspace.photos.read(key_range, ["photo_id"])["photo_id"])
+    seen = looked_up(photo_ids, workspace.photos.read(keys, ["photo_id", "turn"]))
     no_face = pc.if_else(pc.is_in(photo_ids, annotations["photo_id"]), _NO_TEXT, Reason.NO_FACE.value)
-    failures = looked_up(photo_ids, workspace.failures(workspace.photos).read(key_range))
-    of_photo = pc.if_else(was_seen, no_face, failures["reason"].fill_null(Reason.UNFINISHED.value))
+    # A photo of format 1 has no turn, and may be looked at again.
+    failures = _failures(workspace, workspace.photos, pc.if_else(seen["turn"].is_null(), photo_ids, _NO_TEXT))
+    of_photo = pc.if_else(
+        seen["photo_id"].is_valid(), no_face, failures["reason"].fill_null(Reason.UNFINISHED.value)
+    )
     tables = []
-    for reasons, details in (
-        (of_photo, failures["detail"]),
-        (documents["problem"], documents["problem_detail"]),
+    for reasons, details, awaits in (
+        (of_photo, failures["detail"], failures["awaits"]),
+        (documents["problem"], documents["problem_detail"], documents["unparsed"]),
     ):
         details = pc.coalesce(details, mapped(reasons, DETAILS.get, pa.string()))
-        table = table_of(schemas.SKIPPED, documents, reason=reasons, detail=details)
+        table = table_of(schemas.PROBLEMS, documents, reason=reasons, detail=details, awaits=awaits)
         tables.append(table.filter(reasons.is_valid()))
-    return pa.concat_tables(tables)
+    return pa.concat_tables(tables).sort_by("photo_id")
+
+
+def _failures(workspace: Workspace, stage: Parts, awaits: Column) -> pa.Table:
+    """For each key that the stage lacks, why it failed. The other rows are null."""
+    failures = workspace.failures(stage).around(awaits, "key").to_table()
+    return looked_up(awaits, failures).append_column("awaits", awaits)

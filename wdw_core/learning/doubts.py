@@ -10,7 +10,6 @@ from wdw_core.model.assignments import Assignments
 from wdw_core.model.identities import NameArray
 from wdw_core.model.recognition import SURE, FaceClassifier
 from wdw_core.model.shard import Shard
-from wdw_core.pool import ArrayRecord
 from wdw_core.text.named import Named
 from wdw_core.text.spellings import are_near
 
@@ -20,7 +19,7 @@ _REASON = re.compile(r"Captioned as (.*), but looks like (.*)\.", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Doubts(ArrayRecord):
+class Doubts:
     reason: Floats
     """(persons,) of text, or None."""
     limit: Floats
@@ -53,6 +52,9 @@ def find_doubts(
     is_open = ~np.isin(links.person, links.person[found.best]) & ~np.isin(links.pair, links.pair[found.best])
     judged = np.concatenate([found.best, np.intersect1d(_subjects(shard), np.flatnonzero(is_open))])
     judged = np.setdiff1d(judged, np.append(shard.pinned, shard.forbidden))
+    judged = judged[
+        ~classifier.is_well_known_as(persons.face[links.person[judged]], of_pairs[links.pair[judged], 1])
+    ]
     labels, chances = classifier.well_known(persons.face[links.person[judged]])
     is_other = (chances >= SURE) & (labels[:, 1] != of_pairs[links.pair[judged], 1])
     linked_in = links.document[found.best]

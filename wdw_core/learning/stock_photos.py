@@ -1,58 +1,55 @@
 """Finds stock photos: one picture under captions that name more people than it can show."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from wdw_core.ingest.copies import copies_table
-from wdw_core.model.arrays import Bools
+from wdw_core.model.arrays import Columns, Floats, Ints
+from wdw_core.pool.map_reduce import Deal
 from wdw_core.text.spellings import full_words, sound
-from wdw_core.workspace import schemas
-from wdw_core.workspace.columns import Column, mapped, numbers
-from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.tables import RESULT_ROW_GROUP, KeyRange, StoredTable
+from wdw_core.workspace.columns import mapped, numbers
+from wdw_core.workspace.sql import reader
 
-# The names in the captions of each picture that has at least three documents.
-_NAMED = """
-CREATE TEMP TABLE named AS
-SELECT document_id, photo_id, copy_group, most_persons,
-       unnest(coalesce([p.name FOR p IN documents.pairs], [p.name FOR p IN readings.pairs])) AS name
-FROM documents JOIN copies USING (photo_id) LEFT JOIN readings USING (reading_id) WHERE copies.copies > 2
-"""
+FEWEST_USES = 3
 
-# A name's last sound is its surname's. `most_persons` counts the faces of the picture's fullest crop.
+# A name's last sound is its surname's.
 _STOCK_USES = """
 WITH crowded AS (
-    SELECT copy_group, count(DISTINCT document_id) AS captions, any_value(most_persons) AS faces
-    FROM named JOIN sounded USING (name) GROUP BY copy_group HAVING count(DISTINCT sounds[-1]) > faces
+    SELECT copy_group, count(DISTINCT document) AS captions, any_value(most_persons) AS faces
+    FROM named GROUP BY copy_group HAVING count(DISTINCT sounds[-1]) > faces
 ), words AS (
-    SELECT DISTINCT document_id, photo_id, copy_group, unnest(sounds) AS word
-    FROM named JOIN sounded USING (name)
+    SELECT DISTINCT document, shard, copy_group, unnest(sounds) AS word FROM named
 ), shares AS (
-    SELECT document_id, photo_id, faces, count(*) OVER (PARTITION BY copy_group, word) / captions AS share
+    SELECT document, shard, faces, count(*) OVER (PARTITION BY copy_group, word) / captions AS share
     FROM words JOIN crowded USING (copy_group)
 )
-SELECT document_id, photo_id FROM shares GROUP BY ALL HAVING max(share * faces) < 0.5 ORDER BY photo_id
+SELECT document, shard FROM shares GROUP BY ALL HAVING max(share * faces) < 0.5
 """
 
 
-def find_stock_uses(workspace: Workspace) -> None:
-    """Stores the documents whose names are too rare among their picture's captions to be those of its faces.
+@dataclass(frozen=True)
+class Uses(Columns):
+    """One row for each name in the captions of pictures that have `FEWEST_USES` documents or more."""
 
-    Words are compared by sound, so that transliterations agree. `find_copies` must have run.
+    shard: Ints
+    document: Ints
+    """The document's key."""
+    copy_group: Ints
+    most_persons: Ints
+    """The faces of the picture's fullest crop."""
+    name: Floats
+
+
+def stock_uses(uses: Uses, shards: int) -> Deal:
+    """Deals out the keys of the documents whose names are too rare among their picture's captions.
+
+    Words are compared by sound, so that transliterations agree. `uses` has all the uses of its pictures.
     """
-    with workspace.database(readings=workspace.readings, copies=copies_table(workspace)) as database:
-        database.execute(_NAMED)
-        names = database.sql("SELECT DISTINCT name FROM named").to_arrow_table()
-        sounds = mapped(names["name"], lambda name: [*map(sound, full_words(name))], pa.list_(pa.string()))
-        database.register("sounded", names.append_column("sounds", sounds))
-        _stock_uses(workspace).write(database.sql(_STOCK_USES).to_arrow_reader(RESULT_ROW_GROUP))
-
-
-def is_stock_use(workspace: Workspace, key_range: KeyRange, document_ids: Column) -> Bools:
-    """Whether each of these documents uses its picture as a stock photo."""
-    uses = _stock_uses(workspace).read(key_range)["document_id"]
-    return numbers(pc.is_in(document_ids, uses.combine_chunks()))
-
-
-def _stock_uses(workspace: Workspace) -> StoredTable:
-    return StoredTable(workspace.scratch / "stock-uses.parquet", schemas.STOCK_USES)
+    if not len(uses.name):
+        return Deal(uses.document, uses.shard, shards)
+    named = pa.table(vars(uses))
+    sounds = mapped(named["name"], lambda name: [*map(sound, full_words(name))], pa.list_(pa.string()))
+    with reader(named=named.append_column("sounds", sounds)) as database:
+        found = database.sql(_STOCK_USES).to_arrow_table()
+    return Deal(numbers(found["document"]).astype(np.int64), numbers(found["shard"]), shards)

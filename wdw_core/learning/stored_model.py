@@ -8,26 +8,26 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from wdw_core.atomic import replacing
-from wdw_core.model.arrays import Floats
+from wdw_core.model.arrays import Floats, Ints
 from wdw_core.model.centres import Centres
 from wdw_core.model.descriptions import Descriptions
 from wdw_core.model.face_groups import FaceGroups
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.global_model import GlobalModel
 from wdw_core.model.identities import Identities, Identity, NameArray
-from wdw_core.model.points import partition_of
+from wdw_core.model.kernels import Series
+from wdw_core.model.points import Partition, keys_of_partition, partition_of
 from wdw_core.model.poses import VerbModel
-from wdw_core.model.recognition import FaceClassifier
+from wdw_core.model.recognition import FaceClassifier, People, may_be_sure
 from wdw_core.model.shard import is_one_word
 from wdw_core.workspace import schemas
-from wdw_core.workspace.columns import matrix, numbers, vectors
+from wdw_core.workspace.columns import matrix, numbers, packed, unpacked
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.tables import StoredTable, dataset, is_among, write_table
 
-Partition = tuple[int, int]
-"""A partition's number, and how many partitions there are."""
 WHOLE: Partition = (0, 1)
 _FACE_GROUPS = "face-groups.npz"
 
@@ -42,10 +42,12 @@ class StoredModel:
             "known": global_model.known,
             "verbs": global_model.verbs,
             "described": global_model.described,
+            "series": global_model.verbs and global_model.verbs.series,
         }
         fitted = {name: vars(part) for name, part in parts.items() if part}
         arrays = {f"{name}.{key}": value for name, part in fitted.items() for key, value in part.items()}
-        arrays.pop("verbs.described", None)  # It is stored once, as a part of its own.
+        for name in ("verbs.described", "verbs.series"):  # These are parts of their own.
+            arrays.pop(name, None)
         with replacing(self.folder / "shared.npz") as draft, draft.open("wb") as file:
             np.savez(file, prior=prior, **arrays)
 
@@ -58,40 +60,56 @@ class StoredModel:
     def global_model(self) -> GlobalModel:
         known, verbs = self._arrays("known."), self._arrays("verbs.")
         described = Descriptions(**arrays) if (arrays := self._arrays("described.")) else None
-        learned = VerbModel(**verbs, described=described) if verbs else None
+        series = Series(**arrays) if (arrays := self._arrays("series.")) else None
+        learned = VerbModel(**verbs, described=described, series=series) if verbs else None
         return GlobalModel(Centres(**known) if known else None, learned, described)
 
-    def write_centres(self, cue: str, number: int, centres: Centres) -> None:
-        write_table(_centres_table(centres), self.folder / f"{cue}-centres.parquet" / f"{number:05}.parquet")
+    def write_centres(self, cue: str, partition: Partition, centres: Centres) -> None:
+        self._write(f"{cue}-centres", partition, _centres_columns(centres))
 
-    def centres(self, cue: str, partition: Partition = WHOLE) -> Centres:
-        return _centres(self._read(f"{cue}-centres", schemas.CENTRES, partition))
+    def centres(self, cue: str, partition: Partition = WHOLE, keys: Ints | None = None) -> Centres:
+        return _centres(self._read(f"{cue}-centres", schemas.CENTRES, partition, keys))
 
-    def write_names(self, number: int, names: Identities) -> None:
-        mentions = pa.table([names.key, *names.own.T, *names.usual.T], schema=schemas.MENTIONS)
-        columns = [*_centres_table(names.centres).columns, *names.centre_labels.T, names.certainty]
-        people = pa.table(columns, schema=schemas.PEOPLE)
-        write_table(mentions, self.folder / "mentions.parquet" / f"{number:05}.parquet")
-        write_table(people, self.folder / "people.parquet" / f"{number:05}.parquet")
+    def write_names(self, partition: Partition, names: Identities) -> None:
+        own, usual = _label_columns(names.own, "mention"), _label_columns(names.usual, "name")
+        self._write("mentions", partition, {"key": names.key} | own | usual)
+        labels = _label_columns(names.centre_labels, "name")
+        self._write(
+            "people",
+            partition,
+            _centres_columns(names.centres) | labels | {"certainty": names.certainty.astype(np.float32)},
+        )
+        ids = pa.table(labels).group_by("name").aggregate([("name_id", "min"), ("name_id", "max")])
+        shared = ids.filter(pc.field("name_id_min") != pc.field("name_id_max"))
+        self._write("namesakes", partition, {"name": shared["name"]})
 
-    def names(self, partition: Partition = WHOLE) -> Identities:
-        mentions = self._read("mentions", schemas.MENTIONS, partition)
-        people = self._read("people", schemas.PEOPLE, partition)
+    def names(self, partition: Partition = WHOLE, keys: Ints | None = None) -> Identities:
+        """With `keys`, only those mentions."""
+        mentions = self._read("mentions", schemas.MENTIONS, partition, keys)
+        people = self._read("people", schemas.PEOPLE, partition, keys)
         own, usual = _labels(mentions, "mention"), _labels(mentions, "name")
-        certainty = numbers(people["certainty"].fill_null(1))  # Format 1 did not measure it.
         key, centres = numbers(mentions["key"]), _centres(people)
-        return Identities(key, own, usual, centres, _labels(people, "name"), certainty)
+        return Identities(key, own, usual, centres, _labels(people, "name"), _certainty(people))
 
     @property
     def roster(self) -> StoredTable:
         """The keys of the roster as it was when the model was learned."""
         return StoredTable(self.folder / "roster.parquet", schemas.ROSTER)
 
-    def face_classifier(
-        self, merged: dict[str, Identity], least_chance: float, for_many: bool
-    ) -> FaceClassifier:
+    def face_classifier(self, merged: dict[str, Identity], queries: int | None = None) -> FaceClassifier:
+        """For a run's many `queries`, only the people who may get a sure name are read."""
         merged_ids = {name_id: into for name_id, (_, into) in merged.items()}
-        return FaceClassifier(self.names(), merged_ids, self.space(), least_chance, for_many)
+        ids, total = {*merged_ids, *merged_ids.values()}, 0.0
+        for part in self._parts("people"):
+            rows = dataset(part, schemas.PEOPLE).to_table(["name_id", "weight", "certainty"])
+            ids.update(
+                rows["name_id"].filter(may_be_sure(numbers(rows["weight"]), _certainty(rows))).to_pylist()
+            )
+            total += pc.sum(rows["weight"], min_count=0).as_py()
+        wanted = None if queries is None else is_among("name_id", ids)
+        rows = _rows_of(self._parts("people"), schemas.PEOPLE, wanted)
+        people = People(_centres(rows), _labels(rows, "name"), _certainty(rows), total)
+        return FaceClassifier(people, merged_ids, self.space(), queries)
 
     def write_face_groups(self, groups: FaceGroups) -> None:
         arrays = vars(groups) | {f"space.{name}": value for name, value in vars(groups.space).items()}
@@ -123,9 +141,7 @@ class StoredModel:
 
     def shared_names(self) -> set[str]:
         """The names that several people with faces have."""
-        people = dataset(self.folder / "people.parquet", schemas.MENTIONS).to_table(["name", "name_id"])
-        counts = people.group_by("name").aggregate([("name_id", "count_distinct")])
-        return set(counts.filter(pc.field("name_id_count_distinct") > 1)["name"].to_pylist())
+        return set(StoredTable(self.folder / "namesakes.parquet", schemas.NAMES).distinct("name"))
 
     def names_of(self, ids: Collection[str]) -> dict[str, str]:
         """The name of each of these ids that somebody in the model has."""
@@ -134,8 +150,7 @@ class StoredModel:
 
     def mentions(self, keys: Collection[int]) -> dict[int, Row]:
         """The rows of the table of mentions that have these keys."""
-        wanted = pc.field("key").isin(pa.array(keys, pa.int64()))
-        rows = dataset(self.folder / "mentions.parquet", schemas.MENTIONS).to_table(filter=wanted).to_pylist()
+        rows = self._read("mentions", schemas.MENTIONS, WHOLE, np.array(list(keys), np.int64)).to_pylist()
         return {row["key"]: row for row in rows}
 
     def _labels(self, table: str, wanted: pc.Expression) -> list[Row]:
@@ -146,24 +161,60 @@ class StoredModel:
         with np.load(self.folder / file_name) as arrays:
             return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
 
-    def _read(self, table: str, schema: pa.Schema, partition: Partition) -> pa.Table:
-        number, count = partition
-        parts = sorted((self.folder / f"{table}.parquet").glob("*.parquet"))
-        tables = [schema.empty_table()]
-        for part in parts[number : number + 1] if len(parts) == count else parts:
-            rows = dataset(part, schema).to_table()
-            tables.append(rows.filter(partition_of(numbers(rows["key"]), count) == number))
-        return pa.concat_tables(tables).sort_by("key")
+    def _write(self, table: str, partition: Partition, columns: dict[str, Any]) -> None:
+        name = "{:05}-of-{}.parquet".format(*partition)
+        write_table(pa.table(columns), self.folder / f"{table}.parquet" / name)
+
+    def _parts(self, table: str) -> list[Path]:
+        return sorted((self.folder / f"{table}.parquet").glob("*.parquet"))
+
+    def _read(self, table: str, schema: pa.Schema, partition: Partition, keys: Ints | None) -> pa.Table:
+        """Opens only the parts that may hold the partition's keys, or else the given `keys`."""
+        first, last = keys_of_partition(*partition)
+        wanted = (pc.field("key") >= first) & (pc.field("key") <= last)
+        parts = self._parts(table)
+        if parts and "-of-" in parts[0].name:  # In format 1, any part may hold any key.
+            ends = partition_of(np.array([first, last]), len(parts))
+            held = range(ends[0], ends[1] + 1) if keys is None else np.unique(partition_of(keys, len(parts)))
+            parts = [parts[number] for number in held]
+        return _rows_of(parts, schema, wanted if keys is None else pc.field("key").isin(np.unique(keys)))
 
 
-def _centres_table(centres: Centres) -> pa.Table:
-    columns = [centres.key, centres.slot, centres.weight, vectors(centres.means)]
-    return pa.table(columns, schema=schemas.CENTRES)
+def _rows_of(parts: list[Path], schema: pa.Schema, wanted: pc.Expression | None) -> pa.Table:
+    """The parts have their own schema, as the size of a mean depends on the cue and the face model."""
+    tables = []
+    for part in parts:
+        with pq.ParquetFile(part) as file:
+            rows = file.read(use_threads=False)
+        tables.append(rows if wanted is None else rows.filter(wanted))
+    return pa.concat_tables(tables).sort_by("key") if tables else schema.empty_table()
+
+
+def _centres_columns(centres: Centres) -> dict[str, Any]:
+    weight = centres.weight.astype(float)  # NumPy sums no weights to an array of integers.
+    return {"key": centres.key, "slot": centres.slot, "weight": weight, "mean": packed(centres.means)}
 
 
 def _centres(table: pa.Table) -> Centres:
     key, slot, weight = (numbers(table[name]) for name in ("key", "slot", "weight"))
-    return Centres(key, slot, matrix(table["mean"]), weight)
+    # Format 1 stored lists, which are slow to write and read.
+    means = (
+        matrix(table["mean"]) if pa.types.is_list(table["mean"].type) else unpacked(table["mean"], np.float16)
+    )
+    return Centres(key, slot, means, weight)
+
+
+def _certainty(people: pa.Table) -> Floats:
+    """Format 1 did not measure it."""
+    return (
+        numbers(people["certainty"].fill_null(1))
+        if "certainty" in people.column_names
+        else np.ones(len(people))
+    )
+
+
+def _label_columns(labels: NameArray, column: str) -> dict[str, pa.Array]:
+    return {column: pa.array(labels[:, 0], pa.string()), f"{column}_id": pa.array(labels[:, 1], pa.string())}
 
 
 def _labels(table: pa.Table, column: str) -> NameArray:

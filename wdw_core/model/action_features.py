@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, owners_of, ranks_of, starts_of, sums_by, totals_by
+from wdw_core.model.arrays import Floats, Ints, owners_of, runs_of, starts_of, sums_by, totals_by
 from wdw_core.model.descriptions import Descriptions
 from wdw_core.model.pose_features import feature_scales, pose_features
 from wdw_core.model.shard import Shard
@@ -19,7 +19,7 @@ def action_features(shard: Shard, persons: Ints, described: Descriptions | None)
     counts = shard.documents.person_count
     documents, place = np.unique(owners_of(counts)[persons], return_inverse=True)
     beside = owners_of(counts[documents])
-    everyone = starts_of(counts)[documents][beside] + ranks_of(counts[documents])
+    everyone = runs_of(starts_of(counts)[documents], counts[documents])
     known = shard.persons.has_vector[everyone]
     means = sums_by(beside, len(documents), shard.persons.vectors(everyone), known / totals_by(beside, known))
     seen = _seen(

@@ -5,25 +5,27 @@ links, and the empty assignment scores zero.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 from math import comb, factorial, log
 from typing import Self
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, starts_of, totals_by
+from wdw_core.model.arrays import Floats, Ints, distinct, starts_of, totals_by
 from wdw_core.model.shard import Links, Shard
-from wdw_core.pool import ArrayRecord
 
 MOST_EXACT = 10
 """Sums over assignments are exact while persons or pairs number no more than this."""
 _LARGEST_SCORE = 30.0
 _PINNED_SCORE = 60.0  # exp(MOST_EXACT * this) still fits a float64
 _MOST_STATES = 2_000_000
+_MOST_LISTED = 250
 _MOST_MESSAGES = 200
 
 
 @dataclass(frozen=True)
-class Assignments(ArrayRecord):
+class Assignments:
     best: Ints
     """The links of each document's best assignment."""
     marginals: Floats
@@ -62,7 +64,7 @@ def assign(shard: Shard, scores: Floats, with_best: bool = True) -> Assignments:
     first_link = starts_of(persons * pairs)
     is_best, marginals, log_total = np.zeros(len(scores), bool), np.zeros(len(scores)), np.zeros(len(persons))
     shapes = persons.astype(np.int64) << 32 | pairs
-    for shape in np.unique(shapes[persons * pairs > 0]).tolist():
+    for shape in distinct(shapes[persons * pairs > 0]).tolist():
         rows, columns = divmod(shape, 1 << 32)
         grid = np.arange(rows * columns).reshape(rows, columns)
         grid = grid if columns <= rows else grid.T
@@ -95,6 +97,12 @@ def _constrained(shard: Shard, scores: Floats) -> Floats:
 
 def _best(scores: Floats) -> Floats:
     """(documents, long, short) -> the same shape, true on the best assignment's links."""
+    documents, rows, columns = scores.shape
+    if (rows + 1) ** columns <= _MOST_LISTED:
+        every = _every_assignment(rows, columns)
+        # A link that gains nothing must lose to leaving both single.
+        totals = np.where(scores > 0, scores, -_PINNED_SCORE).reshape(documents, -1) @ every.T
+        return every[totals.argmax(axis=1)].reshape(scores.shape) > 0
     favourite = scores.argmax(axis=1)[:, None, :] == np.arange(scores.shape[1])[:, None]
     chosen = favourite & (scores > 0)
     # Each column's favourite row is the answer, unless two columns want the same one.
@@ -105,6 +113,14 @@ def _best(scores: Floats) -> Floats:
         chosen[document] = False
         chosen[document, rows, columns] = scores[document, rows, columns] > 0
     return chosen
+
+
+@cache
+def _every_assignment(rows: int, columns: int) -> Floats:
+    """(assignments, rows * columns) of ones and zeros. Those that use earlier rows come first."""
+    choices = np.array(list(product(range(rows + 1), repeat=columns)))
+    chosen = choices[:, None, :] == np.arange(rows)[:, None]
+    return chosen[(chosen.sum(axis=2) <= 1).all(axis=1)].reshape(-1, rows * columns).astype(float)
 
 
 def _summed(odds: Floats) -> tuple[Floats, Floats]:

@@ -5,9 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Columns, Floats, Ints, paired_dots, row_dots, sums_by, unit
+from wdw_core.model.arrays import (
+    Columns,
+    Floats,
+    Ints,
+    halved,
+    pair_numbers,
+    paired_dots,
+    row_dots,
+    sums_by,
+    unit,
+    widened,
+)
 from wdw_core.model.points import Points
-from wdw_core.pool import ArrayRecord
 
 MOST_CENTRES = 8
 _LEAST_WEIGHT = 0.01
@@ -28,7 +38,7 @@ class Centres(Columns):
 
     @property
     def sums(self) -> Floats:
-        return self.means * self.weight[:, None].astype(np.float32)
+        return widened(self.means) * self.weight[:, None].astype(np.float32)
 
     def of_classes(self, keys: Ints) -> Iterator[tuple[Ints, Ints]]:
         """Yields rows of `keys` with a centre each, until every row has met every centre of its class."""
@@ -40,15 +50,16 @@ class Centres(Columns):
     def nearest(self, keys: Ints, vectors: Floats) -> tuple[Ints, Floats]:
         """For each unit vector (n, d), its class's most alike centre and their cosine; or -1 for both."""
         nearest, cosines = np.full(len(keys), -1), np.full(len(keys), -1.0)
+        vectors, directions = widened(vectors), unit(self.sums)
         for rows, centre in self.of_classes(keys):
-            products = row_dots(vectors[rows].astype(np.float32), unit(self.take(centre).sums))
+            products = paired_dots(vectors, rows, directions, centre)
             better = products > cosines[rows]
             nearest[rows[better]], cosines[rows[better]] = centre[better], products[better]
         return nearest, cosines
 
 
 @dataclass(frozen=True)
-class Clustering(ArrayRecord):
+class Clustering:
     """The result of an M-step for one partition: the centres, and what each point put into them."""
 
     centres: Centres
@@ -67,7 +78,7 @@ def sum_into_centres(keys: Ints, slots: Ints, vectors: Floats, weights: Floats) 
     weight = np.bincount(centre, weights, len(found))
     sums /= weight[:, None].astype(np.float32)
     keys, slots = classes[found // MOST_CENTRES], found % MOST_CENTRES
-    return Centres(keys, slots, sums.astype(np.float16), weight), centre
+    return Centres(keys, slots, halved(sums), weight), centre
 
 
 def leave_one_out(points: Points, clustering: Clustering) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
@@ -76,22 +87,28 @@ def leave_one_out(points: Points, clustering: Clustering) -> Iterator[tuple[Ints
     Yields rows and centres as `Centres.of_classes` does, with the cosine and the weight that remains.
     A centre with no weight left is skipped.
     """
-    centres, picture, vectors = clustering.centres, clustering.picture, points.vector.astype(np.float32)
-    members = np.flatnonzero(clustering.centre >= 0)
-    slots = centres.slot[clustering.centre[members]]
-    own, _ = sum_into_centres(picture[members], slots, vectors[members], clustering.weight[members])
+    centres, picture, vectors = clustering.centres, clustering.picture, widened(points.vector)
+    members, sums = np.flatnonzero(clustering.centre >= 0), centres.sums
+    their_centre, weights = clustering.centre[members], clustering.weight[members]
+    # A share is what one picture puts into one centre.
+    share = pair_numbers(picture[members], their_centre)
+    own_weight = np.append(np.bincount(share, weights), 0)
+    own = sums_by(
+        share, len(own_weight), vectors if len(members) == len(points) else vectors[members], weights
+    )
     own_share = np.full((len(points), MOST_CENTRES), -1, np.int32)
-    own_share[own.key, own.slot] = np.arange(len(own.key))
-    own_weight, directions = np.append(own.weight, 0), unit(centres.means.astype(np.float32))
+    own_share[picture[members], centres.slot[their_centre]] = share
+    # The square of a centre's length without a share is its own, plus this.
+    overlaps = np.bincount(share, weights * paired_dots(vectors, members, sums, their_centre), len(own))
+    lost, squares = row_dots(own, own) - 2 * overlaps, row_dots(sums, sums)
     for rows, centre in centres.of_classes(points.key):
         share = own_share[picture[rows], centres.slot[centre]]
         weight = centres.weight[centre] - own_weight[share]
         remains = weight > _LEAST_WEIGHT
         rows, centre, share, weight = (column[remains] for column in (rows, centre, share, weight))
-        cosines, shared = paired_dots(vectors, rows, directions, centre), share >= 0
-        rest = centres.take(centre[shared]).sums - own.take(share[shared]).sums
-        cosines[shared] = row_dots(vectors[rows[shared]], rest) / np.sqrt(row_dots(rest, rest) + 1e-12)
-        yield rows, centre, cosines, weight
+        dots, shared = paired_dots(vectors, rows, sums, centre), share >= 0
+        dots[shared] -= paired_dots(vectors, rows[shared], own, share[shared])
+        yield rows, centre, (dots / np.sqrt((squares[centre] + lost[share]).clip(1e-12))).clip(-1, 1), weight
 
 
 def neighbour_slots(keys: Ints, vectors: Floats, neighbours: int) -> Ints:

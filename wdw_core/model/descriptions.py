@@ -10,7 +10,6 @@ import numpy as np
 
 from wdw_core.model.arrays import Floats, Ints, owners_of, paired_dots, totals_by, unit
 from wdw_core.model.shard import Shard
-from wdw_core.pool import ArrayRecord
 from wdw_core.text.actions import ACCOMPANYING
 
 _SHARPNESS = 40
@@ -19,7 +18,7 @@ _GIVING_WAY = 1.0
 
 
 @dataclass(frozen=True)
-class Descriptions(ArrayRecord):
+class Descriptions:
     actions: Floats
     """(actions,): their names, with NO_ACTION among them."""
     owner: Ints

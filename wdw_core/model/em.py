@@ -1,28 +1,30 @@
 """The EM loop (section 3 of the paper) as map and reduce.
 
-This is the only file of the model that submits work. The arithmetic is in the `Method` and its cues.
-Shards and partitions stay with the pool, and the caller holds only handles.
+The arithmetic is in the `Method` and its cues. Shards and partitions stay on disk, and the caller holds only
+the sums for the prior.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass
-from operator import attrgetter, getitem
+from typing import Any
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats
+from wdw_core.model.arrays import Floats, Ints
 from wdw_core.model.centres import Centres, Clustering
 from wdw_core.model.face_space import FaceSpace, fit_face_space, one_face_a_name
 from wdw_core.model.global_model import GlobalModel
 from wdw_core.model.lookalikes import best_known
 from wdw_core.model.method import Arrays, Cue, Method, Posterior
 from wdw_core.model.options import LearningOptions
-from wdw_core.model.points import LinkValues, Points, merged, points_of, values_of_shard
+from wdw_core.model.points import LinkValues, Partition, Points, partitions, points_of, to_partitions
 from wdw_core.model.poses import examples_of
 from wdw_core.model.shard import Shard, frequent_keys
-from wdw_core.pool import Handle, Pool
+from wdw_core.pool.map_reduce import Deal, MapReduce, Report, Shared, Spread, derived, numbered
 
 Scorer = Callable[[Points, Clustering, FaceSpace], Floats]
+StoredCentres = Callable[[Partition, Ints], Centres]
+"""Reads the centres of some of a partition's classes."""
 
 _TOLERANCE = 0.003
 """EM has converged when the objective moves by no more than this for each link that is made."""
@@ -36,103 +38,129 @@ class Iteration:
     linked: int
 
 
+@dataclass(frozen=True)
+class _Arrived:
+    points: Points
+    """Sorted by class."""
+    arrival: Ints
+    """Each point's place among those that the shards dealt. Its weight always arrives in that place."""
+
+
 class Inference:
     """Runs the E-step with the centres, prior and global model that it has been given."""
 
     def __init__(
-        self, pool: Pool, method: Method, shards: list[Handle], space: Handle, prior: Floats
+        self, steps: MapReduce, method: Method, shards: Spread, space: Shared, prior: Floats
     ) -> None:
-        self.pool, self.method, self.shards, self.space, self.prior = pool, method, shards, space, prior
-        self.partitions = {
-            cue.name: regroup(pool, [pool.submit(_points, cue, *each, space) for each in enumerate(shards)])
-            for cue in method.cues
-        }
-        self.clusterings: dict[str, list[Handle]] = {cue.name: [None] * len(shards) for cue in method.cues}
-        self.posteriors: list[Handle] = [None] * len(shards)
-        self.global_model: Handle = pool.submit(GlobalModel)
-        self._global_scores: list[Handle] = [{}] * len(shards)
-        self._scores: list[Handle] = []
+        self.steps, self.method, self.shards, self.space, self.prior = steps, method, shards, space, prior
+        self.posteriors: Any = None
+        self._global_scores: Spread | Arrays = {}
+        self._scores: dict[str, Spread] = {}
+        """By cue, what the partitions have dealt to each shard."""
+        self._weights: dict[str, Spread] = {}
+        """By cue, what the shards have dealt to each partition."""
 
     def e_step(self) -> tuple[Iteration, Arrays]:
-        """Scores each partition's points, then assigns each shard's links.
+        """Assigns each shard's links.
 
         Returns the shards' progress and their statistics for the prior, added up in a fixed order.
         """
-        submit, previous = self.pool.submit, self.posteriors
-        self._scores = self._scored(
-            {cue.name: (cue, cue.score) for cue in self.method.cues}, self._global_scores
+        scores = self._gathered(self._scores, self._global_scores)
+        self.posteriors, reports, *weights = self.steps.map(
+            _e_step, self.method, self.shards, scores, self.prior, self.posteriors, len(self.shards)
         )
-        pairs = zip(self.shards, self._scores, strict=True)
-        self.posteriors = [submit(self.method.e_step, *pair, self.prior) for pair in pairs]
-        reports = [submit(_report, *pair) for pair in zip(self.posteriors, previous, strict=True)]
-        iterations, statistics = zip(*self.pool.gather(reports), strict=True)
+        self._weights = {cue.name: dealt for cue, dealt in zip(self.method.cues, weights, strict=True)}
+        iterations, statistics = zip(*reports, strict=True)
         total = Iteration(*map(sum, zip(*map(astuple, iterations), strict=True)))
         return total, {name: np.sum([part[name] for part in statistics], axis=0) for name in statistics[0]}
 
-    def use_centres(self, cue: str, centres: list[Handle]) -> None:
-        """Takes each partition's centres from a stored model, which these shards had no part in."""
-        pairs = zip(self.partitions[cue], centres, strict=True)
-        self.clusterings[cue] = [self.pool.submit(_without_members, *pair) for pair in pairs]
+    def use_centres(self, cue: Cue, centres: StoredCentres) -> None:
+        """Scores by a stored model, which these shards had no part in."""
+        points, count = self._dealt_points(cue), len(self.shards)
+        self._scores[cue.name] = self.steps.map(
+            _score_by_model, cue, points, centres, partitions(count), self.space, count
+        )
 
-    def use_global_model(self, model: Handle) -> None:
+    def use_global_model(self, model: Shared) -> None:
         self.global_model = model
-        self._global_scores = [
-            self.pool.submit(GlobalModel.scores, model, shard, self.space) for shard in self.shards
-        ]
+        self._global_scores = self.steps.map(GlobalModel.scores, model, self.shards, self.space)
 
-    def release_centres(self) -> None:
-        """Frees the workers' memory. No E-step can follow."""
-        self.partitions, self.clusterings, self._global_scores, self._scores = {}, {}, [], []
+    def _dealt_points(self, cue: Cue) -> Spread:
+        count = len(self.shards)
+        return self.steps.map(_points, cue, numbered(count), self.shards, self.space, count)
 
-    def _scored(self, scorers: Mapping[str, tuple[Cue, Scorer]], others: list[Handle]) -> list[Handle]:
-        """Scores each partition's points. Returns each shard's scores by name, together with its `others`."""
-        submit = self.pool.submit
-        scores = [
-            [submit(_score, score, *pair, self.space) for pair in self._with_clusterings(cue)]
-            for cue, score in scorers.values()
-        ]
-        return [
-            submit(_scores_of_shard, number, shard, list(scorers), scores, others[number])
-            for number, shard in enumerate(self.shards)
-        ]
-
-    def _with_clusterings(self, cue: Cue) -> list[tuple[Handle, Handle]]:
-        return list(zip(self.partitions[cue.name], self.clusterings[cue.name], strict=True))
+    def _gathered(self, scores: dict[str, Spread], others: Spread | Arrays) -> Spread:
+        """Each shard's scores by name, together with its `others`."""
+        return derived(_scores_of_shard, self.shards, others, list(scores), *scores.values())
 
 
 class Learning(Inference):
     """Runs EM. It always starts afresh, so that the answer depends on the corpus and not on its history."""
 
-    def __init__(self, pool: Pool, method: Method, shards: list[Handle], described: Handle = None) -> None:
+    def __init__(
+        self, steps: MapReduce, method: Method, shards: Spread, described: Shared | None = None
+    ) -> None:
         """Makes the first centres: the paper's step 1. With --actions, `described` has the `Descriptions`."""
-        space = pool.submit(fit_face_space, [pool.submit(one_face_a_name, shard) for shard in shards])
-        super().__init__(pool, method, shards, space, method.initial_prior)
-        self._described, self.global_model = described, pool.submit(GlobalModel, None, None, described)
+        space = steps.reduce(_face_space, steps.map(one_face_a_name, shards), shards)
+        super().__init__(steps, method, shards, space, method.initial_prior)
+        self._described, self.global_model = described, steps.reduce(GlobalModel, None, None, described)
         self.history: list[Iteration] = []
-        for cue in method.cues:
-            self._update_centres(cue, [pool.submit(method.initial_weights, cue, shard) for shard in shards])
+        self.clusterings: dict[str, Spread] = {}
+        self._partitions: dict[str, Spread] = {}
+        self._lone: dict[str, Spread] = {}
+        """The points of classes with one picture. No cue scores them, so EM passes them by."""
+        for cue, count in ((cue, len(shards)) for cue in method.cues):
+            points, weights = self._dealt_points(cue), steps.map(_first_weights, method, cue, shards, count)
+            name, started = cue.name, steps.map(_start, cue, points, weights, space, count)
+            self._partitions[name], self._lone[name], self.clusterings[name], self._scores[name] = started
 
     def iterate(self) -> Iteration:
         """Runs the paper's steps 2 and 3 once."""
         if len(self.history) in self.method.fits_global_model_after:
             self._fit_global_model()
         iteration, statistics = self.e_step()
-        self.m_step(statistics)
         self.history.append(iteration)
+        self.m_step(statistics)
         return iteration
 
     def m_step(self, statistics: Arrays) -> None:
-        """Updates the prior from the E-step's statistics, and the centres from its weights."""
+        """Updates the prior from the E-step's statistics, and the centres from its weights.
+
+        While a partition is at hand, its points are also scored for the next E-step.
+        """
         self.prior = self.method.update_prior(self.prior, statistics)
-        weights = [self.pool.submit(attrgetter("weights"), posterior) for posterior in self.posteriors]
         for cue in self.method.cues:
-            self._update_centres(cue, weights)
+            parts = (
+                cue,
+                self._partitions[cue.name],
+                self._weights[cue.name],
+                self.space,
+                self.clusterings[cue.name],
+            )
+            if self.is_finished:
+                self.clusterings[cue.name] = self.steps.map(_m_step, *parts)
+            else:
+                scored = self.steps.map(_m_step_and_score, *parts, len(self.shards))
+                self.clusterings[cue.name], self._scores[cue.name] = scored
 
     def discount_circular_evidence(self) -> None:
         """Runs after the last iteration, so that confidence does not rest on what EM itself has assumed."""
-        scorers = {f"independent {cue.name}": (cue, cue.independent_score) for cue in self.method.cues}
-        each = zip(self.shards, self.posteriors, self._scored(scorers, self._scores), strict=True)
-        self.posteriors = [self.pool.submit(self.method.with_independent_scores, *one) for one in each]
+        scores = dict(self._scores)
+        for cue in self.method.cues:
+            parts = self._partitions[cue.name], self.clusterings[cue.name], self.space, len(self.shards)
+            scores[f"independent {cue.name}"] = self.steps.map(_score, cue.independent_score, *parts)
+        self.posteriors = self.steps.map(
+            self.method.with_independent_scores,
+            self.shards,
+            self.posteriors,
+            self._gathered(scores, self._global_scores),
+        )
+
+    def final_centres(self, cue: Cue) -> Spread:
+        """Each partition's `Centres`. The cue's other files are then let go, so no step of EM can follow."""
+        del self._partitions[cue.name]
+        parts = (held.pop(cue.name) for held in (self.clusterings, self._lone, self._weights))
+        return derived(_all_centres, cue, *parts, self.space)
 
     @property
     def is_finished(self) -> bool:
@@ -146,66 +174,107 @@ class Learning(Inference):
         before, last = self.history[-2:]
         return not last.changed or abs(last.objective - before.objective) <= _TOLERANCE * last.linked
 
-    def _update_centres(self, cue: Cue, weights: list[Handle]) -> None:
-        self.clusterings[cue.name] = [
-            self.pool.submit(_m_step, cue, *pair, weights, self.space) for pair in self._with_clusterings(cue)
-        ]
-
     def _fit_global_model(self) -> None:
-        submit = self.pool.submit
-        known = [submit(best_known, clustering) for clustering in self.clusterings.get("face", [])]
-        pairs = zip(self.shards, self.posteriors, strict=True) if self.method.fits_verb_model else ()
-        examples = [submit(examples_of, *pair, self._described) for pair in pairs]
-        self.use_global_model(submit(GlobalModel.fit, known, examples, self._described))
+        known = examples = None
+        if faces := self.clusterings.get("face"):
+            known = self.steps.map(best_known, faces)
+        if self.method.fits_verb_model:
+            examples = self.steps.map(examples_of, self.shards, self.posteriors, self._described)
+        self.use_global_model(self.steps.reduce(GlobalModel.fit, known, examples, self._described))
 
 
-def regroup(pool: Pool, by_shard: list[Handle]) -> list[Handle]:
-    """Shuffles the shards' points into as many partitions, each of which holds whole classes."""
-    count = len(by_shard)
-    splits = [pool.submit(Points.split, points, count) for points in by_shard]
-    return [pool.submit(merged, [pool.submit(getitem, split, n) for split in splits]) for n in range(count)]
-
-
-def restrict(pool: Pool, shards: list[Handle], options: LearningOptions) -> list[Handle]:
+def restrict(steps: MapReduce, shards: Spread, options: LearningOptions) -> Spread:
     """Leaves out rare names and verbs, and easy documents, as the paper's experiments do."""
     if (options.min_name_count, options.min_verb_count, options.subset) == (1, 1, "all"):
         return shards
-    mentions = [pool.submit(attrgetter("pairs.mention"), shard) for shard in shards]
-    all_verbs = [pool.submit(attrgetter("pairs.verb"), shard) for shard in shards]
-    names = pool.submit(frequent_keys, mentions, options.min_name_count)
-    verbs = pool.submit(frequent_keys, all_verbs, options.min_verb_count)
-    return [pool.submit(Shard.restricted, shard, names, verbs, options.subset) for shard in shards]
+    names, verbs = steps.reduce(_frequent, shards, options)
+    return steps.map(Shard.restricted, shards, names, verbs, options.subset)
 
 
 # These tasks run on the workers. They carry values between shards and partitions.
 
 
-def _points(cue: Cue, number: int, shard: Shard, space: FaceSpace) -> Points:
-    return points_of(shard, number, *cue.vectors(shard, space))
+def _face_space(samples: Spread, shards: Spread) -> FaceSpace:
+    return fit_face_space(samples, shards[0].persons.strangers_spread)
 
 
-def _score(score: Scorer, points: Points, clustering: Clustering, space: FaceSpace) -> LinkValues:
-    return LinkValues(points.shard, points.link, score(points, clustering, space).astype(np.float32))
+def _frequent(shards: Iterable[Shard], options: LearningOptions) -> tuple[Ints, Ints]:
+    names, verbs = zip(
+        *((shard.pairs.mention.copy(), shard.pairs.verb.copy()) for shard in shards), strict=True
+    )
+    return frequent_keys(names, options.min_name_count), frequent_keys(verbs, options.min_verb_count)
 
 
-def _scores_of_shard(
-    number: int, shard: Shard, cues: list[str], scores: list[list[LinkValues]], others: Arrays
-) -> Arrays:
-    by_cue = (values_of_shard(number, parts, np.full(shard.link_count, np.nan)) for parts in scores)
-    return dict(zip(cues, by_cue, strict=True)) | others
+def _points(cue: Cue, number: int, shard: Shard, space: FaceSpace, count: int) -> Deal:
+    links, keys = cue.classes(shard)
+    points = points_of(shard, number, links, keys, cue.vectors(shard, shard.links.person[links], space))
+    return to_partitions(points, keys, count)
+
+
+def _dealt_weights(cue: Cue, shard: Shard, weights: Floats, count: int) -> Deal:
+    links, keys = cue.classes(shard)
+    return to_partitions(weights[links], keys, count)
+
+
+def _first_weights(method: Method, cue: Cue, shard: Shard, count: int) -> Deal:
+    return _dealt_weights(cue, shard, method.initial_weights(cue, shard), count)
+
+
+def _start(
+    cue: Cue, points: Points, weights: Floats, space: FaceSpace, shards: int
+) -> tuple[_Arrived, _Arrived, Clustering, Deal]:
+    order = points.class_order
+    is_lone = points.is_lone(order, weights)
+    partition, lone = (_Arrived(points.take(rows), rows) for rows in (order[~is_lone], order[is_lone]))
+    clustering = cue.start(partition.points, weights[partition.arrival], space)
+    return partition, lone, clustering, _score(cue.score, partition, clustering, space, shards)
+
+
+def _e_step(
+    method: Method, shard: Shard, scores: Arrays, prior: Floats, previous: Posterior | None, count: int
+) -> tuple[Any, ...]:
+    posterior = method.e_step(shard, scores, prior)
+    best = posterior.assignments.best
+    changed = len(np.setxor1d(best, previous.assignments.best, assume_unique=True) if previous else best)
+    report = Report((Iteration(posterior.objective, changed, len(best)), posterior.statistics))
+    return posterior, report, *(_dealt_weights(cue, shard, posterior.weights, count) for cue in method.cues)
 
 
 def _m_step(
-    cue: Cue, points: Points, previous: Clustering | None, weights: list[Floats], space: FaceSpace
+    cue: Cue, partition: _Arrived, weights: Floats, space: FaceSpace, previous: Clustering | None
 ) -> Clustering:
-    return cue.m_step(points, points.pick(weights), space, previous)
+    return cue.m_step(partition.points, weights[partition.arrival], space, previous)
 
 
-def _without_members(points: Points, centres: Centres) -> Clustering:
-    return Clustering(centres, np.full(len(points), -1), np.zeros(len(points)), points.picture)
+def _m_step_and_score(
+    cue: Cue, partition: _Arrived, weights: Floats, space: FaceSpace, previous: Clustering, shards: int
+) -> tuple[Clustering, Deal]:
+    clustering = _m_step(cue, partition, weights, space, previous)
+    return clustering, _score(cue.score, partition, clustering, space, shards)
 
 
-def _report(posterior: Posterior, previous: Posterior | None) -> tuple[Iteration, Arrays]:
-    best = posterior.assignments.best
-    changed = len(np.setxor1d(best, previous.assignments.best) if previous else best)
-    return Iteration(posterior.objective, changed, len(best)), posterior.statistics
+def _score(score: Scorer, partition: _Arrived, clustering: Clustering, space: FaceSpace, shards: int) -> Deal:
+    return partition.points.to_shards(score(partition.points, clustering, space).astype(np.float32), shards)
+
+
+def _score_by_model(
+    cue: Cue, points: Points, centres: StoredCentres, which: Partition, space: FaceSpace, shards: int
+) -> Deal:
+    partition = _Arrived(points := points.take(order := points.class_order), order)
+    count = len(points)
+    without_members = Clustering(
+        centres(which, points.key), np.full(count, -1), np.zeros(count), points.picture
+    )
+    return _score(cue.score, partition, without_members, space, shards)
+
+
+def _scores_of_shard(shard: Shard, others: Arrays, names: list[str], *scores: LinkValues) -> Arrays:
+    by_name = zip(names, scores, strict=True)
+    return {name: dealt.placed(np.full(shard.link_count, np.nan)) for name, dealt in by_name} | others
+
+
+def _all_centres(
+    cue: Cue, clustering: Clustering, lone: _Arrived, weights: Floats, space: FaceSpace
+) -> Centres:
+    centres = Centres.concatenate([clustering.centres, _m_step(cue, lone, weights, space, None).centres])
+    return centres.take(np.argsort(centres.key, kind="stable"))

@@ -1,10 +1,11 @@
 """Whitens face descriptors, and turns cosines into log-odds by how alike the crawl's strangers are."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, best_rows, sampled_rows, unit
+from wdw_core.model.arrays import Columns, Floats, Ints, best_rows, sample_of, sampled_rows, unit, widened
 from wdw_core.model.shard import Shard
 
 # With this many people, the crawl's own covariance, and its own spread, count for half.
@@ -18,8 +19,12 @@ _ALIKE_BY_CHANCE = 0.01
 """The share of all people that one face may resemble so closely without being any of them."""
 _MOST_PAIRED = 600
 
-Sample = tuple[Ints, Floats, float]
-"""Mentions (n,), a face for each (n, d), and the face model's usual spread."""
+
+@dataclass(frozen=True)
+class FaceSample(Columns):
+    key: Ints
+    """Each key, such as a mention, is sampled once."""
+    vector: Floats
 
 
 @dataclass(frozen=True)
@@ -31,27 +36,36 @@ class FaceSpace:
     """The standard deviation of the cosine of two strangers."""
 
     def whiten(self, faces: Floats) -> Floats:
-        return unit((faces.astype(np.float32) - self.mean) @ self.axes)
+        return unit((widened(faces) - self.mean) @ self.axes)
 
     def log_odds(self, cosines: Floats, photos: Floats | float = 1) -> Floats:
         """Returns the log-odds that a face is the person of a centre of so many photos, not a stranger."""
-        even_at = _EVEN_AT + _EVEN_AT_GROWTH * (1 - 1 / np.maximum(photos, 1))
-        return np.minimum(_LOG_ODDS_A_SPREAD * (cosines / self.spread - even_at), 40)
+        return np.minimum(_LOG_ODDS_A_SPREAD * (cosines / self.spread - _even_at(photos)), 40)
+
+    def cosine_at(self, log_odds: float, photos: Floats | float = 1) -> Floats:
+        """The inverse of `log_odds`."""
+        return self.spread * (log_odds / _LOG_ODDS_A_SPREAD + _even_at(photos))
 
 
-def one_face_a_name(shard: Shard) -> Sample:
+def _even_at(photos: Floats | float) -> Floats:
+    return _EVEN_AT + _EVEN_AT_GROWTH * (1 - 1 / np.maximum(photos, 1))
+
+
+def one_face_a_name(shard: Shard) -> FaceSample:
     """Samples names, and takes for each the largest face in one of its photos."""
     links, persons, mention = shard.links, shard.persons, shard.pairs.mention[shard.links.pair]
     largest = best_rows(links.pair, persons.size[links.person])
     largest = largest[persons.has_face[links.person[largest]]]
     largest = largest[sampled_rows(mention[largest])]
-    return mention[largest], persons.face[links.person[largest]], persons.strangers_spread
+    return FaceSample(mention[largest], persons.face[links.person[largest]])
 
 
-def fit_face_space(samples: list[Sample]) -> FaceSpace:
-    """Whitens the sampled faces and measures their spread, with each person counted about once."""
-    keys, parts, (usual, *_) = zip(*samples, strict=True)
-    faces = np.concatenate(parts)[sampled_rows(np.concatenate(keys))].astype(np.float32)
+def fit_face_space(samples: Iterable[FaceSample], usual: float) -> FaceSpace:
+    """Whitens the sampled faces and measures their spread, with each person counted about once.
+
+    `usual` is the face model's usual spread.
+    """
+    faces = widened(sample_of(samples).vector)
     weights = _weights_by_person(faces, usual)
     people, size = float(weights.sum()), faces.shape[1]
     mean = weights @ faces / (people + _PEOPLE_FOR_AXES)

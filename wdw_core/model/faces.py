@@ -5,10 +5,22 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from wdw_core.model.arrays import Floats, Ints, best_rows, largest_by, row_dots, run_numbers, sums_by, unit
+from wdw_core.model.arrays import (
+    Floats,
+    Ints,
+    best_rows,
+    halved,
+    largest_by,
+    pair_numbers,
+    paired_dots,
+    run_numbers,
+    sums_by,
+    unit,
+    widened,
+)
 from wdw_core.model.centres import MOST_CENTRES, Clustering, leave_one_out, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.method import ClassVectors, Cue, faces_by_mention
+from wdw_core.model.method import Classes, Cue, faces_by_mention
 from wdw_core.model.points import Points
 from wdw_core.model.shard import Shard
 
@@ -31,14 +43,16 @@ class FaceEvidence(Cue):
 
     name = "face"
 
-    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors:
-        links, keys, faces = faces_by_mention(shard)
-        return links, keys, space.whiten(faces)
+    def classes(self, shard: Shard) -> Classes:
+        return faces_by_mention(shard)
+
+    def vectors(self, shard: Shard, persons: Ints, space: FaceSpace) -> Floats:
+        return halved(space.whiten(shard.persons.face))[persons]
 
     def m_step(
         self, points: Points, weights: Floats, space: FaceSpace, previous: Clustering | None
     ) -> Clustering:
-        faces, weights = points.vector.astype(np.float32), np.maximum(weights, _LEAST_WEIGHT)
+        faces, weights = widened(points.vector), np.maximum(weights, _LEAST_WEIGHT)
         if previous:  # Who looks like whom does not change; only the weights do.
             slots, picture = previous.centres.slot[previous.centre], previous.picture
         else:
@@ -64,9 +78,7 @@ class FaceEvidence(Cue):
 
         Photos of a couple agree with each other just as well if the two names are swapped in all of them.
         """
-        company = points.company
-        order = np.lexsort((company, points.key))
-        company[order] = run_numbers(points.key[order], company[order])
+        company = pair_numbers(points.key, points.company)
         has_others = largest_by(company, clustering.picture) != -largest_by(company, -clustering.picture)
         return np.where(has_others, self.score(points, replace(clustering, picture=company), space), np.nan)
 
@@ -81,11 +93,12 @@ def slots_by_person(keys: Ints, faces: Floats, weights: Floats, space: FaceSpace
         if not len(left):
             break
         group, rest, weight = run_numbers(keys[left]), faces[left], weights[left]
-        support = weight * row_dots(rest, sums_by(group, group[-1] + 1, rest, weight)[group])
+        each = np.arange(len(left))
+        support = weight * paired_dots(rest, each, sums_by(group, group[-1] + 1, rest, weight), group)
         seeds = best_rows(group, support)
-        joins = space.log_odds(row_dots(rest, rest[seeds][group])) > 1
+        joins = space.log_odds(paired_dots(rest, each, rest, seeds[group])) > 1
         centres = unit(sums_by(group, len(seeds), rest, weight * joins))
-        joins |= space.log_odds(row_dots(rest, centres[group]), np.bincount(group, joins)[group]) > 1
+        joins |= space.log_odds(paired_dots(rest, each, centres, group), np.bincount(group, joins)[group]) > 1
         joins[seeds] = True
         slots[left[joins]], left = slot, left[~joins]
     return slots
@@ -99,7 +112,7 @@ def _pictures_with_crops(points: Points, faces: Floats, slots: Ints) -> Ints:
     for gap in range(1, _COMPARED + 1):
         near = np.flatnonzero(run[gap:] == run[:-gap])
         pairs = np.array([order[near], order[near + gap]])
-        twins.append(picture[pairs[:, row_dots(faces[pairs[0]], faces[pairs[1]]) > _SAME_SHOT]])
+        twins.append(picture[pairs[:, paired_dots(faces, pairs[0], faces, pairs[1]) > _SAME_SHOT]])
     edges = np.hstack(twins)
     if not edges.size:
         return picture

@@ -1,5 +1,6 @@
 """The part of the default model that spans all classes. Its size is bounded, so each shard gets all of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,21 +13,25 @@ from wdw_core.model.lookalikes import heaviest, lookalike_evidence
 from wdw_core.model.method import Arrays
 from wdw_core.model.poses import PoseExamples, VerbModel, fit_verbs
 from wdw_core.model.shard import Shard
-from wdw_core.pool import ArrayRecord
 
 # With --actions: the weight of the verbs' evidence, and the log-odds for a unit of cosine with a phrase.
 _SEEN_VERB_WEIGHT, _PHRASE_WEIGHT = 1.5, 10
 
 
 @dataclass(frozen=True)
-class GlobalModel(ArrayRecord):
+class GlobalModel:
     known: Centres | None = None
     """The faces of the people with the most photos."""
     verbs: VerbModel | None = None
     described: Descriptions | None = None
 
     @classmethod
-    def fit(cls, known: list[Centres], examples: list[PoseExamples], described: Descriptions | None) -> Self:
+    def fit(
+        cls,
+        known: Iterable[Centres] | None,
+        examples: Iterable[PoseExamples] | None,
+        described: Descriptions | None,
+    ) -> Self:
         """Takes each partition's best-known people and each shard's poses. An unused cue has no parts."""
         return cls(
             heaviest(known) if known else None,

@@ -10,7 +10,6 @@ from wdw_core.model.centres import Centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.points import Points
 from wdw_core.model.shard import is_one_word
-from wdw_core.pool import ArrayRecord
 from wdw_core.text.spellings import fold
 
 ALIKE, PLAINLY_ALIKE = 0.0, 6.0
@@ -37,7 +36,7 @@ class Mentions(Points):
 
 
 @dataclass(frozen=True)
-class Identities(ArrayRecord):
+class Identities:
     """A table from the mentions of one partition, sorted by key, to the people whom they mean."""
 
     key: Ints
@@ -99,6 +98,8 @@ def name_array(labels: list[Identity]) -> NameArray:
 
 def relabelled(labels: NameArray, new: dict[str, Identity]) -> NameArray:
     """Returns a copy in which the people with these ids have their new labels."""
+    if not new:
+        return labels.copy()
     rows, labels = [row for row, name_id in enumerate(labels[:, 1]) if name_id in new], labels.copy()
     labels[rows] = name_array([new[name_id] for name_id in labels[rows, 1]])
     return labels

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdw_core.model.apart import Apart
-from wdw_core.model.arrays import Bools, Floats, Ints, best_rows, totals_by, unit
+from wdw_core.model.arrays import Bools, Floats, Ints, best_rows, owners_of, totals_by, unit
 from wdw_core.model.centres import Centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.identities import ALIKE, PLAINLY_ALIKE, Identities, Mentions
@@ -38,7 +38,11 @@ def resolve_names(
 ) -> Identities:
     """Resolves one partition. Only the ids are taken from `earlier`, the last model's table."""
     keys, starts, counts = np.unique(mentions.key, return_index=True, return_counts=True)
-    spellings = [_commonest(mentions.spelling[a : a + n]) for a, n in zip(starts, counts, strict=True)]
+    spellings = mentions.spelling[starts].tolist()
+    for row in np.unique(
+        owners_of(counts)[mentions.spelling != mentions.spelling[np.repeat(starts, counts)]]
+    ):
+        spellings[row] = _commonest(mentions.spelling[starts[row] : starts[row] + counts[row]])
     faces = faces_of_mentions(mentions, space)
     centres, bearers = faces.centres, find_bearers(faces, known, space)
     owner = np.searchsorted(keys, centres.key)
@@ -58,8 +62,6 @@ def resolve_names(
 
 
 def _commonest(spellings: Floats) -> str:
-    if len(spellings) == 1:
-        return spellings[0]
     counts = Counter(spellings)
     # A tie goes to the spelling that kept its accents and is not all in one case.
     return max(counts, key=lambda text: (counts[text], not text.isascii(), text.istitle(), text))

@@ -3,6 +3,9 @@
 A match is evidence for variants of that person's name, and against all other names.
 """
 
+from collections.abc import Iterable
+from functools import reduce
+
 import numpy as np
 
 from wdw_core.model.arrays import Floats, most_alike, totals_by, unit
@@ -33,17 +36,19 @@ def best_known(clustering: Clustering) -> Centres:
     return heaviest([centres.take(is_main & (centres.weight > _FEWEST_PHOTOS))])
 
 
-def heaviest(parts: list[Centres]) -> Centres:
-    centres = Centres.concatenate(parts)
-    return centres.take(np.lexsort((centres.key, -centres.weight))[:_MOST_KNOWN])
+def heaviest(parts: Iterable[Centres]) -> Centres:
+    def first(centres: Centres) -> Centres:
+        return centres.take(np.lexsort((centres.key, -centres.weight))[:_MOST_KNOWN])
+
+    return reduce(lambda kept, part: first(Centres.concatenate([kept, part])), map(first, parts))
 
 
 def _without_borrowed_faces(known: Centres, space: FaceSpace) -> Centres:
     """Drops the names whose main face belongs to someone much better known, often captioned with them."""
     faces, surname = unit(known.sums), last_word(known.key)
-    is_same_face = space.log_odds(faces @ faces.T, known.weight) > _PLAINLY_SAME
-    is_owner = (known.weight > _OWNERS_LEAD * known.weight[:, None]) & (surname != surname[:, None])
-    return known.take(~(is_same_face & is_owner).any(axis=1))
+    one, other = np.nonzero(faces @ faces.T > space.cosine_at(_PLAINLY_SAME, known.weight).astype(np.float32))
+    is_owner = (known.weight[other] > _OWNERS_LEAD * known.weight[one]) & (surname[other] != surname[one])
+    return known.take(np.setdiff1d(np.arange(len(surname)), one[is_owner]))
 
 
 def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> dict[str, Floats]:

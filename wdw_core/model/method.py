@@ -11,11 +11,10 @@ from wdw_core.model.centres import Clustering
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.points import Points
 from wdw_core.model.shard import Shard
-from wdw_core.pool import ArrayRecord
 
 Arrays = dict[str, Floats]
-ClassVectors = tuple[Ints, Ints, Floats]
-"""The links that have a cue (n,), the keys of their classes (n,), and their persons' descriptors (n, d)."""
+Classes = tuple[Ints, Ints]
+"""The links that have a cue (n,), and the keys of their classes (n,)."""
 
 
 class Cue(ABC):
@@ -24,7 +23,15 @@ class Cue(ABC):
     name: str
 
     @abstractmethod
-    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors: ...
+    def classes(self, shard: Shard) -> Classes: ...
+
+    @abstractmethod
+    def vectors(self, shard: Shard, persons: Ints, space: FaceSpace) -> Floats:
+        """Returns these persons' descriptors: (n, d)."""
+
+    def start(self, points: Points, weights: Floats, space: FaceSpace) -> Clustering:
+        """Makes a partition's first centres, from `Method.initial_weights`."""
+        return self.m_step(points, weights, space, None)
 
     @abstractmethod
     def score(self, points: Points, clustering: Clustering, space: FaceSpace) -> Floats:
@@ -38,11 +45,11 @@ class Cue(ABC):
     def m_step(
         self, points: Points, weights: Floats, space: FaceSpace, previous: Clustering | None
     ) -> Clustering:
-        """Makes a partition's centres. The weights (points,) are the initial ones if `previous` is None."""
+        """Makes a partition's centres. `weights` is (points,)."""
 
 
 @dataclass(frozen=True)
-class Posterior(ArrayRecord):
+class Posterior:
     """The result of an E-step for one shard."""
 
     scores: Floats
@@ -94,6 +101,6 @@ class Method(ABC):
         return found.limited(shard.links, limits.clip(0.5))
 
 
-def faces_by_mention(shard: Shard) -> ClassVectors:
+def faces_by_mention(shard: Shard) -> Classes:
     links = np.flatnonzero(shard.persons.has_face[shard.links.person])
-    return links, shard.pairs.mention[shard.links.pair[links]], shard.persons.face[shard.links.person[links]]
+    return links, shard.pairs.mention[shard.links.pair[links]]

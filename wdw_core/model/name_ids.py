@@ -85,10 +85,6 @@ def _new_id(spelling: str, taken: set[str]) -> str:
     return name_id
 
 
-def _surname_of(key: int) -> int:
-    return int(last_word(np.array(key)))
-
-
 def _votes(
     people: Grouping, faces: MentionFaces, earlier: Identities | None, space: FaceSpace
 ) -> Counter[tuple[int, str]]:
@@ -98,11 +94,13 @@ def _votes(
         return votes
 
     def add(persons: Ints, keys: Ints, labels: NameArray, weights: Floats | float) -> None:
-        rows = zip(persons.tolist(), keys.tolist(), labels, np.broadcast_to(weights, len(keys)), strict=True)
-        for person, key, (name, name_id), weight in rows:
-            # An id that a short name took from a name of another surname is that name's to keep.
-            if name == people.spelling[person] or _surname_of(mention_key(name)) == _surname_of(key):
-                votes[person, name_id] += weight
+        # An id that a short name took from a name of another surname is that name's to keep.
+        counts = labels[:, 0] == people.spelling[persons]
+        old_keys = np.array([mention_key(name) for name in labels[~counts, 0]], np.int64)
+        counts[~counts] = last_word(old_keys) == last_word(keys[~counts])
+        claims = zip(persons[counts].tolist(), labels[counts, 1].tolist(), strict=True)
+        for claim, weight in zip(claims, np.broadcast_to(weights, len(keys))[counts].tolist(), strict=True):
+            votes[claim] = votes.get(claim, 0) + weight
 
     centres, former = faces.centres, np.flatnonzero(faces.former_id.astype(bool))
     if len(former):  # The faces of two face models cannot be compared, so the photos vote.

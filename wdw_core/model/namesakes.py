@@ -12,9 +12,11 @@ from wdw_core.model.arrays import (
     best_rows,
     largest_by,
     most_alike,
+    pair_numbers,
     run_numbers,
     totals_by,
     unit,
+    widened,
 )
 from wdw_core.model.centres import Centres, sum_into_centres
 from wdw_core.model.default import PINNED_WEIGHT
@@ -63,15 +65,14 @@ class Bearers:
 
 def faces_of_mentions(mentions: Mentions, space: FaceSpace) -> MentionFaces:
     pictured = mentions.take(mentions.confidence > 0)
-    faces = pictured.vector.astype(np.float32)
+    faces = widened(pictured.vector)
     weights = pictured.confidence / totals_by(pictured.picture, np.ones(len(pictured)))
     weights[pictured.is_pinned] *= PINNED_WEIGHT
     slots = slots_by_person(pictured.key, faces, weights, space)
     kept = slots != MIXED_SLOT
     centres, centre = _refined_centres(pictured.key[kept], slots[kept], faces[kept], weights[kept])
     # The photos of one company are right or wrong together, so they count as one.
-    companies = np.column_stack([centre, mentions.company[mentions.confidence > 0][kept]])
-    company = np.unique(companies, axis=0, return_inverse=True)[1]
+    company = pair_numbers(centre, mentions.company[mentions.confidence > 0][kept])
     photos, confidence = totals_by(company, np.ones(len(company))), pictured.confidence[kept]
     doubt = np.maximum(1 - totals_by(company, confidence) / photos, 1e-6)
     return MentionFaces(
@@ -91,10 +92,11 @@ def _refined_centres(keys: Ints, slots: Ints, faces: Floats, weights: Floats) ->
     rows = np.flatnonzero(
         (largest_by(mention, slots) > 0) & (np.bincount(mention)[mention] > _FEWEST_REFINED)
     )
-    slots, some = slots.copy(), faces[rows]
+    slots = slots.copy()
     for _ in range(_REFINEMENTS):
-        centres, _ = sum_into_centres(keys[rows], slots[rows], some, weights[rows])
-        slots[rows] = centres.slot[centres.nearest(keys[rows], some)[0]]
+        centres, _ = sum_into_centres(keys[rows], slots[rows], some := faces[rows], weights[rows])
+        before, slots[rows] = slots[rows], centres.slot[centres.nearest(keys[rows], some)[0]]
+        rows = rows[totals_by(mention[rows], before != slots[rows]) > 0]  # The other mentions have settled.
     return sum_into_centres(keys, slots, faces, weights)
 
 

@@ -4,43 +4,58 @@ from typing import Any
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints
+from wdw_core.model.arrays import Bools, Floats, Ints, blocks, load_faiss, widened
 
 _MOST_EXACT = 20_000
+"""A search is exact while the pairs to compare are no more than those of so many vectors."""
+_FEWEST_IN_CELLS = 4000
 _CELLS_PROBED = 32
-_SHORTLISTED = 3  # for each neighbour that is asked for
+_SHORTLISTED = 2  # for each neighbour that is asked for
 _TRAINING_VECTORS_A_CELL = 40
+_BLOCK = 8192
 
 
 class NeighbourIndex:
-    """Exact for a small set. A large one is cut into k-means cells, of which a query visits a few (IVF).
+    """Exact for a small job. A large set is cut into k-means cells, of which a query visits a few (IVF).
 
     Within those, 4-bit codes (product quantisation) make a shortlist, whose dot products are then exact.
     """
 
-    def __init__(self, vectors: Floats, is_exact: bool = False) -> None:
-        faiss = _faiss()
-        vectors, (count, size) = np.ascontiguousarray(vectors, np.float32), vectors.shape
-        self._index: Any = faiss.IndexFlatIP(size)
-        if not is_exact and count > _MOST_EXACT:
-            layout = f"IVF{int(count**0.5)},PQ{size // 4}x4fs,RFlat"
-            self._index = faiss.index_factory(size, layout, faiss.METRIC_INNER_PRODUCT)
-            cells, self._index.k_factor = faiss.extract_index_ivf(self._index), _SHORTLISTED
-            cells.nprobe, cells.cp.niter = _CELLS_PROBED, 4
-            cells.cp.max_points_per_centroid = _TRAINING_VECTORS_A_CELL
-            self._index.train(vectors)
-        self._index.add(vectors)
+    def __init__(self, vectors: Floats, queries: int) -> None:
+        """`queries` is about how many it will be asked. The vectors (n, d) may be float16."""
+        self.vectors, (count, size) = vectors, vectors.shape
+        self._cells: Any = None
+        if count > _FEWEST_IN_CELLS and count * queries > _MOST_EXACT**2:
+            faiss, cells = load_faiss(), int(count**0.5)
+            self._cells = faiss.index_factory(
+                size, f"IVF{cells},PQ{size // 4}x4fs", faiss.METRIC_INNER_PRODUCT
+            )
+            self._cells.nprobe, self._cells.cp.niter = _CELLS_PROBED, 4
+            self._cells.train(widened(vectors[:: max(1, count // (cells * _TRAINING_VECTORS_A_CELL))]))
+            for rows in blocks(count, 8 * _BLOCK):
+                self._cells.add(widened(vectors[rows]))
 
-    def search(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
-        """Returns rows and dot products (queries, count), the nearest first. A gap has -1 for both."""
-        _faiss()
-        products, rows = self._index.search(np.ascontiguousarray(queries, np.float32), count)
-        return rows, np.where(rows < 0, -1, products)
+    def search(self, queries: Floats, count: int, among: Bools | None = None) -> tuple[Ints, Floats]:
+        """Returns rows and dot products (queries, count), the nearest first. A gap has -1 for both.
 
+        `among` (n,) marks the only vectors that may be found.
+        """
+        found = (self._in_cells if self._cells else self._exactly)(widened(queries), count, among)
+        return found[0], np.where(found[0] < 0, -1, found[1])
 
-def _faiss() -> Any:
-    """Imports Faiss late, and keeps it to the calling thread, since each worker has one core."""
-    import faiss
+    def _exactly(self, queries: Floats, count: int, among: Bools | None) -> tuple[Ints, Floats]:
+        faiss, vectors = load_faiss(), self.vectors if among is None else self.vectors[among]
+        products, rows = faiss.knn(queries, widened(vectors), count, faiss.METRIC_INNER_PRODUCT)
+        return rows if among is None else np.append(np.flatnonzero(among), -1)[rows], products
 
-    faiss.omp_set_num_threads(1)
-    return faiss
+    def _in_cells(self, queries: Floats, count: int, among: Bools | None) -> tuple[Ints, Floats]:
+        faiss = load_faiss()
+        allowed = None if among is None else faiss.IDSelectorBitmap(np.packbits(among, bitorder="little"))
+        options = faiss.SearchParametersIVF(sel=allowed, nprobe=_CELLS_PROBED)
+        rows = self._cells.search(queries, _SHORTLISTED * count + 1, params=options)[1]
+        products = np.empty(rows.shape, np.float32)
+        for block in blocks(len(rows), 256):
+            shortlist = widened(self.vectors[rows[block].ravel()]).reshape(*rows[block].shape, -1)
+            products[block] = np.einsum("nkd,nd->nk", shortlist, queries[block])
+        nearest = np.argsort(np.where(rows < 0, np.inf, -products), axis=1, kind="stable")[:, :count]
+        return np.take_along_axis(rows, nearest, 1), np.take_along_axis(products, nearest, 1)

@@ -9,7 +9,7 @@ from wdw_core.model.arrays import Bools, Floats, Ints, ranks_of, run_numbers, sc
 from wdw_core.model.assignments import assign, log_count
 from wdw_core.model.centres import Clustering, kernel_distances, neighbour_slots, sum_into_centres
 from wdw_core.model.face_space import FaceSpace
-from wdw_core.model.method import Arrays, ClassVectors, Cue, Method, Posterior, faces_by_mention
+from wdw_core.model.method import Arrays, Classes, Cue, Method, Posterior, faces_by_mention
 from wdw_core.model.points import Points
 from wdw_core.model.pose_descriptors import describe_poses
 from wdw_core.model.shard import NO_VERB, Shard
@@ -28,14 +28,17 @@ class Exemplars(Cue):
     null_distance: float
     """The paper's beta."""
 
+    def start(self, points: Points, weights: Floats, space: FaceSpace) -> Clustering:
+        """Step 1: a class starts from its unambiguous points if it has any. All weigh one."""
+        settled = np.isin(points.key, points.key[weights == _UNAMBIGUOUS])
+        return super().start(
+            points, (weights == np.where(settled, _UNAMBIGUOUS, _BY_CHANCE)).astype(float), space
+        )
+
     def m_step(
         self, points: Points, weights: Floats, space: FaceSpace, previous: Clustering | None
     ) -> Clustering:
         """Step 3: each point joins one cluster, whose centre is the weighted mean of equation 6."""
-        if previous is None:
-            # Step 1: a class starts from its unambiguous points if it has any. All weigh one.
-            settled = np.isin(points.key, points.key[weights == _UNAMBIGUOUS])
-            weights = (weights == np.where(settled, _UNAMBIGUOUS, _BY_CHANCE)).astype(float)
         members, centre = np.flatnonzero(weights), np.full(len(points), -1)
         keys, vectors = points.key[members], points.vector[members].astype(np.float32)
         centres, centre[members] = sum_into_centres(
@@ -58,18 +61,24 @@ class Faces(Exemplars):
     name = "face"
     null_distance = 0.9
 
-    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors:
+    def classes(self, shard: Shard) -> Classes:
         return faces_by_mention(shard)
+
+    def vectors(self, shard: Shard, persons: Ints, space: FaceSpace) -> Floats:
+        return shard.persons.face[persons]
 
 
 class Poses(Exemplars):
     name = "pose"
     null_distance = 0.5
 
-    def vectors(self, shard: Shard, space: FaceSpace) -> ClassVectors:
+    def classes(self, shard: Shard) -> Classes:
         person, verb = shard.links.person, shard.pairs.verb[shard.links.pair]
         links = np.flatnonzero(shard.persons.has_skeleton[person] & (verb != NO_VERB))
-        return links, verb[links], describe_poses(shard.persons.skeleton[person[links]])
+        return links, verb[links]
+
+    def vectors(self, shard: Shard, persons: Ints, space: FaceSpace) -> Floats:
+        return describe_poses(shard.persons.skeleton[persons])
 
 
 class Paper(Method):

@@ -5,13 +5,27 @@ partition once. After that only numbers travel: each link's weight one way, and 
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 import numpy as np
 
-from wdw_core.model.arrays import Columns, Floats, Ints, best_rows, run_numbers, scrambled
+from wdw_core.model.arrays import (
+    Bools,
+    Columns,
+    Floats,
+    Ints,
+    best_rows,
+    halved,
+    run_numbers,
+    scrambled,
+    totals_by,
+)
 from wdw_core.model.shard import Shard, last_word
-from wdw_core.pool import ArrayRecord
+from wdw_core.pool.map_reduce import Deal, Spread, derived, numbered
+from wdw_core.text.spellings import WORD_BITS
+
+Partition = tuple[int, int]
+"""A partition's number, and how many partitions there are."""
 
 
 @dataclass(frozen=True)
@@ -52,50 +66,62 @@ class Points(Columns):
         company[rows[best]] = others[best]
         return company
 
-    def pick(self, values_by_shard: list[Floats]) -> Floats:
-        """Returns each point's value (points,), given an array (links,) for each shard."""
-        values = np.zeros(len(self))
-        for shard, shard_values in enumerate(values_by_shard):
-            here = self.shard == shard
-            values[here] = shard_values[self.link[here]]
-        return values
+    @property
+    def class_order(self) -> Ints:
+        """Sorts by class. A class's pictures are shuffled, so its first rows are a sample."""
+        return np.lexsort((scrambled(self.copy_group), self.key))
 
-    def split(self, partitions: int) -> list[Self]:
-        partition = partition_of(self.key, partitions)
-        return [self.take(np.flatnonzero(partition == number)) for number in range(partitions)]
+    def is_lone(self, order: Ints, weights: Floats) -> Bools:
+        """In `class_order`: whether each point's class has one picture, and no correction's weight."""
+        keys = self.key[order]
+        classes, pictures = run_numbers(keys), run_numbers(keys, self.copy_group[order])
+        is_new = np.diff(pictures, prepend=-1)
+        return (totals_by(classes, is_new) == 1) & (totals_by(classes, weights[order] > 1.001) == 0)
+
+    def to_shards(self, values: Floats, shards: int) -> Deal:
+        """Sends a value (points, ...) back to each point's link."""
+        return Deal(LinkValues(self.link, values), self.shard, shards)
 
 
 @dataclass(frozen=True)
-class LinkValues(ArrayRecord):
-    """A value for each of a partition's points, with the shard and link to which it goes back."""
+class LinkValues(Columns):
+    """Values that come back to a shard, each with the row that it belongs to."""
 
-    shard: Ints
     link: Ints
     values: Floats
+
+    def placed(self, out: Floats) -> Floats:
+        """Fills `out` (links, ...) where there are values, and returns it."""
+        out[self.link] = self.values
+        return out
 
 
 def points_of(shard: Shard, number: int, links: Ints, keys: Ints, vectors: Floats) -> Points:
     document, origin = shard.links.document[links], np.full(len(links), number, np.int32)
     groups, name_sets = shard.documents.copy_group[document], shard.name_sets[document]
-    vectors = vectors.astype(np.float16, copy=False)
     companions = shard.companions[shard.links.pair[links]]
-    return Points(keys, vectors, groups, name_sets, companions, origin, links.astype(np.int32))
+    return Points(keys, halved(vectors), groups, name_sets, companions, origin, links.astype(np.int32))
 
 
-def partition_of(keys: Ints, partitions: int) -> Ints:
-    """Returns each class's partition. Names with one surname stay together."""
-    return last_word(keys) % partitions
+def partition_of(keys: Ints, count: int) -> Ints:
+    """Returns each class's partition. It is a range of keys, and names with one surname stay together."""
+    return last_word(keys) * count >> WORD_BITS
 
 
-def merged(parts: list[Points]) -> Points:
-    """Makes a partition, sorted by class. A class's pictures are shuffled, so its first rows are a sample."""
-    points = type(parts[0]).concatenate(parts)
-    return points.take(np.lexsort((scrambled(points.copy_group), points.key)))
+def partitions(count: int) -> Spread:
+    """Each `Partition` of so many."""
+    return derived(_partition, numbered(count), count)
 
 
-def values_of_shard(number: int, partitions: list[LinkValues], out: Floats) -> Floats:
-    """Fills `out` (links, ...) with the values that the partitions have for one shard, and returns it."""
-    for partition in partitions:
-        here = partition.shard == number
-        out[partition.link[here]] = partition.values[here]
-    return out
+def _partition(number: int, count: int) -> Partition:
+    return number, count
+
+
+def keys_of_partition(number: int, count: int) -> tuple[int, int]:
+    """The partition's first and last possible key."""
+    first, after = (-(-(edge << WORD_BITS) // count) << 2 * WORD_BITS for edge in (number, number + 1))
+    return first, after - 1
+
+
+def to_partitions(rows: Any, keys: Ints, count: int) -> Deal:
+    return Deal(rows, partition_of(keys, count), count)

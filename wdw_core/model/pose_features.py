@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, Ints, owners_of
+from wdw_core.model.arrays import Floats, Ints, widened
 from wdw_core.model.shard import Shard
 from wdw_core.vision.persons import JOINTS
 
@@ -10,9 +10,7 @@ _ELBOWS, _WRISTS = (
     [JOINTS.index(f"{side}_{part}") for side in ("left", "right")] for part in ("elbow", "wrist")
 )
 # Places of a joint, in face sizes: outward from the face on its own side, and down.
-_PLACES = np.stack(
-    np.meshgrid(np.arange(-1.5, 3.1, 0.9), np.arange(-1.2, 3.7, 0.8)), axis=-1, dtype="f4"
-).reshape(-1, 2)
+_OUTWARD, _DOWN = np.arange(-1.5, 3.1, 0.9).astype(np.float32), np.arange(-1.2, 3.7, 0.8).astype(np.float32)
 _NEIGHBOURS = (-2, -1, 1, 2)
 _COMPANY_SIZE = 7
 _BESIDE_THE_NETWORK = 0.3
@@ -23,7 +21,7 @@ _LEAST_VARIANCE = 0.05
 
 def pose_features(shard: Shard, persons: Ints) -> Floats:
     """(persons, d): the network's features, the arms and the company. Each person needs a skeleton."""
-    skeletons = shard.persons.skeleton[persons].astype(np.float32)
+    skeletons = _skeletons(shard, persons)
     arms = [_joint_places(skeletons[:, joints]) for joints in (_WRISTS, _ELBOWS)]
     network = shard.persons.pose[persons] * shard.persons.pose_step[persons, None]
     return np.hstack([network, *arms, _company(shard, persons)], dtype=np.float32)
@@ -31,7 +29,7 @@ def pose_features(shard: Shard, persons: Ints) -> Floats:
 
 def feature_scales(features: Floats) -> Floats:
     """Evens out the features within each of the three kinds, and weighs the kinds."""
-    kinds = np.split(features.var(axis=0), [-2 * len(_PLACES) - _COMPANY_SIZE, -_COMPANY_SIZE])
+    kinds = np.split(features.var(axis=0), [-2 * len(_OUTWARD) * len(_DOWN) - _COMPANY_SIZE, -_COMPANY_SIZE])
     weights = (1, _BESIDE_THE_NETWORK, _BESIDE_THE_NETWORK)
     spreads = (np.sqrt(np.maximum(len(kind) * (kind + kind.mean()), _LEAST_VARIANCE)) for kind in kinds)
     return np.concatenate([weight / spread for weight, spread in zip(weights, spreads, strict=True)])
@@ -39,33 +37,39 @@ def feature_scales(features: Floats) -> Floats:
 
 def _joint_places(joints: Floats) -> Floats:
     """(persons, left and right, 3) -> soft counts at each place. An unseen joint counts nowhere."""
-    outward = joints[..., :2] * np.array([[1, 1], [-1, 1]], np.float32)
-    nearness = np.exp(-((outward[:, :, None] - _PLACES) ** 2).sum(axis=-1) / 0.8)
-    return (nearness * joints[..., 2:]).sum(axis=1)
+    outward = np.exp(-((joints[..., :1] * np.array([[1], [-1]], np.float32) - _OUTWARD) ** 2) / 0.8)
+    down = np.exp(-((joints[..., 1:2] - _DOWN) ** 2) / 0.8) * joints[..., 2:]
+    return (down.swapaxes(1, 2) @ outward).reshape(len(joints), len(_DOWN) * len(_OUTWARD))
+
+
+def _skeletons(shard: Shard, persons: Ints) -> Floats:
+    skeletons = shard.persons.skeleton[persons]
+    return widened(skeletons.reshape(len(persons), len(JOINTS) * 3)).reshape(skeletons.shape)
 
 
 def _company(shard: Shard, persons: Ints) -> Floats:
     """Describes how each person meets their neighbours. Hands meet in a handshake, heads in an embrace."""
-    everyone = shard.persons
-    document, size = owners_of(shard.documents.person_count), everyone.size
-    centre = (everyone.box[:, :2] + everyone.box[:, 2:]) / 2
-    wrists = everyone.skeleton[:, _WRISTS].astype(np.float32)
-    hands = wrists[..., :2] * size[:, None, None] + centre[:, None]
-    company = np.zeros((len(persons), _COMPANY_SIZE))
-    for step in _NEIGHBOURS:
-        other, side = (persons + step).clip(0, max(len(document) - 1, 0)), np.sign(step)
-        is_beside = (other == persons + step) & (document[other] == document[persons])
-        is_as_near = np.exp(-(np.log(size[other] / size[persons]) ** 2) / 0.15)
-        gap = np.linalg.norm(centre[other] - centre[persons], axis=1) / size[persons]
-        hand_gaps = np.linalg.norm(hands[persons][:, :, None] - hands[other][:, None], axis=-1)
-        both_seen = wrists[persons][:, :, None, 2] * wrists[other][:, None, :, 2]
-        faces_them, is_faced = (side * everyone.yaw[persons]).clip(0), (-side * everyone.yaw[other]).clip(0)
-        features = [
-            *(np.exp(-((gap - usual) ** 2) / width) for usual, width in ((1, 0.5), (2, 0.8), (3.5, 2))),
-            (both_seen * np.exp(-((hand_gaps / size[persons, None, None]) ** 2))).max(axis=(1, 2)),
-            faces_them,
-            np.sqrt(faces_them * is_faced),
-            ((side * wrists[persons][..., 0] / 2).clip(0, 1) * wrists[persons][..., 2]).max(axis=1),
-        ]
-        company = np.maximum(company, (is_beside * is_as_near)[:, None] * np.column_stack(features))
-    return company
+    everyone, document = shard.persons, shard.document_of_person
+    others: Ints = persons[:, None] + _NEIGHBOURS
+    is_beside = (others >= 0) & (others < len(document))
+    rows, steps = np.nonzero(is_beside & (document.take(others, mode="clip") == document[persons, None]))
+    one, other = both = np.array([persons[rows], others[rows, steps]])
+    side, size, boxes = np.sign(other - one), everyone.size[both], everyone.box[both]
+    centre = (boxes[..., :2] + boxes[..., 2:]) / 2
+    wrists = everyone.skeleton[both[..., None], _WRISTS].astype(np.float32)
+    hands = wrists[..., :2] * size[..., None, None] + centre[:, :, None]
+    gap = np.linalg.norm(centre[1] - centre[0], axis=1) / size[0]
+    hand_gaps = np.linalg.norm(hands[0][:, :, None] - hands[1][:, None], axis=-1)
+    both_seen = wrists[0][:, :, None, 2] * wrists[1][:, None, :, 2]
+    faces_them, is_faced = (side * everyone.yaw[one]).clip(0), (-side * everyone.yaw[other]).clip(0)
+    features = [
+        *(np.exp(-((gap - usual) ** 2) / width) for usual, width in ((1, 0.5), (2, 0.8), (3.5, 2))),
+        (both_seen * np.exp(-((hand_gaps / size[0, :, None, None]) ** 2))).max(axis=(1, 2)),
+        faces_them,
+        np.sqrt(faces_them * is_faced),
+        ((side[:, None] * wrists[0][..., 0] / 2).clip(0, 1) * wrists[0][..., 2]).max(axis=1),
+    ]
+    company = np.zeros((len(_NEIGHBOURS), len(persons), _COMPANY_SIZE), np.float32)
+    is_as_near = np.exp(-(np.log(size[1] / size[0]) ** 2) / 0.15)
+    company[steps, rows] = is_as_near[:, None] * np.column_stack(features)
+    return company.max(axis=0)

@@ -4,6 +4,7 @@ With --actions, what SigLIP sees is among the features.
 Its labels are EM's own marginals. A picture is judged by a fit that left its fold out.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,16 +15,18 @@ from wdw_core.model.arrays import (
     Columns,
     Floats,
     Ints,
+    distinct,
+    halved,
     owners_of,
     ranks_of,
-    row_dots,
+    sample_of,
     sampled_rows,
     scrambled,
 )
 from wdw_core.model.descriptions import Descriptions
+from wdw_core.model.kernels import Series, gaussian
 from wdw_core.model.method import Posterior
 from wdw_core.model.shard import NO_VERB, Shard
-from wdw_core.pool import ArrayRecord
 
 _FOLDS = 16
 _RIDGE, _RIDGE_WITH_VECTORS = 0.5, 0.3
@@ -35,7 +38,8 @@ _LEAST_SEPARATION = 0.5
 _UNSEEN = 1.0  # An action may be hidden, or caught at a moment that does not show it.
 _SHARPENING = 2.5  # Ridge regression understates what it knows.
 _LEAST_LIFT = 1.4
-_BLOCK = 2048
+_MOST_EXACT = 2000
+_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class PoseExamples(Columns):
 
 
 @dataclass(frozen=True)
-class VerbModel(ArrayRecord):
+class VerbModel:
     verbs: Ints
     """The keys of the verbs that show in poses, sorted."""
     rate: Floats
@@ -60,6 +64,8 @@ class VerbModel(ArrayRecord):
     coefficients: Floats
     """(folds + 1, exemplars, verbs): without each fold, and last with all."""
     described: Descriptions | None = None
+    series: Series | None = None
+    """Stands for the exemplars, if they are many."""
 
     @property
     def least_chance(self) -> Floats:
@@ -68,16 +74,20 @@ class VerbModel(ArrayRecord):
 
     def predict(self, shard: Shard, persons: Ints, held_out: bool) -> Floats:
         """(persons, verbs): about the probability that a caption gives each person each verb."""
-        groups = shard.documents.copy_group[owners_of(shard.documents.person_count)[persons]]
+        groups = shard.documents.copy_group[shard.document_of_person[persons]]
         folds = _folds(groups) if held_out else np.full(len(persons), _FOLDS)
         predicted = np.zeros((len(persons), len(self.verbs)))
         for fold in np.unique(folds) if len(self.verbs) else ():
             rows = np.flatnonzero(folds == fold)
             for block in np.array_split(rows, len(rows) // _BLOCK + 1):
                 features = action_features(shard, persons[block], self.described)
-                kernel = _kernel(features * self.scale, self.exemplars)
-                predicted[block] = self.rate + kernel @ self.coefficients[fold]
+                predicted[block] = self.rate + self._above_rate(features * self.scale, fold)
         return predicted.clip(0, 1)
+
+    def _above_rate(self, features: Floats, fold: int) -> Floats:
+        if self.series:
+            return self.series.predict(features, fold)
+        return gaussian(features, self.exemplars) @ self.coefficients[fold]
 
     def evidence(self, shard: Shard) -> Floats:
         """(links,): log-likelihood ratios. Zero with no features, or no verb that shows in poses."""
@@ -94,22 +104,23 @@ class VerbModel(ArrayRecord):
 def examples_of(shard: Shard, posterior: Posterior, described: Descriptions | None = None) -> PoseExamples:
     documents, links, marginals = shard.documents, shard.links, posterior.assignments.marginals
     document, verb = owners_of(documents.person_count), shard.pairs.verb[links.pair]
-    persons = np.unique(links.person[(verb != NO_VERB) & shard.persons.shows_action[links.person]])
+    persons = distinct(links.person[(verb != NO_VERB) & shard.persons.shows_action[links.person]])
     # The copies of a picture give their persons the same keys, so only one is kept.
     keys = documents.copy_group[document[persons]] ^ ranks_of(documents.person_count)[persons]
     rows = sampled_rows(keys)
     labels: dict[int, dict[int, float]] = {person: {} for person in persons[rows].tolist()}
-    for link in np.flatnonzero(np.isin(links.person, persons[rows]) & (verb != NO_VERB)):
-        label = labels[links.person[link]]
-        label[int(verb[link])] = label.get(verb[link], 0) + marginals[link]
+    said = np.flatnonzero(np.isin(links.person, persons[rows]) & (verb != NO_VERB))
+    for person, key, chance in zip(
+        *(one[said].tolist() for one in (links.person, verb, marginals)), strict=True
+    ):
+        labels[person][key] = labels[person].get(key, 0) + chance
     folds = _folds(documents.copy_group[document[persons[rows]]])
-    features = action_features(shard, persons[rows], described).astype(np.float16)
+    features = halved(action_features(shard, persons[rows], described))
     return PoseExamples(keys[rows], folds, features, np.array([*labels.values()], object))
 
 
-def fit_verbs(parts: list[PoseExamples], described: Descriptions | None = None) -> VerbModel:
-    examples = PoseExamples.concatenate(parts)
-    examples = examples.take(sampled_rows(examples.key))
+def fit_verbs(parts: Iterable[PoseExamples], described: Descriptions | None = None) -> VerbModel:
+    examples = sample_of(parts)
     folds, features = examples.fold, examples.features.astype(np.float32)
     verbs, targets = _targets(examples.labels)
     if not len(verbs):
@@ -120,7 +131,8 @@ def fit_verbs(parts: list[PoseExamples], described: Descriptions | None = None) 
     scale = action_feature_scales(features, described)
     scale /= np.sqrt(_KERNEL_WIDTH * 2 * (features * scale).var(axis=0).sum() + 1e-6)
     exemplars, rate = features * scale, targets.mean(axis=0)
-    kernel = _kernel(exemplars, exemplars)
+    series = Series.about(exemplars) if len(exemplars) > _MOST_EXACT and not described else None
+    kernel = series.kernel(exemplars) if series else gaussian(exemplars, exemplars)
     ridge = np.float32(_RIDGE_WITH_VECTORS if described else _RIDGE)
     inverse = linalg.inv(kernel + ridge * np.eye(len(kernel), dtype=np.float32), assume_a="pos")
     coefficients = np.tile(inverse @ (targets - rate), (_FOLDS + 1, 1, 1))
@@ -134,7 +146,9 @@ def fit_verbs(parts: list[PoseExamples], described: Descriptions | None = None) 
         held_out[out] = kernel[out] @ coefficients[fold]
     shown = _shows(held_out, targets)
     kept = exemplars if shown.any() else exemplars[:0]
-    return VerbModel(verbs[shown], rate[shown], scale, kept, coefficients[:, : len(kept), shown], described)
+    coefficients = coefficients[:, : len(kept), shown]
+    series = series.fitted(kept, coefficients) if series and len(kept) else None
+    return VerbModel(verbs[shown], rate[shown], scale, kept, coefficients, described, series)
 
 
 def _targets(labels: Floats) -> tuple[Ints, Floats]:
@@ -154,13 +168,6 @@ def _shows(held_out: Floats, targets: Floats) -> Bools:
     examples = targets.sum(axis=0)
     lead = (targets * held_out).sum(axis=0) / examples - held_out.mean(axis=0)
     return lead > (_LEAST_SEPARATION + 1.5 / np.sqrt(examples)) * held_out.std(axis=0) + 1e-4
-
-
-def _kernel(a: Floats, b: Floats) -> Floats:
-    kernel = a @ (2 * b).T
-    kernel -= row_dots(a, a)[:, None]
-    kernel -= row_dots(b, b)
-    return np.exp(kernel, out=kernel)
 
 
 def _folds(copy_groups: Ints) -> Ints:

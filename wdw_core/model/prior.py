@@ -6,7 +6,16 @@ fitted to that. The weights then serve the names that are seen once.
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, largest_by, owners_of, ranks_of, starts_of, sums_by, totals_by
+from wdw_core.model.arrays import (
+    Floats,
+    distinct,
+    largest_by,
+    owners_of,
+    ranks_of,
+    starts_of,
+    sums_by,
+    totals_by,
+)
 from wdw_core.model.method import Arrays
 from wdw_core.model.shard import CENTRE, NO_VERB, Shard, is_one_word, last_word
 
@@ -87,12 +96,12 @@ def prior_statistics(shard: Shard, features: Floats, prior: Floats, posterior: F
     """
     document = shard.links.document
     weight = 1 / shard.documents.copies  # A picture counts once, however many copies it has.
-    gradients = sums_by(document, len(weight), features, posterior - prior).astype(float)
+    gradients = sums_by(document, len(weight), features, posterior - prior) * np.sqrt(weight)[:, None]
     spread = features * np.sqrt(weight[document] * prior * (1 - prior).clip(0))[:, None]
     return {
-        "gradient": weight @ gradients,
-        "curvature": gradients.T * weight @ gradients + _DAMPING * spread.T @ spread,
-        "captions": weight[np.unique(document)].sum(),
+        "gradient": np.sqrt(weight) @ gradients,
+        "curvature": gradients.T @ gradients + _DAMPING * (spread.T @ spread),
+        "captions": weight[distinct(document)].sum(),
         "captions_by_surname": _captions_by_surname(shard, weight),
     }
 
@@ -115,7 +124,7 @@ def _captions_by_surname(shard: Shard, weight: Floats) -> Floats:
     """The documents' weights, summed by the surnames in them. Surnames are hashed, to bound the size."""
     bins = last_word(shard.pairs.mention[shard.links.pair]) % _SURNAME_BINS
     document, bins = np.divmod(
-        np.unique(shard.links.document.astype(np.int64) * _SURNAME_BINS + bins), _SURNAME_BINS
+        distinct(shard.links.document.astype(np.int64) * _SURNAME_BINS + bins), _SURNAME_BINS
     )
     return np.bincount(bins, weight[document], _SURNAME_BINS)
 

@@ -1,12 +1,12 @@
 """A shard is a share of the corpus as arrays. A link joins a person and a pair of one document."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from wdw_core.model.arrays import Bools, Floats, Ints, owners_of, ranks_of, starts_of
-from wdw_core.pool import ArrayRecord
 from wdw_core.text.spellings import WORD_BITS
 from wdw_core.vision.sizes import VECTOR_STEP
 
@@ -18,7 +18,7 @@ _CLEAR_SHARPNESS = -1.85
 
 
 @dataclass(frozen=True, kw_only=True)
-class _WithVectors(ArrayRecord):
+class _WithVectors:
     vector: Ints = field(default_factory=lambda: np.zeros((0, 0), np.int8))
     """(rows, d): SigLIP's vectors as bytes, all zeros where unknown. Without --actions, d is 0."""
 
@@ -58,14 +58,19 @@ class Persons(_WithVectors):
     """The face model's usual `FaceSpace.spread`, for a crawl that is too small to measure it."""
     clear_score: float = 0
 
+    def take(self, rows: Ints) -> "Persons":
+        names = ("box", "score", "sharpness", "yaw", "face", "skeleton", "pose", "pose_step")
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
     @property
     def is_clear(self) -> Bools:
         """Blurred and hidden faces have descriptors that are alike, whoever they are."""
         return (self.score >= self.clear_score) & (self.sharpness >= _CLEAR_SHARPNESS)
 
-    @property
+    @cached_property
     def size(self) -> Floats:
-        return np.sqrt(np.maximum((self.box[:, 2:] - self.box[:, :2]).prod(axis=1), 1))
+        x0, y0, x1, y1 = self.box.T
+        return np.sqrt(np.maximum((x1 - x0) * (y1 - y0), 1))
 
     @cached_property
     def has_face(self) -> Bools:
@@ -86,7 +91,7 @@ class Persons(_WithVectors):
 
 
 @dataclass(frozen=True)
-class Pairs(ArrayRecord):
+class Pairs:
     """In document order, and caption order within each."""
 
     mention: Ints
@@ -100,7 +105,7 @@ class Pairs(ArrayRecord):
 
 
 @dataclass(frozen=True)
-class Links(ArrayRecord):
+class Links:
     """Every combination of a person and a pair in each document, as row numbers in the shard."""
 
     document: Ints
@@ -109,7 +114,7 @@ class Links(ArrayRecord):
 
 
 @dataclass(frozen=True)
-class Shard(ArrayRecord):
+class Shard:
     documents: Documents
     persons: Persons
     pairs: Pairs
@@ -128,14 +133,13 @@ class Shard(ArrayRecord):
         columns = document, starts_of(persons)[document] + row, starts_of(pairs)[document] + column
         return Links(*(numbers.astype(np.int32) for numbers in columns))
 
+    @cached_property
+    def document_of_person(self) -> Ints:
+        return owners_of(self.documents.person_count)
+
     def with_vectors(self, of_photos: Ints, of_persons: Ints) -> "Shard":
         documents = replace(self.documents, vector=of_photos)
         return replace(self, documents=documents, persons=replace(self.persons, vector=of_persons))
-
-    def without_poses(self) -> "Shard":
-        empty = np.zeros((len(self.persons.box), 0))
-        bare = replace(self, persons=replace(self.persons, skeleton=empty, pose=empty))
-        return bare.with_vectors(empty[:0], empty)
 
     def restricted(self, names: Ints, verbs: Ints, subset: str) -> "Shard":
         """Keeps only these names and verbs. The subset "multiple" drops a lone person with a lone pair."""
@@ -172,7 +176,7 @@ class Shard(ArrayRecord):
         return len(self.links.document)
 
 
-def frequent_keys(keys_by_shard: list[Ints], fewest: int) -> Ints:
+def frequent_keys(keys_by_shard: Sequence[Ints], fewest: int) -> Ints:
     distinct, counts = np.unique(np.concatenate(keys_by_shard), return_counts=True)
     return distinct[counts >= fewest]
 

@@ -4,15 +4,17 @@ The two lie in different partitions. So each partition first sends out its peopl
 mean, then finds the joins of its own short names, and last applies the joins of all partitions.
 """
 
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import chain
 from math import log
+from typing import Self
 
 import numpy as np
 
 from wdw_core.keys import key_of
 from wdw_core.model.apart import Apart
-from wdw_core.model.arrays import Bools, Columns, Floats, Ints, ranks_of, totals_by, unit
+from wdw_core.model.arrays import Bools, Columns, Floats, Ints, is_in_sorted, ranks_of, totals_by, unit
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.identities import Identities, Identity, NameArray, relabelled
 from wdw_core.model.joining import NEARLY_ALWAYS
@@ -54,19 +56,18 @@ def sounds_of(names: Identities) -> Ints:
 
 
 def longer_names(names: Identities, sounds: Ints) -> NamedCentres:
-    """The partition's people whose name has a short form among `sounds`, once for each such form."""
+    """The partition's people whose name has a short form among the sorted `sounds`, once for each form."""
     centres = names.centres
     rows, sound = _short_forms(names, np.flatnonzero(_is_typical(names) & ~is_one_word(centres.key)))
     order = np.lexsort((-centres.weight[rows], sound))
     order = order[ranks_of(np.unique(sound, return_counts=True)[1]) < _MOST_SENT]
-    order = order[np.isin(sound[order], sounds)]
+    order = order[is_in_sorted(sound[order], sounds)]
     return _named_centres(names, rows[order], sound[order])
 
 
-def find_joins(names: Identities, sent: list[NamedCentres], space: FaceSpace, apart: Apart) -> list[Join]:
+def find_joins(names: Identities, longer: NamedCentres, space: FaceSpace, apart: Apart) -> list[Join]:
     """Joins each of the partition's short names to the longer name whose face is most like its own."""
     centres, sound = names.centres, names.centres.key >> WORD_BITS
-    longer = NamedCentres.concatenate([part.take(np.isin(part.sound, sound)) for part in sent])
     longer = longer.take(np.lexsort((longer.key, longer.sound)))
     is_bare, joins = is_one_word(centres.key), []
     is_usual = centres.weight >= NEARLY_ALWAYS * totals_by(names.owner, centres.weight)
@@ -104,26 +105,40 @@ def _best_match(
     return None
 
 
-def joined_among(ids: set[str], joins: list[list[Join]]) -> set[str]:
-    return ids & {label[1] for join in chain(*joins) for label in (join.short, join.long)}
+@dataclass(frozen=True)
+class Joins:
+    """The joins of all partitions, as the labels that they give."""
+
+    joined: dict[str, Identity]
+    freed: dict[str, Identity]
+
+    @classmethod
+    def of(cls, joins: Iterable[list[Join]], held_among: Callable[[set[str]], Container[str]]) -> Self:
+        """`held_among` tells which of some ids the last model used."""
+        whole = sorted(
+            (join for join in chain(*joins) if join.is_whole), key=lambda join: (join.key, join.centre)
+        )
+        ids = {label[1] for join in whole for label in (join.short, join.long)}
+        return cls(*_joined_labels(whole, held_among(ids)))
 
 
-def with_joins(names: Identities, joins: list[list[Join]], held: list[set[str]]) -> Identities:
-    """Applies the joins of all partitions to one. `held` has their ids that the last model used."""
-    every = sorted(chain(*joins), key=lambda join: (join.key, join.centre))
-    joined, freed = _joined_labels([join for join in every if join.is_whole], set().union(*held))
+def with_joins(names: Identities, own: list[Join], every: Joins) -> Identities:
+    """Applies the joins to a partition, which found those in `own`."""
+    joined, freed = every.joined, every.freed
     usual, of_centres = (relabelled(labels, joined) for labels in (names.usual, names.centre_labels))
     # One word is joined face by face. On its other faces it stays a person of its own.
     is_bare = is_one_word(names.centres.key)
     is_left = is_bare & (names.centre_labels[:, 0] == names.own[names.owner, 0])
     of_centres[is_left] = relabelled(names.centre_labels[is_left], freed)
-    keys = np.array([join.key for join in every], np.int64)
-    for join in compress(every, np.isin(keys, names.key) & is_one_word(keys)):
-        of_centres[join.centre] = joined.get(join.long[1], join.long)
+    for join in own:
+        if is_bare[join.centre]:
+            of_centres[join.centre] = joined.get(join.long[1], join.long)
     return replace(names, own=relabelled(names.own, freed), usual=usual, centre_labels=of_centres)
 
 
-def _joined_labels(joins: list[Join], held: set[str]) -> tuple[dict[str, Identity], dict[str, Identity]]:
+def _joined_labels(
+    joins: list[Join], held: Container[str]
+) -> tuple[dict[str, Identity], dict[str, Identity]]:
     """The label of each joined id; and new labels for the mentions whose id has passed to the other name."""
     joined: dict[str, Identity] = {}
     members: dict[str, list[str]] = {}

@@ -49,7 +49,7 @@ class Recognizer:
         if self.settings.vision_version != VERSION:
             raise WdwError(f"{workspace.root} was made with older face descriptors. Run its sources again.")
         self._names = CorrectedNames(decisions, model)
-        self._faces = model.face_classifier(self._names.merged, _LEAST_CHANCE, for_many=False)
+        self._faces = model.face_classifier(self._names.merged)
         self._model = model.global_model()
         # The paper's methods recognise by their own centres.
         cues = [cue for cue in summary.options.build().cues if isinstance(cue, Exemplars)]
@@ -73,7 +73,9 @@ class Recognizer:
         shard, rows = _shard_of(seen, str(self.settings.faces)), []
         if vectors is not None:
             shard = shard.with_vectors(*np.split(to_bytes(vectors), [1]))
-        found, confidence = self._faces.recognize(shard.persons.face, np.zeros(len(seen.persons), int))
+        found, confidence = self._faces.recognize(
+            shard.persons.face, np.zeros(len(seen.persons), int), _LEAST_CHANCE
+        )
         labels = [(name, name_id) if name else None for name, name_id in found]
         if "face" in self._centres:
             keys = nearest_classes(shard.persons.face, self._centres["face"], Faces.null_distance)

@@ -4,14 +4,13 @@ import re
 import unicodedata
 from functools import lru_cache
 from hashlib import blake2s
-from itertools import groupby
 from zlib import crc32
 
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 # Letters that transliterations exchange: Gaddafi and Qadhafi, Putin and Poutine, Chernenko and Tschernenko.
 _ALIKE = str.maketrans("cqgzwj", "kkksvy")
-_SOUNDLESS = str.maketrans("", "", "aeiouyh")
+_SOUNDLESS, _DOUBLED = re.compile("[aeiouyh]"), re.compile(r"(.)(?=\1)", re.DOTALL)
 # The common English short forms that begin with another letter than their name.
 _NICKNAMES = {
     short: name
@@ -59,7 +58,7 @@ def sound(word: str) -> str:
         return word
     letters = word.replace("ph", "f").translate(_ALIKE)
     start = "a" if letters[0] in "aeiou" else letters[0]
-    return "".join(letter for letter, _ in groupby(start + letters[1:].translate(_SOUNDLESS)))
+    return _DOUBLED.sub("", start + _SOUNDLESS.sub("", letters[1:]))
 
 
 def mention_key(mention: str) -> int:

@@ -15,6 +15,12 @@ def numbers(column: Column) -> NDArray[Any]:
     return np.asarray(column.to_numpy(zero_copy_only=False))
 
 
+def key_numbers(keys: Column) -> NDArray[np.int64]:
+    """Each hexadecimal key's first 63 bits, for arrays."""
+    digits = "".join(pc.utf8_slice_codeunits(keys, 0, 16).to_pylist())
+    return (np.frombuffer(bytes.fromhex(digits), ">u8") >> np.uint64(1)).astype(np.int64)
+
+
 def lengths(lists: Column) -> NDArray[np.int64]:
     return numbers(pc.list_value_length(lists).fill_null(0)).astype(np.int64)
 
@@ -22,6 +28,8 @@ def lengths(lists: Column) -> NDArray[np.int64]:
 def matrix(vectors: Column, width: int | None = None) -> NDArray[np.float16]:
     """Lists of one length as rows. A null becomes zeros."""
     counts = lengths(vectors)
+    if len(counts) and counts.all():
+        return numbers(pc.list_flatten(vectors)).reshape(len(counts), -1)
     rows = np.zeros((len(vectors), width or counts.max(initial=0)), np.float16)
     rows[counts > 0] = numbers(pc.list_flatten(vectors)).reshape(np.count_nonzero(counts), rows.shape[1])
     return rows
@@ -30,6 +38,18 @@ def matrix(vectors: Column, width: int | None = None) -> NDArray[np.float16]:
 def vectors(rows: NDArray[Any]) -> pa.Array:
     offsets = np.arange(len(rows) + 1, dtype=np.int32) * rows.shape[1]
     return pa.ListArray.from_arrays(offsets, rows.ravel())
+
+
+def packed(rows: NDArray[Any]) -> pa.Array:
+    """Each row as its bytes, which Parquet stores much faster than a list."""
+    kind = pa.binary(rows.shape[1] * rows.itemsize)
+    return pa.FixedSizeBinaryArray.from_buffers(kind, len(rows), [None, pa.py_buffer(rows.tobytes())])
+
+
+def unpacked(column: pa.ChunkedArray, kind: type[np.generic]) -> NDArray[Any]:
+    whole, width = column.combine_chunks(), column.type.byte_width
+    content = np.frombuffer(whole.buffers()[1] or b"", np.uint8, len(whole) * width, whole.offset * width)
+    return content.reshape(len(whole), width).view(kind)
 
 
 def unnested(lists: Column) -> pa.Table:

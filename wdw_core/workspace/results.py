@@ -110,6 +110,16 @@ class Result:
         return StoredTable(self.uncorrected.folder / "bound.parquet", schemas.CONSTRAINED)
 
     @property
+    def prints(self) -> StoredTable:
+        """The hashes by which a run that does not learn finds the copies of its new photos."""
+        return StoredTable(self.uncorrected.folder / "prints.parquet", schemas.PRINTS)
+
+    @property
+    def problems(self) -> StoredTable:
+        """The skipped documents by photo, each with the key of any stage's row that it `awaits`."""
+        return StoredTable(self.uncorrected.folder / "problems.parquet", schemas.PROBLEMS)
+
+    @property
     def model_rows(self) -> tuple[StoredTable, StoredTable, StoredTable]:
         """The tables that a learning writes, and from which the corrected ones are made."""
         return self.uncorrected.annotations, self.uncorrected.pairs, self.constrained

@@ -54,8 +54,6 @@ READINGS = pa.schema(
 )
 FAILURES = pa.schema(_texts("key", "reason", "detail"))
 DOCUMENT_IDS = pa.schema(_texts("document_id"))
-STOCK_USES = pa.schema(_IDS)
-COPIES = pa.schema([*_texts("photo_id", "copy_group"), *_columns(pa.int64(), "copies", "most_persons")])
 
 # Corrections, tombstones and the roster.
 _FACE = [*_texts("photo_id", "picture"), ("box", pa.list_(pa.float64()))]
@@ -85,6 +83,9 @@ _PLACED = [("person", _INT), *_texts("phrase")]
 _RUNNERS_UP = ("runners_up", pa.list_(pa.struct([("person", _INT), ("probability", _FLOAT)])))
 PAIRS = pa.schema([*_IDS, *_texts("file_name"), ("pair", _INT), *_LABEL, *_CUES, *_PLACED, _RUNNERS_UP])
 CONSTRAINED = pa.schema([*ANNOTATIONS, ("corrections", _TEXT_LIST)])
+_HASH = pa.binary(32)
+PRINTS = pa.schema([*_texts("photo_id", "copy_group"), ("fingerprint", _HASH), ("codes", pa.list_(_HASH))])
+PROBLEMS = pa.schema([*_texts("photo_id", "awaits"), *SKIPPED])
 _NAMED_FACE = [*_texts("file_name"), ("person", _INT), *_BOX, *_texts("name", "name_id")]
 CHANGES = pa.schema(
     [*_texts("change"), *_IDS, *_NAMED_FACE, *_texts("former_name", "former_name_id"), ("faces", pa.int64())]

@@ -46,10 +46,10 @@ def key_ranges(count: int) -> list[KeyRange]:
     return [KeyRange(edges[index], edges[index + 1]) for index in range(count)]
 
 
-def part_name(keys: pa.ChunkedArray) -> str:
+def part_name(keys: pa.ChunkedArray, unique: str = "") -> str:
     """A new name for a part with these sorted keys. If they are hashes, it begins with the first and last."""
     span = "-to-".join(str(key.as_py())[:_DIGITS] for key in (*keys[:1], *keys[-1:])) + "-"
-    return f"{span if _SPAN.fullmatch(span) else ''}{uuid.uuid4().hex}.parquet"
+    return f"{span if _SPAN.fullmatch(span) else ''}{unique or uuid.uuid4().hex}.parquet"
 
 
 def span_of(part: Path) -> KeyRange:

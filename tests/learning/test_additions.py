@@ -1,0 +1,81 @@
+"""What a run that does not learn leaves alone, and what it must not."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from support.commands import table
+from support.workspaces import Shot, add, column, label, learned, portraits
+from wdw_core.learning import shards
+from wdw_core.workspace.tables import is_among
+
+ADA, BEN = "Ada King", "Ben Stone"
+SHOTS = [*portraits(1, ADA, 6), *portraits(2, BEN, 6)]
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "_MOST_DOCUMENTS", 3)
+    return learned(tmp_path, SHOTS)
+
+
+def night(workspace, *shots):
+    return label(add(workspace.root, shots), None)
+
+
+def files(workspace):
+    result = workspace.result
+    tables = (result.annotations, result.pairs, result.prints)
+    return {part.stat().st_ino for stored in tables for part in stored.files()}
+
+
+def rows(workspace):
+    return sorted(table(workspace.root), key=lambda row: (row["document_id"], row["person"]))
+
+
+def test_new_photos_add_one_part_and_rewrite_none(workspace):
+    before = files(workspace)
+    assert files(night(workspace)) == before
+    after = files(night(workspace, Shot("new.jpg", [2, 1], [ADA, BEN])))
+    assert before < after and len(after - before) == 3
+    assert column(workspace, "new.jpg") == [BEN, ADA]
+
+
+def test_a_new_copy_or_caption_joins_the_stored_picture_as_after_a_learning(workspace):
+    copies = [Shot(f"copy-{n}.jpg", [1], [ADA], picture=shot.file_name) for n, shot in enumerate(SHOTS[:4])]
+    before = {row["document_id"]: row for row in rows(workspace)}
+    now = rows(night(workspace, *copies, Shot("again.jpg", [2], ["Stone"], photo=SHOTS[7].file_name)))
+
+    regrouped = [row for row in now if row != before.get(row["document_id"], row)]
+    assert regrouped and all(
+        row | {"copy_group": 0} == before[row["document_id"]] | {"copy_group": 0} for row in regrouped
+    )
+    parts = [set(pq.read_table(part)["photo_id"]) for part in workspace.result.annotations.files()]
+    assert sum(map(len, parts)) == len(set().union(*parts))
+    assert [row["copy_group"] for row in now] == [row["copy_group"] for row in rows(label(workspace))]
+
+
+def test_a_photo_is_labelled_once_it_has_been_looked_at(workspace):
+    late = Shot("late.jpg", [1], [ADA])
+    add(workspace.root, [late]).photos.delete(is_among("photo_id", [late.photo_id]))
+    assert [row["file_name"] for row in table(label(workspace, None).root, "skipped")] == ["late.jpg"]
+    assert column(night(workspace, late), "late.jpg") == [ADA]
+    assert not table(workspace.root, "skipped")
+
+
+def test_a_changed_document_keeps_its_labels_and_a_replaced_one_goes(workspace):
+    before = {row["file_name"]: row for row in rows(workspace)}
+    documents = workspace.documents.read().to_pylist()
+    gone, edited = documents.pop()["file_name"], documents[0]["file_name"]
+    documents[0]["credit"] = "An agency"
+    workspace.documents.write(pa.Table.from_pylist(documents, workspace.documents.schema).to_batches())
+    before[edited]["credit"] = "An agency"
+    del before[gone]
+    assert rows(label(workspace, None)) == list(before.values())
+
+
+def test_many_nights_leave_few_parts(workspace):
+    for number in range(7):
+        night(workspace, Shot(f"{number}.jpg", [1], [ADA]), Shot(f"empty-{number}.jpg", [], []))
+    assert len(workspace.result.annotations.files()) <= 9
+    assert len(rows(workspace)) == len(SHOTS) + 7 and len(table(workspace.root, "skipped")) == 7
