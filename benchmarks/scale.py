@@ -6,10 +6,10 @@ python benchmarks/scale.py FOLDER [DOCUMENTS ...]
 import shutil
 import sys
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from measuring import WDW, measure
 
@@ -112,21 +112,24 @@ def nested(columns: list[pa.Array], kind: pa.StructType, counts: np.ndarray) -> 
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, fields=list(kind)))
 
 
+def generated(folder: Path, count: int) -> Path:
+    if not (root := folder / str(count)).exists():
+        generate(draft := root.with_suffix(".draft"), count)
+        shutil.move(draft, root)
+    return root
+
+
 def main(folder: Path, counts: list[int]) -> None:
     for count in counts:
-        root = folder / str(count)
-        if not root.exists():
-            generate(draft := root.with_suffix(".draft"), count)
-            shutil.move(draft, root)
-        measured = measure(WDW, "learn", "--workspace", root, "--workers", 2)
+        root = generated(folder, count)
+        runs = [measure(WDW, "learn", "--workspace", root, "--workers", 2) for _ in range(3)]
+        seconds, gigabytes = [run.seconds for run in runs], [max(run.total_bytes) / 1e9 for run in runs]
         summary = open_workspace(root).result.summary
-        names = pc.value_counts(pq.read_table(root / "pairs.parquet", columns=["mention"])["mention"]).field(
-            "counts"
-        )
+        iterations = len(summary.learning["iterations"])
         print(
-            f"{count:,} documents, {summary.people:,} people, {len(names):,} mentions"
-            f" ({np.mean(names.to_numpy() == 1):.0%} once): {measured.seconds:.1f} s,"
-            f" {max(measured.total_bytes) / 1e9:.2f} GB, {len(summary.learning['iterations'])} iterations",
+            f"{count:,} documents, {summary.people:,} people, {iterations} iterations:",
+            f"{median(seconds):.1f} s of {np.round(seconds, 1)},",
+            f"{median(gigabytes):.2f} GB of {np.round(gigabytes, 2)}",
             flush=True,
         )
 

@@ -41,18 +41,28 @@ def test_new_photos_add_one_part_and_rewrite_none(workspace):
     assert column(workspace, "new.jpg") == [BEN, ADA]
 
 
-def test_a_new_copy_or_caption_joins_the_stored_picture_as_after_a_learning(workspace):
-    copies = [Shot(f"copy-{n}.jpg", [1], [ADA], picture=shot.file_name) for n, shot in enumerate(SHOTS[:4])]
-    before = {row["document_id"]: row for row in rows(workspace)}
-    now = rows(night(workspace, *copies, Shot("again.jpg", [2], ["Stone"], photo=SHOTS[7].file_name)))
+def pictures(workspace):
+    groups = [row["copy_group"] for row in rows(workspace)]
+    return [groups.index(group) for group in groups]
 
-    regrouped = [row for row in now if row != before.get(row["document_id"], row)]
-    assert regrouped and all(
-        row | {"copy_group": 0} == before[row["document_id"]] | {"copy_group": 0} for row in regrouped
-    )
-    parts = [set(pq.read_table(part)["photo_id"]) for part in workspace.result.annotations.files()]
-    assert sum(map(len, parts)) == len(set().union(*parts))
-    assert [row["copy_group"] for row in now] == [row["copy_group"] for row in rows(label(workspace))]
+
+def test_a_new_copy_joins_the_stored_picture_and_rewrites_nothing(workspace):
+    copies = [Shot(f"copy-{n}.jpg", [1], [ADA], picture=shot.file_name) for n, shot in enumerate(SHOTS[:4])]
+    before = files(workspace)
+    assert before < files(night(workspace, *copies))
+    assert len(set(found := pictures(workspace))) == len(SHOTS)
+    assert found == pictures(label(workspace))
+
+
+def test_a_stored_photo_under_a_new_caption_keeps_its_rows_in_one_part(workspace):
+    before = rows(workspace)
+    night(workspace, Shot("again.jpg", [2], ["Stone"], photo=SHOTS[7].file_name))
+    assert [row for row in rows(workspace) if row["file_name"] != "again.jpg"] == before
+    assert column(workspace, "again.jpg", "mention") == ["Stone"]
+    parts = [
+        set(pq.read_table(part)["photo_id"].to_pylist()) for part in workspace.result.annotations.files()
+    ]
+    assert sum(map(len, parts)) == len(SHOTS)
 
 
 def test_a_photo_is_labelled_once_it_has_been_looked_at(workspace):

@@ -5,7 +5,7 @@ from PIL import Image
 
 from support import workspaces
 from support.commands import table
-from support.workspaces import Shot, add, label
+from support.workspaces import DEFAULT, Shot, add, label
 
 NAMES = ["Tony Blair", "Jacques Chirac", "Colin Powell", "Kofi Annan", "Hu Jintao", "Ariel Sharon"]
 CROPS = [(0.15, 0, 1, 0.8), (0, 0.03, 0.85, 0.7), (0.1, 0, 0.9, 1), (0, 0, 1, 0.75), (0.07, 0.04, 0.93, 0.9)]
@@ -15,13 +15,13 @@ CROPS = [(0.15, 0, 1, 0.8), (0, 0.03, 0.85, 0.7), (0.1, 0, 0.9, 1), (0, 0, 1, 0.
 def run(tmp_path, monkeypatch, vision_of, encode):
     """Learns from (image, names) pairs. Returns each one's annotations."""
 
-    def run(captioned, faces="dlib"):
+    def run(captioned, faces="dlib", options=DEFAULT):
         seen = [vision_of(faces).look(encode(image, quality=85)) for image, _ in captioned]
         monkeypatch.setattr(workspaces, "seen_in", lambda shot, _: seen[int(shot.file_name)])
         shots = [Shot(str(number), [], names) for number, (_, names) in enumerate(captioned)]
         for shot in shots + shots[:1]:  # one part each, and a retried task stores a photo twice
             workspace = add(tmp_path, [shot], faces)
-        rows = table(label(workspace).root)
+        rows = table(label(workspace, options).root)
         return [[row for row in rows if row["file_name"] == shot.file_name] for shot in shots]
 
     return run
@@ -42,6 +42,13 @@ def test_crops_join_their_original(run, portraits, faces, request):
         request.getfixturevalue("sface_files")
     images = [cropped(image, crop) for image in portraits.values() for crop in [(0, 0, 1, 1), *CROPS[:2]]]
     assert groups_of(run([(image, []) for image in images], faces)) == [0] * 3 + [3] * 3 + [6] * 3 + [9] * 3
+
+
+def test_crops_join_their_stored_original_without_learning(run, portraits):
+    originals = [(image, []) for image in portraits.values()]
+    run(originals)
+    crops = [(cropped(image, CROPS[0]), []) for image in portraits.values()]
+    assert groups_of(run(originals + crops, options=None)) == [0, 1, 2, 3] * 2
 
 
 def test_the_same_face_in_other_surroundings_is_no_crop(run, portraits, vision_of, encode):

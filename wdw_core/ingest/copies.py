@@ -4,13 +4,13 @@ The photos are numbered through all shards, in the order of their ids. Only thei
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from wdw_core.ingest.recrops import NEAR_CODE_BITS, PlacedFaces, nearest_partners, recrop_pairs
-from wdw_core.model.arrays import Columns, Floats, Ints, largest_by, totals_by
+from wdw_core.model.arrays import Columns, Floats, Ints, best_rows, largest_by, totals_by
 from wdw_core.pool.map_reduce import Deal, MapReduce, Shared, Spread, numbered
 from wdw_core.vision.copies import (
     BANDS,
@@ -35,6 +35,8 @@ class Prints:
     fingerprints: Ints
     """(photos, 32), or zeros for a photo that has none."""
     faces: PlacedFaces
+    leading: Ints = field(default_factory=lambda: np.zeros(0, int))
+    """The photos after which an earlier result named groups. A new copy does not rename those."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Copies(Columns):
 
     row: Ints
     group: Floats
-    """The smallest photo_id of the group."""
+    """The photo_id after which the group is named: the smallest, or the smallest that is `leading`."""
     documents: Ints
     """Of the whole group."""
     most_persons: Ints
@@ -131,10 +133,11 @@ def _copies(prints: Spread, hashed: _Hashed, crops: Iterable[Ints]) -> Deal:
     photos, parts, first = np.flatnonzero(np.bincount(group)[group] > 1), [], 0
     for number, part in enumerate(prints):
         rows = photos[slice(*np.searchsorted(photos, [first, first + len(part.ids)]))] - first
-        counts = part.documents[rows], part.person_count[rows]
+        counts = part.documents[rows], part.person_count[rows], np.isin(rows, part.leading)
         parts.append((np.full(len(rows), number), rows, numbers(part.ids.take(rows)), *counts))
         first += len(part.ids)
-    shard, row, ids, documents, person_count = map(np.concatenate, zip(*parts, strict=True))
+    shard, row, ids, documents, person_count, leads = map(np.concatenate, zip(*parts, strict=True))
     leader = np.searchsorted(photos, group[photos])
+    names = best_rows(leader, leads)[np.unique(leader, return_inverse=True)[1]]
     counts = totals_by(leader, documents).astype(np.int64), largest_by(leader, person_count).astype(np.int64)
-    return Deal(Copies(row, ids[leader], *counts), shard, len(prints))
+    return Deal(Copies(row, ids[names], *counts), shard, len(prints))

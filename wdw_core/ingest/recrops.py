@@ -32,6 +32,8 @@ _WIDE_OVERLAP, _WIDE_SLOPE = 0.6, 0.1
 _ZOOMS, _MOST_GAINED_BY_ZOOM = (0.92, 0.96, 1.04, 1.08), 0.25
 """A face's box gives the scale only to within a few percent, so these corrections are tried too."""
 _LEAST_GAIN_BY_MOVING = 0.05
+_CODE_ERROR = 0.1
+"""Well over the error of a cosine that is estimated from codes."""
 _BATCH = 512
 
 
@@ -86,6 +88,16 @@ def recrop_pairs(faces: PlacedFaces, fingerprints: Ints, pairs: Ints) -> Ints:
             fingerprints[batch], faces.frame[batch], cosine[rows]
         )
     return pairs[:, is_recrop]
+
+
+def may_be_recrops(fingerprints: Ints, frames: Floats, bits: Ints) -> Bools:
+    """Like `recrop_pairs`, but lenient, since it has only how many bits the faces' codes differ in.
+
+    Takes the hashes (2, pairs, 32) and frames (2, pairs, 2, 2).
+    """
+    cosine = np.cos(np.pi * bits / _CODE_BITS) + _CODE_ERROR
+    each = (_is_one_exposure(fingerprints[:, b], frames[:, b], cosine[b]) for b in blocks(len(bits), _BATCH))
+    return np.concatenate([np.zeros(0, bool), *each])
 
 
 def _is_one_exposure(fingerprints: Ints, frames: Floats, cosine: Floats) -> Bools:

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wdw_core.ingest.recrops import MOST_PARTNERS, NEAR_CODE_BITS
+from wdw_core.ingest.recrops import MOST_PARTNERS, NEAR_CODE_BITS, may_be_recrops
+from wdw_core.learning.pictures import prints_table
 from wdw_core.learning.shards import read_photos, shard_count
-from wdw_core.model.arrays import Columns, Floats, Ints, load_faiss, owners_of, ranks_of
+from wdw_core.model.arrays import Floats, Ints, load_faiss, owners_of
 from wdw_core.pool.map_reduce import Deal, MapReduce, Shared, Spread, derived, numbered
 from wdw_core.vision.copies import NEAR_COPY_BITS
 from wdw_core.workspace import schemas
-from wdw_core.workspace.columns import lengths, numbers, unpacked
+from wdw_core.workspace.columns import lengths, numbers, unnested, unpacked
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.tables import dataset, is_among
@@ -28,20 +29,20 @@ UNION SELECT photo_id FROM (FROM after EXCEPT FROM before)
 
 
 @dataclass(frozen=True)
-class _Matches(Columns):
-    """Stored photos, each near a hash of a changed one."""
-
-    hash: Ints
-    bits: Ints
-    copy_group: Floats
+class _Hashes:
+    fingerprints: Ints
+    photo: Ints
+    """(faces,)"""
+    codes: Ints
+    frames: Floats
 
 
 def find_additions(steps: MapReduce, workspace: Workspace, earlier: Result) -> tuple[Shared, Spread]:
     """Returns the ids of the changed photos, and those of each shard to load. A shard has whole pictures."""
     changed, cut = steps.reduce(_changed_photos, workspace, earlier)
-    hashes = steps.reduce(_together, steps.map(_hashes, workspace, derived(_as_keys, cut)))
+    hashes = steps.reduce(_hashes_of, steps.map(_prints, workspace, derived(_as_keys, cut)))
     parts = numbered(max(1, len(earlier.prints.files())))
-    selected = steps.reduce(_with_copies, earlier, changed, steps.map(_matches, earlier, parts, hashes))
+    selected = steps.reduce(_with_copies, earlier, changed, steps.map(_near_groups, earlier, parts, hashes))
     return changed, derived(_as_keys, selected)
 
 
@@ -83,35 +84,38 @@ def _as_keys(ids: Floats) -> pa.Array:
     return pa.array(ids, pa.string())
 
 
-def _hashes(workspace: Workspace, ids: pa.Array) -> list[Ints]:
-    prints = read_photos(workspace, ids, ids)[0]
-    return [prints.fingerprints[prints.fingerprints.any(axis=1)], prints.faces.code]
+def _prints(workspace: Workspace, ids: pa.Array) -> pa.Table:
+    return prints_table(read_photos(workspace, ids, ids)[0], pa.table({"photo_id": ids, "copy_group": ids}))
 
 
-def _together(hashes: Iterable[list[Ints]]) -> list[Ints]:
-    return [np.concatenate(kind) for kind in zip(*hashes, strict=True)]
+def _hashes_of(prints: Iterable[pa.Table]) -> _Hashes:
+    rows = pa.concat_tables(prints)
+    faces, photo = unnested(rows["faces"]), owners_of(lengths(rows["faces"]))
+    frames = unpacked(faces["frame"], np.float32).reshape(-1, 2, 2)
+    return _Hashes(unpacked(rows["fingerprint"], np.uint8), photo, unpacked(faces["code"], np.uint8), frames)
 
 
-def _matches(earlier: Result, number: int, hashes: list[Ints]) -> _Matches:
-    """Compares the new fingerprints and face codes with all those in one part of the earlier prints."""
+def _near_groups(earlier: Result, number: int, new: _Hashes) -> set[str]:
+    """Compares the new hashes with all those in one part of the earlier prints."""
     rows = dataset(earlier.prints.files()[number : number + 1], schemas.PRINTS).to_table()
-    stored = (
-        (rows["fingerprint"], np.arange(len(rows)), NEAR_COPY_BITS, 0),
-        (pc.list_flatten(rows["codes"]), owners_of(lengths(rows["codes"])), NEAR_CODE_BITS, len(hashes[0])),
-    )
-    found = []
-    for new, (column, photo, most_bits, first) in zip(hashes, stored, strict=True):
-        bits, nearest = load_faiss().knn_hamming(new, unpacked(column, np.uint8), MOST_PARTNERS)
-        one, rank = np.nonzero((nearest >= 0) & (bits <= most_bits))
-        groups = numbers(rows["copy_group"].take(photo[nearest[one, rank]]))
-        found.append(_Matches(first + one, bits[one, rank], groups))
-    return _Matches.concatenate(found)
+    old = _hashes_of([rows])
+    _, copies, _ = _near(new.fingerprints[new.fingerprints.any(axis=1)], old.fingerprints, NEAR_COPY_BITS)
+    one, other, bits = _near(new.codes, old.codes, NEAR_CODE_BITS)
+    fingerprints = np.array([new.fingerprints[new.photo[one]], old.fingerprints[old.photo[other]]])
+    crops = old.photo[other][
+        may_be_recrops(fingerprints, np.array([new.frames[one], old.frames[other]]), bits)
+    ]
+    return set(rows["copy_group"].take(np.append(copies, crops)).to_pylist())
 
 
-def _with_copies(earlier: Result, changed: pa.Array, parts: Iterable[_Matches]) -> Deal:
-    matches = _Matches.concatenate(list(parts))
-    order = np.lexsort((matches.bits, matches.hash))
-    near = matches.copy_group[order[ranks_of(np.bincount(matches.hash)) < MOST_PARTNERS]]
-    groups = {*near, *earlier.prints.read(changed, ["copy_group"])["copy_group"].to_pylist()}
+def _near(new: Ints, old: Ints, most_bits: int) -> tuple[Ints, Ints, Ints]:
+    """Rows of the new hashes, each with one of its nearest old ones, and the bits in which they differ."""
+    bits, nearest = load_faiss().knn_hamming(new, old, MOST_PARTNERS)
+    one, rank = np.nonzero((nearest >= 0) & (bits <= most_bits))
+    return one, nearest[one, rank], bits[one, rank]
+
+
+def _with_copies(earlier: Result, changed: pa.Array, near: Iterable[set[str]]) -> Deal:
+    groups = set(earlier.prints.read(changed, ["copy_group"])["copy_group"].to_pylist()).union(*near)
     members = earlier.prints.dataset().to_table(["photo_id"], filter=is_among("copy_group", groups))
     return _cut(pc.unique(pa.chunked_array([changed, *members["photo_id"].chunks])))

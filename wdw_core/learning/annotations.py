@@ -1,5 +1,7 @@
 """Turns a shard's assignments into rows of the result's tables."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +14,7 @@ from wdw_core.model.arrays import owners_of, ranks_of
 from wdw_core.model.assignments import Assignments
 from wdw_core.model.face_groups import NO_GROUP
 from wdw_core.model.identities import NameArray
+from wdw_core.model.method import Posterior
 from wdw_core.model.shard import NO_VERB, Shard
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import Column, looked_up, mapped, numbers, rows_or_null, table_of
@@ -22,6 +25,21 @@ from wdw_core.workspace.tables import Parts, StoredTable
 _UNDECIDED = 0.5
 _LEAST_RUNNER_UP = 0.01
 _NO_TEXT = pa.scalar(None, pa.string())
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A shard with all that the model says of it."""
+
+    loaded: LoadedShard
+    shard: Shard
+    """As EM saw it, with any restrictions."""
+    posterior: Posterior
+    found: Assignments
+    labels: NameArray
+    """Each pair's name and name_id."""
+    others: Uncaptioned
+    doubts: Doubts
 
 
 def described_documents(workspace: Workspace, keys: Keys, prints: pa.Table) -> pa.Table:
@@ -50,20 +68,13 @@ def described_documents(workspace: Workspace, keys: Keys, prints: pa.Table) -> p
     return pa.table({name: documents[name] for name in documents.column_names} | details)
 
 
-def annotate(
-    documents: pa.Table,
-    loaded: LoadedShard,
-    shard: Shard,
-    found: Assignments,
-    labels: NameArray,
-    others: Uncaptioned,
-    doubts: Doubts,
-    actions: pa.Table,
-) -> tuple[pa.Table, pa.Table]:
-    """Returns annotations and pairs. `labels` has each pair's name and name_id.
+def annotate(documents: pa.Table, judged: Judged, actions: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """Returns annotations and pairs.
 
     A name that only a correction gave has no mention, and no row among the pairs.
     """
+    loaded, shard, found = judged.loaded, judged.shard, judged.found
+    labels, others, doubts = judged.labels, judged.others, judged.doubts
     links, captioned = shard.links, numbers(loaded.pairs["captioned"])
     best = found.best
     pair_of_person, person_of_pair = np.full(len(shard.persons.box), -1), np.full(len(captioned), -1)

@@ -10,11 +10,12 @@ from wdw_core.corrections.roster import Roster
 from wdw_core.ingest.checks import check_has_model
 from wdw_core.ingest.texts import descriptions_of
 from wdw_core.learning.additions import find_additions
+from wdw_core.learning.annotations import Judged
 from wdw_core.learning.draft_parts import keep_parts
 from wdw_core.learning.naming import Naming, former_ids
-from wdw_core.learning.pictures import with_pictures
+from wdw_core.learning.pictures import prints_table, with_pictures
 from wdw_core.learning.result_ids import corrections_id
-from wdw_core.learning.shard_writer import ShardWriter, prints_table, verb_names
+from wdw_core.learning.shard_writer import ShardWriter, verb_names
 from wdw_core.learning.shards import load_shard, plan_shards
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.learning.unnamed_faces import classifier_of, judge_faces
@@ -63,12 +64,25 @@ class Labelling:
     def write(self) -> tuple[Result, dict[str, Any]]:
         """Writes the draft. Returns it with the record of its learning, for the summary."""
         steps, inference, draft = self._steps, self.inference, new_draft(self.workspace)
-        model, shards, record = StoredModel(draft.model_folder), inference.shards, self._record()
+        model, record = StoredModel(draft.model_folder), self._record()
         if self.learning:
             self.learning.discount_circular_evidence()
             self._write_model(self.learning, model)
         elif self.applied:
             link_tree(self.applied.model_folder, draft.model_folder)
+        judged = self._judge(model, record)
+        verbs = steps.reduce(verb_names, self._loaded, self.applied)
+        shared = inference.method, self._decisions, inference.global_model, verbs, self._changed
+        writer = steps.reduce(ShardWriter, self.workspace, draft, self.applied, *shared)
+        prints = derived(prints_table, self._prints, self._copies)
+        written = steps.map(ShardWriter.write, writer, numbered(len(judged)), self._keys, prints, judged)
+        if self.applied:
+            keep_parts(steps, self.applied, draft, self._changed, written)
+        return draft, record
+
+    def _judge(self, model: StoredModel, record: dict[str, Any]) -> Spread:
+        """Names the linked faces, and then judges the rest. Returns each shard as `Judged`."""
+        steps, inference, shards = self._steps, self.inference, self.inference.shards
         found = steps.map(inference.method.calibrated, shards, inference.posteriors)
         naming = Naming(steps, self._loaded, found, self._former_ids(), inference.space)
         if self.applied:
@@ -76,34 +90,13 @@ class Labelling:
         else:
             last = StoredModel(self.earlier.model_folder) if self.earlier else None
             labels = naming.by_new_names(model, inference.global_model, self._decisions, last)
+        classifier = None
         # A model of format 1 has no record of recognition, and does not know which of its names are sure.
-        knows_faces = "recognition" in record and self.options.method == "default"
-        classifier = (
-            steps.reduce(classifier_of, model, self._decisions, self._persons) if knows_faces else None
-        )
-        others, doubts = judge_faces(
-            steps,
-            model,
-            (shards, found, labels),
-            classifier,
-            bool(record.get("recognition")),
-            bool(self.applied),
-        )
-        verbs = steps.reduce(verb_names, self._loaded, self.applied)
-        shared = inference.method, self._decisions, inference.global_model, verbs, self._changed
-        writer = steps.reduce(ShardWriter, self.workspace, draft, self.applied, *shared)
-        origin = (
-            numbered(len(shards)),
-            self._keys,
-            derived(prints_table, self._prints, self._copies),
-            self._loaded,
-        )
-        written = steps.map(
-            ShardWriter.write, writer, *origin, shards, inference.posteriors, found, labels, others, doubts
-        )
-        if self.applied:
-            keep_parts(steps, self.applied, draft, self._changed, written)
-        return draft, record
+        if "recognition" in record and self.options.method == "default":
+            classifier = steps.reduce(classifier_of, model, self._decisions, self._persons)
+        recognizes, by_shard = bool(record.get("recognition")), (shards, found, labels)
+        others, doubts = judge_faces(steps, model, by_shard, classifier, recognizes, bool(self.applied))
+        return derived(Judged, self._loaded, shards, inference.posteriors, found, labels, others, doubts)
 
     def _load(self) -> Spread:
         steps, workspace = self._steps, self.workspace
@@ -114,9 +107,8 @@ class Labelling:
         else:
             sort_stages(self.pool, workspace)
             self._keys = plan_shards(workspace)
-        annotated = self.applied and self.applied.uncorrected.annotations
         loaded, self._prints, captions, persons = steps.map(
-            load_shard, workspace, self._keys, self._decisions, annotated
+            load_shard, workspace, self._keys, self._decisions, self.applied
         )
         self._persons = sum(persons)
         self._loaded, self._copies = with_pictures(steps, loaded, self._prints, captions)

@@ -10,7 +10,8 @@ from wdw_core.learning.shards import Captions, LoadedShard
 from wdw_core.learning.stock_photos import FEWEST_USES, Uses, stock_uses
 from wdw_core.model.arrays import Bools, Ints, owners_of
 from wdw_core.pool.map_reduce import Deal, MapReduce, Spread, derived, numbered
-from wdw_core.workspace.columns import key_numbers, numbers
+from wdw_core.workspace import schemas
+from wdw_core.workspace.columns import key_numbers, numbers, packed, table_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,16 @@ def with_pictures(
     copies, uses = steps.map(_uses, numbered(count), prints, find_copies(steps, prints), captions, count)
     marks = steps.map(_marks, loaded, copies, steps.map(stock_uses, uses, count))
     return derived(_marked, loaded, marks), copies
+
+
+def prints_table(prints: Prints, copies: pa.Table) -> pa.Table:
+    """What a result keeps, so that a later run finds copies without reading descriptors."""
+    edges = np.searchsorted(prints.faces.photo, np.arange(len(prints.ids) + 1))
+    columns = packed(prints.faces.code), packed(prints.faces.frame.reshape(-1, 4))
+    faces = pa.ListArray.from_arrays(
+        edges.astype(np.int32), pa.StructArray.from_arrays(columns, ["code", "frame"])
+    )
+    return table_of(schemas.PRINTS, copies, fingerprint=packed(prints.fingerprints), faces=faces)
 
 
 def _uses(

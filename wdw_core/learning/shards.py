@@ -1,6 +1,6 @@
 """Loads the documents of some photos as the model's arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
@@ -37,8 +37,9 @@ from wdw_core.workspace.columns import (
     without,
 )
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import BOX
-from wdw_core.workspace.tables import KeyRange, StoredTable, key_ranges
+from wdw_core.workspace.tables import KeyRange, key_ranges
 
 _MOST_DOCUMENTS = 30_000
 _FEWEST_SHARED = 2000
@@ -115,11 +116,11 @@ def _sizes(photos: pa.Table) -> Ints:
 
 
 def load_shard(
-    workspace: Workspace, keys: Keys, decisions: Decisions, annotated: StoredTable | None
+    workspace: Workspace, keys: Keys, decisions: Decisions, earlier: Result | None
 ) -> tuple[LoadedShard, Prints, Captions, Report]:
     """Also reports its number of persons. It does not yet know its copies: see `with_pictures`.
 
-    The shard leaves out the documents that have rows in the table `annotated`. The rest covers them too.
+    The shard leaves out the documents that an `earlier` result has annotated. The rest covers them too.
     """
     documents = workspace.documents.read(keys, ["document_id", "photo_id", "reading_id", "pairs", "tags"])
     prints, photos, persons = read_photos(workspace, keys, documents["photo_id"])
@@ -133,11 +134,14 @@ def load_shard(
     documents = pa.table({name: documents[name] for name in ("document_id", "photo_id", "tags")} | columns)
     caption = owners_of(lengths(pair_lists))
     captions = Captions(unnested(pair_lists)["name"], columns["key"][caption], columns["photo"][caption])
-    if annotated:
-        documents = without(documents, "document_id", annotated.read(keys, ["document_id"])[0])
+    if earlier:
+        annotated = earlier.uncorrected.annotations.read(keys, ["document_id"])
+        documents = without(documents, "document_id", annotated["document_id"])
+        groups = earlier.prints.read(keys, ["copy_group"])["copy_group"].combine_chunks()
+        prints = replace(prints, leading=np.flatnonzero(numbers(pc.is_in(prints.ids, groups))))
     photo = numbers(documents["photo"])
     person_count = prints.person_count[photo]
-    if len(photo) != len(prints.ids) or annotated:
+    if len(photo) != len(prints.ids) or earlier:
         persons = persons.take(runs_of(starts_of(prints.person_count)[photo], person_count))
     loaded = _as_shard(workspace, keys, decisions, documents, photos.take(photo), persons, person_count)
     return loaded, prints, captions, Report(len(persons.box))
