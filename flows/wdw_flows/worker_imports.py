@@ -9,6 +9,8 @@ from types import SimpleNamespace
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 # spaCy would import its whole command line for this one function.
 sys.modules["spacy.cli.info"] = SimpleNamespace(info=None)  # type: ignore[assignment]
+# NLTK imports these if it can, which takes a second. Its edit distance needs neither, and no task does.
+sys.modules.update(dict.fromkeys(["sklearn", "scipy.stats"]))  # type: ignore[arg-type]
 gc.disable()  # Imports make millions of objects and free none.
 
 import distributed  # noqa: E402, F401

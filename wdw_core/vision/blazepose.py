@@ -38,7 +38,7 @@ class BlazePose:
         (top, bottom), (left, right) = _cells(y0, y1), _cells(x0, x1)
         window = crop[top * _STRIDE : bottom * _STRIDE, left * _STRIDE : right * _STRIDE]
         maps = self._black.copy()
-        maps[..., top:bottom, left:right] = self._start(np.ascontiguousarray(window))[0][0]
+        maps[..., top:bottom, left:right] = self._start(window)[0][0]
         outputs, features = self._rest(maps)
         x, y, _depth, visibility, _presence = outputs.reshape(-1, 5)[: len(JOINTS)].T
         return np.column_stack([x, y, sigmoid(visibility)]), features[0]

@@ -35,7 +35,8 @@ class Network:
         self._copies: dict[tuple[int, ...], ov.InferRequest] = {}
 
     def __call__(self, given: NDArray[Any]) -> tuple[NDArray[np.float32], ...]:
-        return self._request_for(given.shape).infer(given[None], share_inputs=True).to_tuple()
+        tensor = ov.Tensor(np.require(given[None], requirements=["C", "W"]), shared_memory=True)
+        return self._request_for(given.shape).infer(tensor).to_tuple()
 
     def _request_for(self, shape: tuple[int, ...]) -> ov.InferRequest:
         """A change of size can take longer than the network itself, so a common size gets its own copy."""

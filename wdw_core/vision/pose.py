@@ -1,6 +1,7 @@
 """Estimates a person's pose with BlazePose, in a crop placed around their face."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -24,6 +25,7 @@ _CLEAR_FACE = 0.8  # the detector's score
 _SMALLEST_FACE = 24  # pixels
 _BACKGROUND = 0.3  # a face below this share of the largest
 
+_CELL_CENTRES = np.arange(CELLS) + 0.5
 _NOSE = JOINTS.index("nose")
 _HANDS = [JOINTS.index(f"{side}_{part}") for side in ("left", "right") for part in ("wrist", "index")]
 
@@ -74,16 +76,20 @@ def pooled(features: FloatArray, hands: FloatArray) -> NDArray[np.float32]:
     Each region treats left and right alike, so that an action looks much the same with either hand.
     `hands` is (n, 2), in pixels of the crop.
     """
-    cells = np.arange(CELLS) + 0.5
-    places = (hands * CELLS / SIZE).clip(cells[0], cells[-1])
-    nearness = np.maximum(0, 1 - np.abs(places[..., None] - cells))
-    regions = [2 * nearness[:, 1].T @ nearness[:, 0] / len(hands)]
-    for down, tall, aside, wide in ((2.4, 0.8, 0.0, 0.7), (3.3, 1.3, 2.0, 0.7)):
-        rows, columns = (cells - down) / tall, (np.abs(cells - CELLS / 2) - aside) / wide
-        bump = np.exp(-np.add.outer(rows**2, columns**2) / 2)
-        regions.append(bump / np.linalg.norm(bump))
+    places = (hands * CELLS / SIZE).clip(_CELL_CENTRES[0], _CELL_CENTRES[-1])
+    nearness = np.maximum(0, 1 - np.abs(places[..., None] - _CELL_CENTRES))
+    at_hands = 2 * nearness[:, 1].T @ nearness[:, 0] / len(hands)
+    regions = [at_hands, _bump(2.4, 0.8, 0.0, 0.7), _bump(3.3, 1.3, 2.0, 0.7)]
     joined = np.reshape(regions, (len(regions), -1)) @ features.reshape(len(features), -1).T
     return (joined.ravel() / 16).astype(np.float32)  # to about unit size
+
+
+@cache
+def _bump(down: float, tall: float, aside: float, wide: float) -> FloatArray:
+    """Gaussian weights of the cells, `down` from the top and `aside` from the middle on either side."""
+    rows, columns = (_CELL_CENTRES - down) / tall, (np.abs(_CELL_CENTRES - CELLS / 2) - aside) / wide
+    bump = np.exp(-np.add.outer(rows**2, columns**2) / 2)
+    return bump / np.linalg.norm(bump)
 
 
 def _black_outside(crop: Pixels, view: tuple[int, int, int, int]) -> Pixels:

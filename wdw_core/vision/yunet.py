@@ -1,9 +1,11 @@
 """OpenCV's YuNet: faces with five points."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from wdw_core import weights
 from wdw_core.vision.crops import Pixels, Pyramid, square_frame, to_photo
@@ -25,6 +27,16 @@ def _model() -> ov.Model:
     return for_images(model, "NCHW")
 
 
+@lru_cache(32)
+def _cells(height: int, width: int) -> NDArray[np.int64]:
+    """The column, row and stride of each of the network's candidates."""
+    levels = []
+    for stride in _STRIDES:
+        rows, columns = np.indices((height // stride, width // stride)).reshape(2, -1)
+        levels.append(np.column_stack([columns, rows, np.full_like(rows, stride)]))
+    return np.concatenate(levels)
+
+
 class YuNet(Detector):
     """A face's points are the eyes, the tip of the nose and the corners of the mouth."""
 
@@ -38,17 +50,16 @@ class YuNet(Detector):
 
     def detect(self, image: Pixels) -> Proposals:
         outputs = self._network(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2BGR)))
-        all_scores, all_places = [], []
-        for level, stride in enumerate(_STRIDES):
-            kind, presence, boxes, points = (output[0] for output in outputs[level :: len(_STRIDES)])
-            scores = np.sqrt(kind * presence).ravel()
-            found = np.flatnonzero(scores >= _HINT)
-            rows, columns = np.divmod(found, image.shape[1] // stride)
-            centres, halves = boxes[found, None, :2], np.exp(boxes[found, None, 2:]) / 2
-            offsets = np.hstack([centres - halves, centres + halves, points[found].reshape(-1, 5, 2)])
-            all_scores.append(scores[found])
-            all_places.append((offsets + np.column_stack([columns, rows])[:, None]) * stride)
-        return np.concatenate(all_scores), np.concatenate(all_places)
+        kind, presence, boxes, points = (
+            np.concatenate(outputs[first : first + len(_STRIDES)], axis=1)[0]
+            for first in range(0, len(outputs), len(_STRIDES))
+        )
+        scores = np.sqrt(kind * presence).ravel()
+        found = np.flatnonzero(scores >= _HINT)
+        centres, halves = boxes[found, None, :2], np.exp(boxes[found, None, 2:]) / 2
+        offsets = np.hstack([centres - halves, centres + halves, points[found].reshape(-1, 5, 2)])
+        cells = _cells(*image.shape[:2])[found, None]
+        return scores[found], (offsets + cells[..., :2]) * cells[..., 2:]
 
     def checked(self, photo: Pyramid, face: Face) -> Face | None:
         """A doubtful face must show again in a crop of its own, which also mends coarse points."""
