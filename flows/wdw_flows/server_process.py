@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wdw_core.access import SecretRequired
 
-_USED_BY_A_RUN = ("/flows", "/flow_runs", "/task_runs", "/logs", "/artifacts", "/events")
+_USED_BY_A_RUN = ("/flows", "/flow_runs", "/task_runs", "/logs", "/artifacts", "/events", "/admin")
 
 
 def _exit_with_parent() -> None:
