@@ -31,10 +31,18 @@ class PublishedFile:
 
     def at_hand(self) -> Path | None:
         """Returns the copy in WDW_MODELS, unchecked, or else the cached one if its checksum is right."""
-        if (own := os.environ.get("WDW_MODELS")) and (Path(own) / self.name).exists():
-            return Path(own).resolve() / self.name
+        if own := self._own_copy():
+            return own
         cached = cache_folder() / self.name
         return cached if cached.exists() and _is_intact(cached, self.sha256) else None
+
+    def checksum(self) -> str:
+        """Of what `fetch` gives, which in WDW_MODELS may differ from the published file."""
+        return _sha256_of(own) if (own := self._own_copy()) else self.sha256
+
+    def _own_copy(self) -> Path | None:
+        own = os.environ.get("WDW_MODELS")
+        return Path(own).resolve() / self.name if own and (Path(own) / self.name).exists() else None
 
     def fetch(self) -> Path:
         if path := self.at_hand():

@@ -7,7 +7,7 @@ from distributed import Future, as_completed
 
 from wdw_core.errors import WdwError
 from wdw_core.ingest.stages import Stage
-from wdw_tasks.allocator import reusing_memory
+from wdw_tasks.allocator import run_reusing_memory
 from wdw_tasks.cluster import Cluster, WorkersDiedError
 from wdw_tasks.reporting import progress
 from wdw_tasks.warming import submit_to_warm_worker
@@ -36,11 +36,6 @@ def _batches(stage: Stage, total: int, threads: int) -> Iterator[range]:
         start += size
 
 
-def _run_batch(stage: Stage, batch: range) -> None:
-    with reusing_memory():
-        stage.run(batch)
-
-
 def _run_batches(cluster: Cluster, stage: Stage, batches: Iterator[range]) -> Iterator[range]:
     """Yields each batch when it is done. Only a few wait at a time, however large the crawl."""
     running: dict[Future[None], tuple[range, int]] = {}
@@ -48,9 +43,9 @@ def _run_batches(cluster: Cluster, stage: Stage, batches: Iterator[range]) -> It
 
     def start(batch: range, attempt: int) -> None:
         if batch.start == 0:  # It may be the only one.
-            future = submit_to_warm_worker(cluster, type(stage), _run_batch, stage, batch)
+            future = submit_to_warm_worker(cluster, type(stage), run_reusing_memory, stage, batch)
         else:
-            future = cluster.submit(_run_batch, stage, batch)
+            future = cluster.submit(run_reusing_memory, stage, batch)
         running[future] = batch, attempt
         finished.add(future)
 

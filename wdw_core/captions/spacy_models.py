@@ -12,7 +12,6 @@ from spacy.tokenizer import Tokenizer
 from spacy.util import registry
 
 from wdw_core.derived import derived
-from wdw_core.keys import key_of_bytes
 from wdw_core.weights import PublishedFile
 
 
@@ -22,7 +21,7 @@ def load_model(file: PublishedFile, unused: list[str]) -> Language:
     exclude = [*unused, "parser", "senter", "attribute_ruler", "strings", "vectors"]
     model = spacy.load(folder, exclude=exclude, config={"nlp": {"tokenizer": {"@tokenizers": "wdw.Blank"}}})
     model.vocab.vectors.from_disk(folder / "vocab", exclude=["strings", "key2row"])
-    model.vocab.vectors.key2row = _VectorRows(file.name, folder / "vocab" / "key2row")
+    model.vocab.vectors.key2row = _VectorRows(file, folder / "vocab" / "key2row")
     # The labels are added now, as a string first met inside a memory zone is lost when the zone ends.
     for component, labels in model.pipe_labels.items():
         for label in labels:
@@ -43,13 +42,13 @@ registry.tokenizers.register("wdw.Blank", func=_blank_tokenizer)
 class _VectorRows(Mapping[int, int]):
     """The row of each word's vector, by the word's hash. spaCy's own dict takes half of its time to load."""
 
-    def __init__(self, name: str, path: Path) -> None:
+    def __init__(self, file: PublishedFile, path: Path) -> None:
         def keys_then_rows() -> bytes:
             rows = srsly.read_msgpack(path)
             keys = sorted(rows)
             return array("Q", keys + [rows[key] for key in keys]).tobytes()
 
-        both = memoryview(derived(f"{name}-rows", key_of_bytes(path.read_bytes()), keys_then_rows)).cast("Q")
+        both = memoryview(derived(f"{file.name}-rows", file.checksum(), keys_then_rows)).cast("Q")
         self._keys, self._rows = both[: len(both) // 2], both[len(both) // 2 :]
 
     def __getitem__(self, key: int) -> int:

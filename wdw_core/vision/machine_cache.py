@@ -16,8 +16,8 @@ from wdw_core.weights import PublishedFile
 
 def cached(name: str, file: PublishedFile, make: Callable[[], bytes]) -> bytes:
     """Returns what `make` gives for this model file, from the cache if it is there."""
-    weights = key_of_bytes(file.fetch().read_bytes())
-    return derived(f"{name}-{_cpu_key()[:8]}", [weights, _cpu_key(), _code_key(), ov.get_version()], make)
+    origin = file.checksum(), _cpu_key(), _code_key(), ov.get_version()
+    return derived(f"{name}-{_cpu_key()[:8]}", origin, make)
 
 
 @cache
