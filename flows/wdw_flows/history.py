@@ -50,7 +50,9 @@ def provide_database(home: Path) -> bool:
 def is_migrated(home: Path) -> bool:
     """Whether the database has the same revision as the blank one, which the installed Prefect made."""
     with suppress(sqlite3.Error):
-        return _revision(home / "prefect.db", "mode=rw") == _revision(_blank_database(), "mode=ro&immutable=1")
+        return _revision(home / "prefect.db", "mode=rw") == _revision(
+            _blank_database(), "mode=ro&immutable=1"
+        )
     return False
 
 

@@ -1,11 +1,13 @@
 """The bound on the Prefect database in a workspace."""
 
+import shutil
+
 import httpx
 import pytest
 
 from support.commands import history, wait_for, wdw
 from wdw_core.errors import WdwError
-from wdw_flows.history import erase_sheets, trim
+from wdw_flows.history import erase_sheets, is_migrated, trim
 from wdw_flows.local_server import local_server
 
 
@@ -50,6 +52,17 @@ def test_erasing_reaches_the_events_that_copy_a_sheet_with_a_key(tmp_path):
         erase_sheets(home)
 
         assert not any(sheet.encode() in path.read_bytes() for path in home.glob("prefect.db*"))
+
+
+def test_only_a_database_at_the_blank_ones_revision_is_spared_migrations(demo, tmp_path, monkeypatch):
+    home = shutil.copytree(demo[0] / "workspace" / "prefect", tmp_path / "prefect")
+    assert is_migrated(home)
+    with monkeypatch.context() as patch:
+        patch.setenv("WDW_CACHE", str(tmp_path))
+        assert not is_migrated(home)
+        assert list(tmp_path.iterdir()) == [home]
+    history(tmp_path, "UPDATE alembic_version SET version_num = 'older'")
+    assert not is_migrated(home)
 
 
 def test_a_damaged_database_is_named_with_the_remedy(tmp_path):
