@@ -13,6 +13,8 @@ from wdw_core.model.arrays import (
     pair_numbers,
     paired_dots,
     row_dots,
+    run_numbers,
+    starts_of,
     sums_by,
     unit,
     widened,
@@ -21,6 +23,7 @@ from wdw_core.model.points import Points
 
 MOST_CENTRES = 8
 _LEAST_WEIGHT = 0.01
+_LARGE = 40
 _MOST_SEARCHED = 256
 """Neighbours are sought among this many members of a class."""
 
@@ -46,6 +49,22 @@ class Centres(Columns):
         for rank in range(int((stop - first).max(initial=0))):
             rows = np.flatnonzero(first + rank < stop)
             yield rows, first[rows] + rank
+
+    def dots(self, keys: Ints, vectors: Floats, sums: Floats) -> Floats:
+        """(n, MOST_CENTRES): each vector's dot products with its class's rows of `sums`, by slot.
+
+        The vectors (n, d) are sorted by class. A large class is one matrix product.
+        """
+        dots, is_left = np.zeros((len(keys), MOST_CENTRES), np.float32), np.ones(len(keys), bool)
+        counts = np.bincount(run_numbers(keys))
+        for start, count in zip(starts_of(counts)[counts > _LARGE], counts[counts > _LARGE], strict=True):
+            rows = slice(start, start + count)
+            centres = slice(*(np.searchsorted(self.key, keys[start], side) for side in ("left", "right")))
+            dots[rows, self.slot[centres]], is_left[rows] = vectors[rows] @ sums[centres].T, False
+        left = np.flatnonzero(is_left)
+        for some, centre in self.of_classes(keys[left]):
+            dots[left[some], self.slot[centre]] = paired_dots(vectors, left[some], sums, centre)
+        return dots
 
     def nearest(self, keys: Ints, vectors: Floats) -> tuple[Ints, Floats]:
         """For each unit vector (n, d), its class's most alike centre and their cosine; or -1 for both."""
@@ -98,15 +117,16 @@ def leave_one_out(points: Points, clustering: Clustering) -> Iterator[tuple[Ints
     )
     own_share = np.full((len(points), MOST_CENTRES), -1, np.int32)
     own_share[picture[members], centres.slot[their_centre]] = share
-    # The square of a centre's length without a share is its own, plus this.
-    overlaps = np.bincount(share, weights * paired_dots(vectors, members, sums, their_centre), len(own))
+    with_whole = centres.dots(points.key, vectors, sums)
+    # The square of a centre's length without a share is its own, plus `lost`.
+    overlaps = np.bincount(share, weights * with_whole[members, centres.slot[their_centre]], len(own))
     lost, squares = row_dots(own, own) - 2 * overlaps, row_dots(sums, sums)
     for rows, centre in centres.of_classes(points.key):
         share = own_share[picture[rows], centres.slot[centre]]
         weight = centres.weight[centre] - own_weight[share]
         remains = weight > _LEAST_WEIGHT
         rows, centre, share, weight = (column[remains] for column in (rows, centre, share, weight))
-        dots, shared = paired_dots(vectors, rows, sums, centre), share >= 0
+        dots, shared = with_whole[rows, centres.slot[centre]], np.flatnonzero(share >= 0)
         dots[shared] -= paired_dots(vectors, rows[shared], own, share[shared])
         yield rows, centre, (dots / np.sqrt((squares[centre] + lost[share]).clip(1e-12))).clip(-1, 1), weight
 

@@ -53,7 +53,8 @@ class FaceClassifier:
         reach that are left out, and the rest are indexed.
         """
         weight, ids = people.centres.weight, [merged.get(one, one) for one in people.labels[:, 1]]
-        person = np.unique(np.array(ids, str), return_inverse=True)[1]
+        numbers: dict[str, int] = {}
+        person = np.array([numbers.setdefault(name_id, len(numbers)) for name_id in ids], int)
         # A few photos may have been wrongly linked, the more so if the name has others of someone else.
         squares = weight**2
         sureness = np.minimum(weight, 1) * squares / np.bincount(person, squares)[person]

@@ -31,6 +31,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 WORD_BITS = 21
 """A name's key is three fields of this size: its last word's sound, its first word's, and its letters."""
+_FIELD = (1 << WORD_BITS) - 1
 
 
 @lru_cache(maxsize=16)  # `mention_key` folds each name twice.
@@ -66,10 +67,8 @@ def mention_key(mention: str) -> int:
     words = full_words(mention)
     # The letters get a different hash, because in a script with no spaces all three fields hash one text.
     letters = int.from_bytes(blake2s((fold(mention) or mention).encode(), digest_size=4).digest())
-    key = 0
-    for field in (crc32(sound(words[-1]).encode()), crc32(sound(words[0]).encode()), letters):
-        key = key << WORD_BITS | field % (1 << WORD_BITS)
-    return key
+    last, first = crc32(sound(words[-1]).encode()), crc32(sound(words[0]).encode())
+    return ((last & _FIELD) << WORD_BITS | first & _FIELD) << WORD_BITS | letters & _FIELD
 
 
 def may_be_one(a: str, b: str) -> bool:
