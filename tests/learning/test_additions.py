@@ -6,7 +6,8 @@ import pytest
 
 from support.commands import table
 from support.workspaces import Shot, add, column, label, learned, portraits
-from wdw_core.learning import shards
+from wdw_core.learning import additions, shards
+from wdw_core.store.review.forget import find_to_forget, publish_without
 from wdw_core.workspace.tables import is_among
 
 ADA, BEN = "Ada King", "Ben Stone"
@@ -46,7 +47,9 @@ def pictures(workspace):
     return [groups.index(group) for group in groups]
 
 
-def test_a_new_copy_joins_the_stored_picture_and_rewrites_nothing(workspace):
+@pytest.mark.parametrize("most_compared", [100, 2])
+def test_a_new_copy_joins_the_stored_picture_and_rewrites_nothing(workspace, monkeypatch, most_compared):
+    monkeypatch.setattr(additions, "_MOST_COMPARED", most_compared)
     copies = [Shot(f"copy-{n}.jpg", [1], [ADA], picture=shot.file_name) for n, shot in enumerate(SHOTS[:4])]
     before = files(workspace)
     assert before < files(night(workspace, *copies))
@@ -69,6 +72,8 @@ def test_a_photo_is_labelled_once_it_has_been_looked_at(workspace):
     late = Shot("late.jpg", [1], [ADA])
     add(workspace.root, [late]).photos.delete(is_among("photo_id", [late.photo_id]))
     assert [row["file_name"] for row in table(label(workspace, None).root, "skipped")] == ["late.jpg"]
+    workspace.failures(workspace.photos).append([{"key": late.photo_id, "reason": "corrupt"}])
+    assert [row["reason"] for row in table(label(workspace, None).root, "skipped")] == ["corrupt"]
     assert column(night(workspace, late), "late.jpg") == [ADA]
     assert not table(workspace.root, "skipped")
 
@@ -82,6 +87,32 @@ def test_a_changed_document_keeps_its_labels_and_a_replaced_one_goes(workspace):
     before[edited]["credit"] = "An agency"
     del before[gone]
     assert rows(label(workspace, None)) == list(before.values())
+
+
+def test_a_caption_that_is_parsed_again_gives_its_new_details(workspace):
+    documents = workspace.documents.read().to_pylist()
+    key = documents[0]["reading_id"] = documents[0]["photo_id"] + "0" * 32
+    workspace.documents.write(pa.Table.from_pylist(documents, workspace.documents.schema).to_batches())
+    workspace.readings.append([{"reading_id": key, "pairs": [], "credit": "First"}])
+    assert column(label(workspace, None), documents[0]["file_name"], "credit") == ["First"]
+    workspace.readings.rewrite(is_among("reading_id", [key]), lambda row: row | {"credit": "Second"})
+    assert column(label(workspace, None), documents[0]["file_name"], "credit") == ["Second"]
+    assert not workspace.rewritten.files()
+
+
+def test_a_face_that_a_later_caption_gets_erased_leaves_no_code(workspace):
+    side = Shot("side.jpg", [7], [])
+
+    def codes():
+        tables = (pq.read_table(path) for path in workspace.results.glob("*/uncorrected/prints.parquet"))
+        return [
+            row["faces"] for rows in tables for row in rows.to_pylist() if row["photo_id"] == side.photo_id
+        ]
+
+    publish_without(night(workspace, side), find_to_forget(workspace, ADA))
+    assert any(label(workspace) and codes())
+    night(workspace, Shot("copy.jpg", [7], [ADA], picture=side.file_name))
+    assert codes() == [[]]
 
 
 def test_many_nights_leave_few_parts(workspace):

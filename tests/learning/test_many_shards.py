@@ -10,7 +10,7 @@ from support.workspaces import DEFAULT, Shot, add, label, portraits
 from wdw_core.learning import shards
 from wdw_core.learning.loop import learn
 from wdw_core.model.options import LearningOptions
-from wdw_core.pool import ThisProcess
+from wdw_core.pool import ThisProcess, shuffle
 from wdw_core.store.review.apply import correct
 from wdw_core.store.review.requests import Request, changes_for
 from wdw_core.workspace.opening import open_workspace, writing
@@ -67,6 +67,7 @@ def test_many_shards_give_the_answer_of_one(workspace, monkeypatch, method):
     options = LearningOptions(method, min_name_count=1 + (method == "paper"))
     expected = outcome(label(workspace, options))
     monkeypatch.setattr(shards, "_MOST_DOCUMENTS", 5)
+    monkeypatch.setattr(shuffle, "_MOST_DIRECT", 12 if method == "default" else 13)
     assert outcome(label(workspace, options)) == expected
     assert len(workspace.result.annotations.files()) == 13
 

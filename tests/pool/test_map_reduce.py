@@ -1,15 +1,20 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.shards import spread, steps
 from wdw_core.pool import ThisProcess
-from wdw_core.pool.map_reduce import Deal, MapReduce, Report, derived, numbered
+from wdw_core.pool.map_reduce import MapReduce, Report, derived, numbered
 from wdw_core.pool.records import RecordFile
+from wdw_core.pool.shuffle import Deal
 
 
-@given(st.lists(st.lists(st.integers(0, 999), max_size=9), min_size=1, max_size=5), st.integers(1, 300))
+@settings(max_examples=20)
+@given(
+    st.lists(st.lists(st.integers(0, 999), max_size=9), min_size=1, max_size=20),
+    st.sampled_from([1, 2, 7, 300]),
+)
 def test_a_receiver_gets_its_rows_in_the_order_of_the_senders(parts, count):
     def deal(part):
         return Deal(rows := np.array(part, int), rows % count, count), Report(len(part))

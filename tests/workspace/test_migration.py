@@ -58,7 +58,11 @@ def test_a_read_only_copy_is_searched_as_it_is(root, monkeypatch):
 @pytest.mark.parametrize("learns", [True, False])
 def test_corrections_the_merge_the_undo_and_the_tombstones_hold_after_learning(root, learns):
     before, workspace = labels(root), open_workspace(root)
+    if not learns:  # Otherwise the tombstones would make it learn.
+        workspace.erasure_mark.unlink()
+        label(workspace, options=None)
     label(workspace) if learns else label(workspace, options=None)
+    assert workspace.result.summary.learning.get("applied", False) != learns
     mended = {"Clapping.": "clap", "gerhard schroeder": "Gerhard Schroeder"}
     assert labels(root) == [[mended.get(cell, cell) for cell in row] for row in before] != before
     assert column(workspace, "family.jpg") == ["George W. Bush", "Laura Bush"]

@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from wdw_core.ingest.recrops import NEAR_CODE_BITS, PlacedFaces, nearest_partners, recrop_pairs
-from wdw_core.model.arrays import Columns, Floats, Ints, best_rows, largest_by, totals_by
-from wdw_core.pool.map_reduce import Deal, MapReduce, Shared, Spread, numbered
+from wdw_core.model.arrays import Columns, Ints, Texts, best_rows, largest_by, totals_by
+from wdw_core.pool.map_reduce import MapReduce, Shared, Spread, numbered
+from wdw_core.pool.shuffle import Deal
 from wdw_core.vision.copies import (
     BANDS,
     NEAR_COPY_BITS,
@@ -44,7 +45,7 @@ class Copies(Columns):
     """The photos of a shard that share their picture with another photo."""
 
     row: Ints
-    group: Floats
+    group: Texts
     """The photo_id after which the group is named: the smallest, or the smallest that is `leading`."""
     documents: Ints
     """Of the whole group."""
@@ -139,5 +140,5 @@ def _copies(prints: Spread, hashed: _Hashed, crops: Iterable[Ints]) -> Deal:
     shard, row, ids, documents, person_count, leads = map(np.concatenate, zip(*parts, strict=True))
     leader = np.searchsorted(photos, group[photos])
     names = best_rows(leader, leads)[np.unique(leader, return_inverse=True)[1]]
-    counts = totals_by(leader, documents).astype(np.int64), largest_by(leader, person_count).astype(np.int64)
-    return Deal(Copies(row, ids[names], *counts), shard, len(prints))
+    totals = totals_by(leader, documents).astype(np.int64), largest_by(leader, person_count).astype(np.int64)
+    return Deal(Copies(row, ids[names], *totals), shard, len(prints))

@@ -19,21 +19,22 @@ from wdw_core.workspace.tables import (
     write_table,
 )
 
-_FULL_PART_BYTES = 2_000_000
-"""Of the prints."""
+_FULL_PRINTS_BYTES = 2_000_000
+"""A part whose prints have this size is about a whole shard, and is merged no further."""
 
 
-def write_part(draft: Result, label: str, tables: list[pa.Table]) -> None:
+def write_draft_part(draft: Result, label: str, tables: list[pa.Table]) -> None:
     """Takes the rows of `_tables`, sorted by photo. A retried task writes the same files again."""
-    name = part_name(tables[-1]["photo_id"], f"{draft.folder.name}{label}")
+    *_, problems, prints = tables
+    name = part_name(prints["photo_id"], f"{draft.folder.name}{label}")
     for rows, table in zip(tables, _tables(draft), strict=True):
         write_table(rows, table.path / name, RESULT_ROW_GROUP)
-    write_table(tables[-2].select(schemas.SKIPPED.names), draft.skipped.path / name)
+    write_table(problems.select(schemas.SKIPPED.names), draft.skipped.path / name)
 
 
 def keep_parts(steps: MapReduce, earlier: Result, draft: Result, changed: Shared, written: Spread) -> None:
     """Adds the earlier result's parts to the draft, without the photos that it has `written` or lost."""
-    small = worth_merging(parts := earlier.prints.files(), _FULL_PART_BYTES)
+    small = worth_merging(parts := earlier.prints.files(), _FULL_PRINTS_BYTES)
     groups = [
         [part.name for part in group] for group in (small, *([part] for part in parts if part not in small))
     ]
@@ -58,7 +59,7 @@ def _keep(earlier: Result, draft: Result, groups: list[list[str]], number: int, 
 
     if len(names) > 1 or dataset(files(earlier.prints), schemas.PRINTS).count_rows(filter=is_gone):
         kept = (dataset(files(table), table.schema).to_table(filter=~is_gone) for table in _tables(earlier))
-        write_part(draft, f"k{number}", [rows.sort_by("photo_id") for rows in kept])
+        write_draft_part(draft, f"k{number}", [rows.sort_by("photo_id") for rows in kept])
     else:
         for old, new in zip(
             (*_tables(earlier), earlier.skipped), (*_tables(draft), draft.skipped), strict=True

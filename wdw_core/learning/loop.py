@@ -64,7 +64,10 @@ def _publish_unless_forgotten(
         add_tombstones(workspace, tombstones)
         return None
     summary = publish(workspace, draft, learning)
-    if workspace.erasure_mark.exists():
+    # A later caption can have a stored face erased, and the last result holds that face's code.
+    if workspace.erasure_mark.exists() or (workspace.rewritten.files() and workspace.tombstones.files()):
         drop_earlier_results(workspace)
-        workspace.erasure_mark.unlink()
+    workspace.erasure_mark.unlink(missing_ok=True)
+    for part in workspace.rewritten.files():
+        part.unlink()
     return summary

@@ -11,7 +11,7 @@ from wdw_core.learning.shards import Keys, LoadedShard
 from wdw_core.learning.stored_model import StoredModel
 from wdw_core.model import short_names
 from wdw_core.model.apart import Apart, KeyPairs, captioned_together
-from wdw_core.model.arrays import Floats, Ints, halved, owners_of, totals_by
+from wdw_core.model.arrays import Ints, Texts, halved, owners_of, totals_by
 from wdw_core.model.assignments import Assignments
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.global_model import GlobalModel
@@ -19,7 +19,8 @@ from wdw_core.model.identities import Identities, Mentions, NameArray
 from wdw_core.model.joining import resolve_names
 from wdw_core.model.points import LinkValues, Partition, partitions, to_partitions
 from wdw_core.model.shard import is_one_word
-from wdw_core.pool.map_reduce import Deal, MapReduce, Shared, Spread, derived, numbered
+from wdw_core.pool.map_reduce import MapReduce, Shared, Spread, derived, numbered
+from wdw_core.pool.shuffle import Deal
 from wdw_core.text.spellings import WORD_BITS, mention_key
 from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.tables import StoredTable
@@ -61,7 +62,7 @@ class Naming:
         return self._steps.map(_labels_of_shard, self._loaded, self._found, labels)
 
 
-def former_ids(loaded: LoadedShard, last_pairs: StoredTable | None, keys: Keys) -> Floats:
+def former_ids(loaded: LoadedShard, last_pairs: StoredTable | None, keys: Keys) -> Texts:
     """The id that each pair had in the last result if it had a face, or else None."""
     if not last_pairs:
         return np.full(len(loaded.pairs), None)
@@ -73,7 +74,7 @@ def former_ids(loaded: LoadedShard, last_pairs: StoredTable | None, keys: Keys) 
 
 
 def _mentions(
-    number: int, loaded: LoadedShard, found: Assignments, former: Floats, space: FaceSpace, partitions: int
+    number: int, loaded: LoadedShard, found: Assignments, former: Texts, space: FaceSpace, partitions: int
 ) -> Deal:
     """Deals out a shard's mentions, each with the face that it was given."""
     shard, count = loaded.shard, len(loaded.pairs)

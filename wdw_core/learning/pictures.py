@@ -9,7 +9,8 @@ from wdw_core.ingest.copies import Copies, Prints, copies_table, find_copies
 from wdw_core.learning.shards import Captions, LoadedShard
 from wdw_core.learning.stock_photos import FEWEST_USES, Uses, stock_uses
 from wdw_core.model.arrays import Bools, Ints, owners_of
-from wdw_core.pool.map_reduce import Deal, MapReduce, Spread, derived, numbered
+from wdw_core.pool.map_reduce import MapReduce, Spread, derived, numbered
+from wdw_core.pool.shuffle import Deal
 from wdw_core.workspace import schemas
 from wdw_core.workspace.columns import key_numbers, numbers, packed, table_of
 

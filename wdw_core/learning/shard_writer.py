@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.learning.actions import action_columns
 from wdw_core.learning.annotations import Judged, annotate, carried_over, described_documents, problems
-from wdw_core.learning.draft_parts import write_part
+from wdw_core.learning.draft_parts import write_draft_part
 from wdw_core.learning.shards import Keys, LoadedShard
 from wdw_core.model.arrays import Bools
 from wdw_core.model.global_model import GlobalModel
@@ -57,7 +57,7 @@ class ShardWriter:
                 ).sort_by(_ORDER)
                 for stored, new in zip(self.applied.model_rows, tables, strict=True)
             ]
-        write_part(
+        write_draft_part(
             self.draft, str(number), [*tables, problems(self.workspace, keys, documents, tables[0]), prints]
         )
         return moved

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from wdw_core.model.arrays import Columns, Floats, Ints
-from wdw_core.pool.map_reduce import Deal
+from wdw_core.model.arrays import Columns, Ints, Texts
+from wdw_core.pool.shuffle import Deal
 from wdw_core.text.spellings import full_words, sound
 from wdw_core.workspace.columns import mapped, numbers
 from wdw_core.workspace.sql import reader
@@ -38,7 +38,7 @@ class Uses(Columns):
     copy_group: Ints
     most_persons: Ints
     """The faces of the picture's fullest crop."""
-    name: Floats
+    name: Texts
 
 
 def stock_uses(uses: Uses, shards: int) -> Deal:

@@ -11,6 +11,7 @@ from scipy import sparse
 # These aliases only inform the reader, since NumPy's annotations lose track of element types.
 Floats = NDArray[Any]
 Ints = NDArray[Any]
+Texts = NDArray[Any]
 Bools = NDArray[np.bool_]
 
 _MOST_SAMPLED = 3000

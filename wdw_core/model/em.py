@@ -20,7 +20,8 @@ from wdw_core.model.options import LearningOptions
 from wdw_core.model.points import LinkValues, Partition, Points, partitions, points_of, to_partitions
 from wdw_core.model.poses import examples_of
 from wdw_core.model.shard import Shard, frequent_keys
-from wdw_core.pool.map_reduce import Deal, MapReduce, Report, Shared, Spread, derived, numbered
+from wdw_core.pool.map_reduce import MapReduce, Report, Shared, Spread, derived, numbered
+from wdw_core.pool.shuffle import Deal
 
 Scorer = Callable[[Points, Clustering, FaceSpace], Floats]
 StoredCentres = Callable[[Partition, Ints], Centres]

@@ -23,7 +23,8 @@ from wdw_core.model.arrays import (
 )
 from wdw_core.model.face_space import FaceSample, FaceSpace, fit_face_space
 from wdw_core.model.neighbours import NeighbourIndex
-from wdw_core.pool.map_reduce import Deal, MapReduce, Shared, Spread, numbered
+from wdw_core.pool.map_reduce import MapReduce, Shared, Spread, numbered
+from wdw_core.pool.shuffle import Deal
 
 NO_GROUP = -1
 

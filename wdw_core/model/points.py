@@ -21,7 +21,8 @@ from wdw_core.model.arrays import (
     totals_by,
 )
 from wdw_core.model.shard import Shard, last_word
-from wdw_core.pool.map_reduce import Deal, Spread, derived, numbered
+from wdw_core.pool.map_reduce import Spread, derived, numbered
+from wdw_core.pool.shuffle import Deal
 from wdw_core.text.spellings import WORD_BITS
 
 Partition = tuple[int, int]

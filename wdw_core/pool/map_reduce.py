@@ -5,18 +5,15 @@ graph, a worker holds one part at a time, and a worker's death loses only the ta
 """
 
 import secrets
-import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from wdw_core.pool import Pool
-from wdw_core.pool.records import RecordFile
+from wdw_core.pool.records import Output
+from wdw_core.pool.shuffle import Deal, delivery
 
 
 @dataclass(frozen=True)
@@ -45,23 +42,6 @@ class Shared:
     """One value that every task of a step gets. A worker reads it once for the step."""
 
     load: Callable[[], Any]
-
-
-@dataclass(frozen=True)
-class Deal:
-    """A task's rows, each for one of `count` receivers. A receiver gets those of all tasks, in their order.
-
-    The rows are an array, or columns with `take` and `concatenate`.
-    """
-
-    rows: Any
-    receiver: NDArray[Any]
-    count: int
-
-    def pieces(self) -> list[Any]:
-        order = np.argsort(self.receiver.astype(np.min_scalar_type(self.count)), kind="stable")
-        rows, edges = _taken(self.rows, order), np.searchsorted(self.receiver[order], range(self.count + 1))
-        return [_taken(rows, slice(edges[n], edges[n + 1])) for n in range(self.count)]
 
 
 @dataclass(frozen=True)
@@ -113,49 +93,15 @@ class MapReduce:
             if isinstance(notes[0], Report):
                 outputs.append([note.value for note in notes] if is_map else notes[0].value)
             elif receivers := notes[0]:
-                outputs.append(Spread(receivers, partial(output.received, len(notes))))
+                outputs.append(Spread(receivers, delivery(self._pool, output, len(notes), receivers)))
             else:
                 outputs.append(
                     Spread(len(notes), output.value) if is_map else Shared(partial(output.value, 0))
                 )
         return tuple(outputs) if len(outputs) > 1 else outputs[0]
 
-    def _new_output(self) -> "_Output":
-        return _Output(str(self._folder / secrets.token_hex(8)), self._secret)
-
-
-@dataclass(frozen=True)
-class _Output:
-    """A file from each task."""
-
-    stem: str
-    secret: bytes
-
-    def numbered(self, place: int) -> "_Output":
-        return _Output(f"{self.stem}-{place}", self.secret)
-
-    def owned(self, tasks: int) -> Self:
-        """The files go with this object. Its copies on the workers delete nothing."""
-        weakref.finalize(self, _delete, self.stem, tasks)
-        return self
-
-    def write(self, task: int, values: list[Any]) -> None:
-        self._file(task).write(values)
-
-    def value(self, task: int) -> Any:
-        return self._file(task).mapped()
-
-    def received(self, tasks: int, receiver: int) -> Any:
-        pieces = [self._file(task).read(receiver) for task in range(tasks)]
-        return getattr(pieces[0], "concatenate", np.concatenate)(pieces)
-
-    def _file(self, task: int) -> RecordFile:
-        return RecordFile(Path(f"{self.stem}-{task}"), self.secret)
-
-
-def _delete(stem: str, tasks: int) -> None:
-    for task in range(tasks):
-        Path(f"{stem}-{task}").unlink(missing_ok=True)
+    def _new_output(self) -> Output:
+        return Output(str(self._folder / secrets.token_hex(8)), self._secret)
 
 
 _of_this_step: dict[str, dict[int, Any]] = {}
@@ -163,7 +109,7 @@ _of_this_step: dict[str, dict[int, Any]] = {}
 
 
 def _task(
-    function: Callable[..., Any], arguments: tuple[Any, ...], step: _Output, number: int | None
+    function: Callable[..., Any], arguments: tuple[Any, ...], step: Output, number: int | None
 ) -> list[Report | int]:
     """Stores the function's outputs. Returns for each its report, its number of receivers, or zero."""
     if (shared := _of_this_step.get(step.stem)) is None:
@@ -195,10 +141,6 @@ def _value(argument: Any, number: int | None) -> Any:
 def _count_of(arguments: tuple[Any, ...]) -> int:
     [count] = {len(argument) for argument in arguments if isinstance(argument, Spread)}
     return count
-
-
-def _taken(rows: Any, which: NDArray[Any] | slice) -> Any:
-    return rows[which] if isinstance(rows, np.ndarray) else rows.take(which)
 
 
 def _same(value: Any) -> Any:

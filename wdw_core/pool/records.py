@@ -6,11 +6,12 @@ import os
 import pickle
 import struct
 import uuid
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 _ALIGNMENT = 64
 _WORTH_MAPPING = 2_000_000
@@ -67,6 +68,36 @@ class RecordFile:
         stream, sizes = pickle.loads(signed)
         starts = accumulate(map(_aligned, sizes), initial=_aligned(_HEAD.size + length))
         return pickle.loads(stream, buffers=[record[a : a + n] for a, n in zip(starts, sizes, strict=False)])
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file from each task."""
+
+    stem: str
+    secret: bytes
+
+    def numbered(self, place: int | str) -> "Output":
+        return Output(f"{self.stem}-{place}", self.secret)
+
+    def owned(self, tasks: int) -> Self:
+        """The files go with this object. Its copies on the workers delete nothing."""
+        weakref.finalize(self, _delete, self.stem, tasks)
+        return self
+
+    def write(self, task: int, values: list[Any]) -> None:
+        self.file(task).write(values)
+
+    def value(self, task: int) -> Any:
+        return self.file(task).mapped()
+
+    def file(self, task: int) -> RecordFile:
+        return RecordFile(Path(f"{self.stem}-{task}"), self.secret)
+
+
+def _delete(stem: str, tasks: int) -> None:
+    for task in range(tasks):
+        Path(f"{stem}-{task}").unlink(missing_ok=True)
 
 
 def _aligned(size: int) -> int:

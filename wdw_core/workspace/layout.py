@@ -17,7 +17,7 @@ from wdw_core.workspace import schemas
 from wdw_core.workspace.document_table import DocumentTable
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.sql import connect
-from wdw_core.workspace.tables import Parts, StoredTable, dataset
+from wdw_core.workspace.tables import JournalledParts, Parts, StoredTable, dataset
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
@@ -169,7 +169,15 @@ class Workspace:
 
     @property
     def photos(self) -> Parts:
-        return Parts(self.root / "stages" / f"photos-{self.settings.vision_key}", schemas.PHOTOS)
+        return self._journalled(self.root / "stages" / f"photos-{self.settings.vision_key}", schemas.PHOTOS)
+
+    @property
+    def rewritten(self) -> Parts:
+        """The photos whose stored persons or readings have changed since the last result."""
+        return Parts(self.root / "stages" / "rewritten", schemas.PHOTO_IDS)
+
+    def _journalled(self, path: Path, schema: pa.Schema) -> Parts:
+        return Parts(path, schema) if self.snapshot else JournalledParts(path, schema, self.rewritten)
 
     def photos_by_model(self) -> dict[str, Parts]:
         """The photos table of each face model that the workspace has used, by its `vision_key`."""
@@ -191,7 +199,9 @@ class Workspace:
         folders = (
             path for path in self.root.glob(f"stages/{stage}-*") if not path.name.endswith("-failures")
         )
-        return {path.name.removeprefix(f"{stage}-"): Parts(path, schema) for path in sorted(folders)}
+        return {
+            path.name.removeprefix(f"{stage}-"): self._journalled(path, schema) for path in sorted(folders)
+        }
 
     def pictures(self) -> "ds.Dataset":
         """The size, perceptual hash and face boxes of each photo, once for each face model that saw it."""
@@ -205,7 +215,9 @@ class Workspace:
 
     @property
     def readings(self) -> Parts:
-        return Parts(self.root / "stages" / f"readings-{self.settings.parser_version}", schemas.READINGS)
+        return self._journalled(
+            self.root / "stages" / f"readings-{self.settings.parser_version}", schemas.READINGS
+        )
 
     @property
     def known_names(self) -> StoredTable:

@@ -53,6 +53,7 @@ READINGS = pa.schema(
     [*_texts("reading_id"), ("pairs", PARSED_PAIRS), *_CREDITS, *_texts("problem", "language")]
 )
 FAILURES = pa.schema(_texts("key", "reason", "detail"))
+PHOTO_IDS = pa.schema(_texts("photo_id"))
 DOCUMENT_IDS = pa.schema(_texts("document_id"))
 
 # Corrections, tombstones and the roster.

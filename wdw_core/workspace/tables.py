@@ -208,9 +208,13 @@ class StoredTable:
                 continue
             rows = dataset(part, self.schema).to_table(filter=is_affected).to_pylist()
             if (new := list(filter(None, map(changed, rows)))) != rows:
+                self._before_rewriting(rows, new)
                 rest = dataset(part, self.schema).to_table(filter=~is_affected)
                 table = pa.concat_tables([rest, pa.Table.from_pylist(new, self.schema)])
                 write_table(table.sort_by(self.key), part, ROW_GROUP)
+
+    def _before_rewriting(self, old: list[Row], new: list[Row]) -> None:
+        pass
 
     def _delete_drafts(self) -> None:
         for draft in self.path.glob(".*.draft"):
@@ -243,3 +247,15 @@ class Parts(StoredTable):
             self.append(dataset(merged, self.schema).to_table())
             for path in merged:
                 path.unlink()
+
+
+@dataclass(frozen=True)
+class JournalledParts(Parts):
+    """Notes the photos whose rows are changed or deleted, so that the next result takes that in."""
+
+    journal: Parts
+
+    def _before_rewriting(self, old: list[Row], new: list[Row]) -> None:
+        now = {row[self.key]: row for row in new}
+        keys = {row[self.key][:KEY_DIGITS] for row in old if row != now.get(row[self.key])}
+        self.journal.append([{"photo_id": key} for key in keys])
