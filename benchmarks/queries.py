@@ -138,6 +138,7 @@ def generate(root: Path, annotations: int) -> None:
         write_table(pa.table(columns, schema.names).cast(schema), path, row_group)
 
     write("FROM documents", schemas.DOCUMENTS, workspace.documents.path, 4096)
+    workspace.documents.write(workspace.documents.dataset().to_batches())  # This cuts them into parts.
     draft = new_draft(workspace)
     draft.model_folder.mkdir(parents=True)
     for span in key_ranges(-(-count // PHOTOS_A_SHARD)):

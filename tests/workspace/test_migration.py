@@ -13,6 +13,7 @@ from support.results import invoke
 from support.workspaces import Shot, column, label, seen_in
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.corrections.log import history
+from wdw_core.errors import WdwError
 from wdw_core.workspace import schemas
 from wdw_core.workspace.opening import open_workspace
 from wdw_core.workspace.rows import photo_row
@@ -53,6 +54,9 @@ def test_a_read_only_copy_is_searched_as_it_is(root, monkeypatch):
     rows = [json.loads(line) for line in invoke(workspace, "search", "laura", "--json").stdout.splitlines()]
     assert [(row["name"], row["face_group"]) for row in rows] == [("Laura Bush", None)]
     assert json.loads((root / "workspace.json").read_text())["format"] == 1
+    for command in (["snapshot", "kept"], ["audit"], ["correct", "family.jpg", "--person", 0, "--nobody"]):
+        with pytest.raises(WdwError, match="read-only"):
+            invoke(workspace, *command)
 
 
 @pytest.mark.parametrize("learns", [True, False])

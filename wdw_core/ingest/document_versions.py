@@ -7,6 +7,7 @@ picture. That is known only once the new photo has been looked at, so this step 
 from collections.abc import Collection
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pyarrow.dataset as ds
 
@@ -19,7 +20,7 @@ from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import bits_apart, boxes_around, picture_of, shows_picture
 from wdw_core.workspace.rows import Row, box_of
 from wdw_core.workspace.sql import column_of
-from wdw_core.workspace.tables import is_among
+from wdw_core.workspace.tables import MOST_LOOKED_UP, is_among
 
 _SAME_EXPOSURE = 0.95
 """The cosine of one face in a photo and in a crop of it."""
@@ -35,7 +36,7 @@ WHERE photo_id IN (SELECT photo_id FROM new) OR location IN (SELECT location FRO
 """
 
 _TABLES = """
-CREATE TEMP TABLE described AS
+CREATE TEMP VIEW described AS
 SELECT document_id, photo_id, source, file_name, location, page_url, outlet, published,
        words(caption, pairs) AS words, parse_filename(file_name) AS base_name
 FROM documents;
@@ -79,18 +80,16 @@ SELECT document_id FROM waiting SEMI JOIN documents USING (document_id) ANTI JOI
 
 def drop_replaced(workspace: Workspace, corrected: Collection[str]) -> None:
     """`corrected` are the photos with corrections. An edited picture would lose them, so they stay."""
-    if not workspace.new_documents.dataset().count_rows():
+    if not (count := workspace.new_documents.dataset().count_rows()):
         return
     replaced, tables = set(), {"waiting": workspace.new_documents, "listed": listed_documents(workspace)}
-    arrived = workspace.documents.around(workspace.new_documents.read()["document_id"], "document_id")
-    with workspace.database(arrived=arrived, **tables) as database:
-        photo_ids = column_of(database, _IN_THEIR_PLACES)
-        pictures = [boxes_around(table, photo_ids) for table in workspace.photos_by_model().values()]
-        database.register("photos", ds.dataset(pictures, schemas.PICTURES))
-        database.register("documents", workspace.documents.around(photo_ids))
+    with workspace.database(photos=workspace.pictures(), **tables) as database:
+        if count <= MOST_LOOKED_UP:
+            _narrow(workspace, database)
         database.execute(MACROS + _TABLES)
         still_waiting = database.sql(_STILL_WAITING).to_arrow_table()
-        for batch in database.sql(_CANDIDATES).to_arrow_reader(20_000):
+        has_old = database.sql("FROM old LIMIT 1").fetchall()  # A first run has nothing to replace.
+        for batch in database.sql(_CANDIDATES).to_arrow_reader(20_000) if has_old else ():
             pairs = [pair for pair in batch.to_pylist() if not pair["has_moved"] or _has_gone(pair)]
             photos = _photos_of(workspace, [pair for pair in pairs if pair["old_photo"] != pair["new_photo"]])
             replaced |= {pair["document_id"] for pair in pairs if _is_version(pair, photos, corrected)}
@@ -99,6 +98,16 @@ def drop_replaced(workspace: Workspace, corrected: Collection[str]) -> None:
         deleted = rows.to_table(["photo_id", "document_id"], filter=is_among("document_id", replaced))
         workspace.documents.change([], deleted)
     workspace.new_documents.write(still_waiting.to_batches())
+
+
+def _narrow(workspace: Workspace, database: duckdb.DuckDBPyConnection) -> None:
+    """Cuts `documents` and `photos` down to those that are new, or lie in the place of a new one."""
+    waiting = workspace.new_documents.read()["document_id"]
+    database.register("arrived", workspace.documents.around(waiting, "document_id"))
+    photo_ids = column_of(database, _IN_THEIR_PLACES)
+    pictures = [boxes_around(table, photo_ids) for table in workspace.photos_by_model().values()]
+    database.register("photos", ds.dataset(pictures, schemas.PICTURES))
+    database.register("documents", workspace.documents.around(photo_ids))
 
 
 def _has_gone(pair: Row) -> bool:

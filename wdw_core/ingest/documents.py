@@ -17,7 +17,7 @@ from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import bits_apart, pictures_of, turns_of
 from wdw_core.workspace.rows import Row, entry_row
-from wdw_core.workspace.sql import column_of
+from wdw_core.workspace.sql import column_of, create_view, register_around
 from wdw_core.workspace.tables import Parts, StoredTable
 
 _ENTRIES_A_PART = 20_000
@@ -45,10 +45,14 @@ SELECT *,
        sha256(concat_ws(chr(31), photo_id, file_name, words(caption, pairs), page_url,
                         outlet, published))[:32] AS document_id,
        CASE WHEN pairs IS NULL AND caption <> '' THEN photo_id || md5(caption) END AS reading_id,
-       row_number() OVER (
-           PARTITION BY document_id, source ORDER BY taken, credit, rights, extra
-       ) AS repeat
-FROM identified
+       false AS is_repeat
+FROM identified;
+
+UPDATE listed SET is_repeat = true WHERE rowid IN (
+    SELECT rowid FROM listed
+    WHERE document_id IN (SELECT document_id FROM listed GROUP BY document_id HAVING count(*) > 1)
+    QUALIFY row_number() OVER (PARTITION BY document_id, source ORDER BY taken, credit, rights, extra) > 1
+)
 """
 MACROS = """
 CREATE MACRO words(caption, pairs) AS concat(caption, chr(30), array_to_string(
@@ -72,20 +76,19 @@ UNION SELECT photo_id, document_id FROM beside WHERE list_contains(?::TEXT[], do
 """
 
 # The documents that are new, or differ from what is stored. Of two sources that list one, the later counts.
-_GIVEN = [name for name in schemas.DOCUMENTS.names if name != "added"]
-_ROW = f"row({', '.join(f'{{0}}.{name}' for name in _GIVEN)})".format
+_CONTENT = f"hash({', '.join(name for name in schemas.DOCUMENTS.names if name != 'added')}) AS content"
 _CHANGED = f"""
 CREATE TEMP TABLE changed AS
-SELECT latest.*, stored.document_id IS NOT NULL AS is_stored,
-       if(is_stored, stored.added, getvariable('today')) AS added
+SELECT latest.*, old.document_id IS NOT NULL AS is_stored,
+       if(is_stored, old.added, getvariable('today')) AS added
 FROM (
-    SELECT {", ".join(_GIVEN)} FROM listed SEMI JOIN (
-        SELECT document_id, arg_max(source, list_position(getvariable('sources'), source)) AS source
-        FROM listed WHERE repeat = 1 AND NOT is_left_out(mining_forbidden) GROUP BY document_id
-    ) USING (document_id, source) WHERE repeat = 1
-) latest LEFT JOIN stored USING (document_id)
-WHERE {_ROW("latest")} IS DISTINCT FROM {_ROW("stored")}
+    SELECT DISTINCT ON (document_id) rowid AS place, photo_id, document_id, {_CONTENT}
+    FROM listed WHERE NOT is_repeat AND NOT is_left_out(mining_forbidden)
+    ORDER BY list_position(getvariable('sources'), source) DESC
+) latest LEFT JOIN (SELECT document_id, added, {_CONTENT} FROM stored) old USING (document_id)
+WHERE latest.content IS DISTINCT FROM old.content
 """
+_ADDED = "SELECT listed.*, added FROM listed JOIN changed ON listed.rowid = place ORDER BY listed.photo_id"
 _DELETED = "SELECT photo_id, document_id FROM changed WHERE is_stored UNION FROM barred"
 _NEW = "SELECT document_id FROM changed WHERE NOT is_stored UNION FROM waiting"
 
@@ -96,7 +99,7 @@ SELECT * FROM (
     UNION ALL SELECT file_name, reason, detail, source
         FROM entries JOIN (SELECT DISTINCT * FROM failures) ON key = file_id
     UNION ALL SELECT file_name, '{Reason.DUPLICATE_ROW}', 'the same photo and caption as another row', source
-        FROM listed WHERE repeat > 1
+        FROM listed WHERE is_repeat
     UNION ALL SELECT DISTINCT file_name, '{Reason.UNREAD_VALUE}', doubt, source FROM listed WHERE doubt <> ''
     UNION ALL SELECT file_name, '{Reason.MINING_FORBIDDEN}', rights, source FROM (
         SELECT file_name, rights, source FROM listed WHERE is_left_out(mining_forbidden)
@@ -137,21 +140,22 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
 
     Those that they replace stay until `drop_replaced`.
     """
-    tables = {"entries": entries(workspace), "skips": _skips(workspace), "unread": workspace.unread}
+    tables = {"skips": _skips(workspace), "unread": workspace.unread}
     tables |= {"waiting": workspace.new_documents, "encodings": workspace.encodings}
     tables |= {"failures": workspace.failures(workspace.files)}
     documents, skips_no_mining = workspace.documents, workspace.settings.skips_no_mining is True
-    files = workspace.files.around(entries(workspace).read(columns=["file_id"])["file_id"])
     forbidden = documents.dataset().filter(pc.field("mining_forbidden") & skips_no_mining)
     forbidden = forbidden.to_table(["photo_id", "document_id", "file_name", "rights", "source"])
-    with workspace.database(files=files, forbidden=forbidden, **tables) as database:
+    with workspace.database(forbidden=forbidden, **tables) as database:
         database.execute("SET VARIABLE sources = ?", [sources])
         database.execute("SET VARIABLE today = ?", [datetime.now(UTC).date()])
         database.execute(f"CREATE MACRO is_left_out(flag) AS flag AND {skips_no_mining}")
+        create_view(database, "entries", entries(workspace).files(), schemas.ENTRIES)
+        register_around(database, "files", workspace.files, "SELECT file_id FROM entries")
         database.execute(MACROS + _LISTED)
         left_out = column_of(database, "SELECT file_name FROM listed WHERE is_left_out(mining_forbidden)")
         database.register("beside", documents.around(left_out, "file_name"))
-        database.register("stored", documents.around(column_of(database, "SELECT photo_id FROM listed")))
+        register_around(database, "stored", documents, "SELECT photo_id FROM listed")
         database.execute(_CHANGED)
         beside = database.sql(_BESIDE_LEFT_OUT).to_arrow_table().to_pylist()
         database.execute(_BARRED, [_versions_of_left_out(workspace, beside) if beside else []])
@@ -165,7 +169,7 @@ def merge_documents(workspace: Workspace, sources: list[str]) -> None:
         ):
             table.write(database.sql(query).to_arrow_reader(_ROW_GROUP))
         deleted = database.sql(_DELETED).to_arrow_table()
-        documents.change(database.sql("FROM changed ORDER BY photo_id").to_arrow_reader(_ROW_GROUP), deleted)
+        documents.change(database.sql(_ADDED).to_arrow_reader(_ROW_GROUP), deleted)
 
 
 def _versions_of_left_out(workspace: Workspace, documents: list[Row]) -> list[str]:

@@ -164,8 +164,10 @@ class Overlay:
         spellings = self._decisions.tombstones.spellings
         if not spellings:
             return annotations
-        is_forgotten = self._is_meant(annotations["name"], lambda name: mention_key(name) in spellings)
-        goes = pc.and_(is_forgotten, pc.equal(annotations["labelled_by"], "recognition")).fill_null(False)
+        recognized = pc.if_else(
+            pc.equal(annotations["labelled_by"], "recognition"), annotations["name"], None
+        )
+        goes = self._is_meant(recognized, lambda name: mention_key(name) in spellings)
         values = {"name": None, "name_id": None, "labelled_by": "model"}
         changed = {name: pc.if_else(goes, value, annotations[name]) for name, value in values.items()}
         return table_of(schemas.ANNOTATIONS, annotations, **changed)
@@ -173,8 +175,9 @@ class Overlay:
     def _without_forgotten(self, pairs: pa.Table) -> pa.Table:
         if not self._decisions.tombstones.spellings:
             return pairs
-        forgotten = self._is_meant(pairs["name"], self._is_forgotten)
-        forgotten = pc.and_(forgotten, pairs["person"].is_null())
+        forgotten = self._is_meant(
+            pc.if_else(pairs["person"].is_null(), pairs["name"], None), self._is_forgotten
+        )
         blanks = {name: pc.if_else(forgotten, None, pairs[name]) for name in ("name", "name_id")}
         return table_of(schemas.PAIRS, pairs, **blanks)
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import duckdb
 
-from wdw_core.workspace.sql import parquet
+from wdw_core.workspace.sql import create_view
 from wdw_core.workspace.tables import StoredTable
 
 
@@ -34,11 +34,8 @@ class Difference:
 
     def register(self, database: duckdb.DuckDBPyConnection, prefix: str = "") -> None:
         """Makes the views `gone`, `came` and `kept`."""
-        database.register(f"{prefix}nothing", self.table.schema.empty_table())
         for name, parts in (("gone", self.gone), ("came", self.came), ("kept", self.kept)):
-            # The parts of a read-only copy of format 1 lack some columns.
-            rows = f"UNION ALL BY NAME FROM {parquet(parts)}" if parts else ""
-            database.execute(f'CREATE TEMP VIEW {prefix}{name} AS FROM "{prefix}nothing" {rows}')
+            create_view(database, prefix + name, parts, self.table.schema)
 
 
 def gain(database: duckdb.DuckDBPyConnection, columns: str) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Where everything lies in a workspace."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -105,6 +106,14 @@ class Workspace:
         if snapshot := self.snapshot:
             raise WdwError(
                 f"{snapshot.name} is a snapshot, which can only be searched, counted and exported."
+            )
+
+    def check_is_writable(self) -> None:
+        self.check_is_no_snapshot()
+        if not os.access(self.root, os.W_OK):
+            raise WdwError(
+                f"{self.root} is read-only for you, so it can only be searched, counted and exported. "
+                "Ask its owner for write access, or work on a copy."
             )
 
     def database(self, **tables: "StoredTable | ds.Dataset | pa.Table") -> duckdb.DuckDBPyConnection:

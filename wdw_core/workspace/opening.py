@@ -60,7 +60,7 @@ def open_or_create(root: Path | str) -> Workspace:
 def writing(root: Path | str, create: bool = False) -> Iterator[Workspace]:
     """Locks the workspace for a run, and clears its scratch folder. The lock dies with the process."""
     opened = open_or_create(root) if create else open_workspace(root)
-    opened.check_is_no_snapshot()
+    opened.check_is_writable()
     _check_space(root := opened.root)
     lock = FileLock(root / _LOCK, timeout=0, thread_local=False, is_singleton=True)
     try:

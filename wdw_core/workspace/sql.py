@@ -15,7 +15,7 @@ import duckdb
 import pyarrow as pa
 
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.tables import StoredTable
+from wdw_core.workspace.tables import MOST_LOOKED_UP, StoredTable
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
@@ -27,10 +27,10 @@ SUREST_FIRST = "labelled_by <> 'correction', name IS NULL, confidence DESC, docu
 def connect(
     spill: Path | None = None, **tables: "StoredTable | ds.Dataset | pa.Table"
 ) -> duckdb.DuckDBPyConnection:
-    """Opens a database that knows `tables` by name. With a folder to spill to, it keeps within a gigabyte."""
+    """Opens a database that knows `tables` by name. With a folder to spill to, its memory is bounded."""
     config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
     if spill:
-        config |= {"temp_directory": f"{spill}-{uuid.uuid4().hex}", "memory_limit": "1GB", "threads": 2}
+        config |= {"temp_directory": f"{spill}-{uuid.uuid4().hex}", "memory_limit": "700MB", "threads": 2}
     database = duckdb.connect(config=config)
     return _with_tables(database, tables)
 
@@ -42,6 +42,22 @@ def reader(**tables: "StoredTable | ds.Dataset | pa.Table") -> duckdb.DuckDBPyCo
 
 def column_of(database: duckdb.DuckDBPyConnection, query: str) -> pa.ChunkedArray:
     return database.sql(query).to_arrow_table().column(0)
+
+
+def create_view(database: duckdb.DuckDBPyConnection, name: str, parts: list[Path], schema: pa.Schema) -> None:
+    """DuckDB reads the parts itself, which keeps within its memory limit. A column that they lack is null."""
+    database.register(f"no_{name}", schema.empty_table())
+    rows = f"UNION ALL BY NAME FROM {parquet(parts)}" if parts else ""
+    database.execute(f"CREATE TEMP VIEW {name} AS FROM no_{name} {rows}")
+
+
+def register_around(database: duckdb.DuckDBPyConnection, name: str, table: StoredTable, query: str) -> None:
+    """Gives the database at least those rows of the table whose keys the query selects."""
+    keys = column_of(database, f"{query} LIMIT {MOST_LOOKED_UP + 1}")
+    if len(keys) > MOST_LOOKED_UP:
+        create_view(database, name, table.files(), table.schema)
+    else:
+        database.register(name, table.around(keys))
 
 
 @cache

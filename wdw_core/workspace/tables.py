@@ -26,15 +26,18 @@ RESULT_ROW_GROUP = 16_384
 FULL_PART_BYTES = 64_000_000
 LEAST_ROW_BYTES = 500
 _MOST_SMALL_PARTS = 8
-_MOST_LOOKED_UP = 100_000
+MOST_LOOKED_UP = 100_000
 """More values than this lie in nearly every row group, so nothing is gained by looking for them."""
+_RARE = {"document_id", "photo_id", "file_id", "reading_id", "copy_group", "file_name", "location", "caption"}
 
 
 def write_table(table: pa.Table, path: Path, row_group: int | None = None) -> None:
     import pyarrow.parquet as pq
 
-    # A dictionary only slows descriptors down.
-    repetitive = [field.name for field in table.schema if field.type == pa.string()]
+    # A dictionary only slows descriptors down, and texts that seldom repeat.
+    repetitive = [
+        field.name for field in table.schema if field.type == pa.string() and field.name not in _RARE
+    ]
     # Every search by looks reads all the embeddings, and they hardly compress.
     compression = "none" if any(map(pa.types.is_fixed_size_binary, table.schema.types)) else "zstd"
     with replacing(path) as draft:
@@ -143,7 +146,7 @@ class StoredTable:
         """The row groups that hold one of the values, whole. With no column, the values are photos."""
         import pyarrow.dataset as ds
 
-        if len(values := _texts(values)) > _MOST_LOOKED_UP:
+        if len(values := _texts(values)) > MOST_LOOKED_UP:
             return self.dataset()
         groups = self.parts_with(values, column)
         whole = dataset(list(groups), self.schema)

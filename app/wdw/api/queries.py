@@ -1,4 +1,4 @@
-"""Searches a selection, lists snapshots, and runs the caller's own SQL."""
+"""Searches a selection, lists and compares snapshots, and runs the caller's own SQL."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from wdw_core.errors import WdwError
 from wdw_core.store.queries import Catalog, Selection
 from wdw_core.store.queries.hits import ORDERS, hits_table
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.snapshots import snapshots_of
+from wdw_core.workspace.snapshots import CURRENT, open_snapshot, snapshots_of
 from wdw_core.workspace.sql import connect, parquet
 
 _SNAPSHOTS = pa.schema(
@@ -57,3 +57,21 @@ def sql(catalog: Catalog, query: str, values: dict[str, Any]) -> pa.Table:
 def snapshots_table(workspace: Workspace) -> pa.Table:
     rows = [vars(kept.result.summary) | vars(kept.snapshot) for kept in snapshots_of(workspace)]
     return pa.Table.from_pylist(rows, _SNAPSHOTS)
+
+
+def changes(workspace: Workspace, a: str | None, b: str | None) -> pa.Table:
+    """What differs between two snapshots; with neither, what the last run changed."""
+    from wdw_core.learning.changes import changes_between
+
+    if a is not None:
+        return changes_between(
+            *(open_snapshot(workspace, CURRENT if name is None else name).result for name in (a, b))
+        )
+    if b is not None:
+        raise WdwError("Give the earlier snapshot too.")
+    workspace.check_is_no_snapshot()
+    if not (stored := workspace.result.changes).path.exists():
+        raise WdwError(
+            f"{workspace.root} has no record of what its last run changed. The next run makes one."
+        )
+    return stored.read()

@@ -399,18 +399,7 @@ class OpenWorkspace:
         return Audit(lambda: self.catalog, audit_id)
 
     def changes(self, a: str | None, b: str | None) -> pa.Table:
-        from wdw_core.learning.changes import changes_between
-
-        if a is None and b is not None:
-            raise WdwError("Give the earlier snapshot too.")
-        if a is None:
-            self.storage.check_is_no_snapshot()
-            if not (stored := self.storage.result.changes).path.exists():
-                raise WdwError(
-                    f"{self.path} has no record of what its last run changed. The next run makes one."
-                )
-            return stored.read()
-        return changes_between(self.at(a).storage.result, self.at(b).storage.result)
+        return queries.changes(self.storage, a, b)
 
     def select(self, text: Words | None = None, **filters: Unpack[Filters]) -> Selection:
         opened = (

@@ -20,6 +20,7 @@ from wdw_core.store.queries import Catalog, Filter, select
 from wdw_core.store.queries.hits import annotations_by_photo, documents_of
 from wdw_core.store.review import apply as correcting
 from wdw_core.store.review.splitting import split_by_spelling
+from wdw_core.store.review.typed_words import TypedWords
 from wdw_core.workspace.rows import Row, box_of, overlapping
 
 MOST_FORM_BYTES = 64_000
@@ -46,19 +47,21 @@ def _decide(state: GalleryState, form: dict[str, str]) -> str:
     shown = FaceAsShown.parse(form["seen"]) if "seen" in form else None  # A script posts without a page.
     with state.opened.storage.publishing:
         catalog, log = state.catalog_and_log()
-        workspace = catalog.workspace
+        workspace, words = catalog.workspace, TypedWords(catalog.workspace)
         if "photo_id" in form:
             row, persons = _face(catalog, form, shown)
             if change.action not in (Action.MERGE, Action.SPLIT):
                 change = replace(change, photo_id=row["photo_id"], box=box_of(row))
             if shown and change.action == Action.NAME:
-                shown = replace(shown, given_name=correcting.settled(workspace, [change])[0].name or "")
+                shown = replace(
+                    shown, given_name=correcting.settled(workspace, [change], words)[0].name or ""
+                )
             if shown and ChangeFinder(workspace, log).staleness(shown, row, persons):
                 return _address_to_ask_again(form, row, shown)
         changes = _undos(log, change, "whole_batch" in form) if change.action == Action.UNDO else [change]
         if change.action == Action.SPLIT:
             changes = [split_by_spelling(workspace, into or "", name)]
-        correction = correcting.correct(workspace, changes, state.author)[0]
+        correction = correcting.correct(workspace, changes, state.author, words)[0]
     back = form.get("back", "")
     if undone := next((entry for entry in log if entry.correction_id == undoes), None):
         back = _back_from_undo(state.catalog, back, undone)

@@ -66,5 +66,6 @@ def record_answers(workspace: Workspace, audit_id: str | None, answers: Iterable
         if meanings.setdefault(int(item), meaning) != meaning:
             raise WdwError(f"{answer.place}item {item} has two different answers")
     said = {"audit_id": sample.audit_id, "author": author, "time": datetime.now(UTC)}
+    workspace.check_is_writable()
     workspace.audit_answers.append([said | {"item": item, "answer": text} for item, text in meanings.items()])
     return sample.audit_id

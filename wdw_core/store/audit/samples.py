@@ -48,6 +48,7 @@ def draw_sample(selection: Selection, size: int, seed: int) -> Sample:
     if not (faces := selection.rows(_DRAWN, salt=f"{result_id} {seed}", size=size)):
         raise WdwError("No named face matches, so there is nothing to audit.")
     draw = {"audit_id": audit_id, "result_id": result_id, "filter": typed, "seed": seed, **population}
+    workspace.check_is_writable()
     with workspace.publishing:
         if not selection.catalog.is_current:  # Somebody in the sample may have been forgotten meanwhile.
             raise WdwError("The result was replaced while it was being read. Try again.")

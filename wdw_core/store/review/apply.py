@@ -23,10 +23,13 @@ from wdw_core.workspace.rows import Row, box_of, names_beside, overlapping
 from wdw_core.workspace.tables import is_among
 
 
-def correct(workspace: Workspace, changes: Sequence[Correction], author: str) -> list[Correction]:
+def correct(
+    workspace: Workspace, changes: Sequence[Correction], author: str, words: TypedWords | None = None
+) -> list[Correction]:
     """Stores all the changes or none, then publishes. A run in progress picks them up when it publishes."""
+    workspace.check_is_writable()
     with workspace.publishing:
-        typed, changes = changes, settled(workspace, changes)
+        typed, changes = changes, settled(workspace, changes, words)
         if workspace.tombstones.files():
             forgotten = Decisions.read(workspace).tombstones
             for change in (*typed, *changes):
@@ -48,9 +51,14 @@ def _check_not_forgotten(change: Correction, forgotten: Tombstones) -> None:
         )
 
 
-def settled(workspace: Workspace, changes: Sequence[Correction]) -> list[Correction]:
-    """Works out what each typed name and verb means in the result that the reviewer saw."""
-    result, typed = workspace.result, TypedWords(workspace)
+def settled(
+    workspace: Workspace, changes: Sequence[Correction], words: TypedWords | None = None
+) -> list[Correction]:
+    """Works out what each typed name and verb means in the result that the reviewer saw.
+
+    A caller who holds the lock may pass the same `words` again, which then need no second search.
+    """
+    result, typed = workspace.result, words or TypedWords(workspace)
     model = StoredModel(result.model_folder)
     photos = {change.photo_id for change in changes if change.photo_id}
     people, pairs = result.annotations.by_photo(photos), result.pairs.by_photo(photos)
