@@ -11,7 +11,7 @@ import platform
 from wdw_core.ingest.stages import Stage
 
 # glibc's variables, each with its number for `mallopt` and its value in bytes for photos.
-_FOR_PHOTOS = {"MALLOC_TRIM_THRESHOLD_": (-1, 128 << 20), "MALLOC_MMAP_THRESHOLD_": (-3, 32 << 20)}
+_FOR_PHOTOS = {"MALLOC_TRIM_THRESHOLD_": (-1, 64 << 20), "MALLOC_MMAP_THRESHOLD_": (-3, 32 << 20)}
 _USUAL = 128 << 10
 
 

@@ -11,7 +11,7 @@ from wdw_core.vision.machine_cache import cached
 from wdw_core.vision.runtime import compiled, core, ov, settings
 from wdw_core.weights import PublishedFile
 
-_USES_TO_EARN_A_COPY, _MOST_COPIES = 16, 8
+_USES_TO_EARN_A_COPY, _MOST_COPIES = 16, 5
 _LARGEST_COPY = 256  # pixels on a side, as each copy keeps the memory for its layers
 
 
