@@ -34,11 +34,13 @@ class TextReader:
 
     def read(self, text: str | bytes | None) -> str:
         """Also mends UTF-8 that a program took for another encoding and encoded again."""
+        if not text:
+            return ""
         if isinstance(text, bytes):
             text = (
                 utf8 if (utf8 := _as_utf8(text)) is not None else text.decode(self._encodings[0], "replace")
             )
-        return _encoded_once(ftfy.fix_encoding(text or "")).replace("\0", " ").strip()
+        return _encoded_once(ftfy.fix_encoding(text)).replace("\0", " ").strip()
 
     def doubt(self, text: str | bytes | None) -> str | None:
         """Says how else the text may be read, if another encoding fits it nearly as well."""
