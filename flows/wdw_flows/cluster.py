@@ -17,7 +17,7 @@ from wdw_core.errors import WdwError
 from wdw_tasks.cluster import Cluster
 
 _LOCAL_SETTINGS = {
-    # Each shard stays with the worker that loaded it; a stolen task would drag a copy along.
+    # A task goes to whichever worker is free, or to the one that has loaded its models.
     "distributed.scheduler.work-stealing": False,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
@@ -25,9 +25,9 @@ _LOCAL_SETTINGS = {
     "distributed.worker.memory.monitor-interval": "1s",
     # A worker's networks cannot be spilled to disk, so a paused worker would never resume.
     "distributed.worker.memory.pause": False,
-    # Dask's own setting hands every array of a photo back to the system. Much higher, and shards fragment.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 8 << 20,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 20,
+    # Dask's own setting hands every array back to the system, and fresh pages take an eighth of the time.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 64 << 20,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,
     "distributed.admin.tick.interval": "500ms",
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],

@@ -7,7 +7,6 @@ from distributed import Future, as_completed
 
 from wdw_core.errors import WdwError
 from wdw_core.ingest.stages import Stage
-from wdw_tasks.allocator import run_reusing_memory
 from wdw_tasks.cluster import Cluster, WorkersDiedError
 from wdw_tasks.reporting import progress
 from wdw_tasks.warming import submit_to_warm_worker
@@ -43,9 +42,9 @@ def _run_batches(cluster: Cluster, stage: Stage, batches: Iterator[range]) -> It
 
     def start(batch: range, attempt: int) -> None:
         if batch.start == 0:  # It may be the only one.
-            future = submit_to_warm_worker(cluster, type(stage), run_reusing_memory, stage, batch)
+            future = submit_to_warm_worker(cluster, type(stage), stage.run, batch)
         else:
-            future = cluster.submit(run_reusing_memory, stage, batch)
+            future = cluster.submit(stage.run, batch)
         running[future] = batch, attempt
         finished.add(future)
 
