@@ -13,9 +13,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,6 +25,7 @@ from measuring import WDW
 from wdw_core.captions.pairs import VERSION
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
+from wdw_core.workspace.links import link_tree
 from wdw_core.workspace.opening import open_workspace
 
 ROUNDS = 3
@@ -57,6 +58,13 @@ def fill(workspace: Workspace) -> Workspace:
                 yield from conformed(old | new, schemas.DOCUMENTS).to_batches(4096)
 
     workspace.documents.write(documents())
+    # The result is made to agree, or else the first night would label every document again.
+    result = workspace.result
+    result.documents.path.rename(
+        Path(mkdtemp(dir=workspace.results), "documents")
+    )  # The next switch drops it.
+    link_tree(workspace.documents.path, result.documents.path)
+    result.write_summary(replace(result.summary, settings=asdict(workspace.settings)))
     return workspace
 
 
