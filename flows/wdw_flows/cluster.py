@@ -26,7 +26,7 @@ _LOCAL_SETTINGS = {
     # A worker's networks cannot be spilled to disk, so a paused worker would never resume.
     "distributed.worker.memory.pause": False,
     # Dask's own setting hands every array back to the system, and fresh pages take an eighth of the time.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 64 << 20,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256 << 20,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 << 20,
     "distributed.admin.tick.interval": "500ms",
     "distributed.scheduler.http.routes": [],

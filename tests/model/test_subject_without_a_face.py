@@ -23,7 +23,8 @@ def is_named(prior=FIRST_WEIGHTS, share=0.15, sharpness=-1.0, score=0.92, has_bo
         skeleton=shard.persons.skeleton * has_body,
         clear_score=0.88,
     )
-    return len(Default(["face"]).e_step(replace(shard, persons=persons), {}, prior).assignments.best) == 1
+    method, shard = Default(["face"]), replace(shard, persons=persons)
+    return len(method.e_step(shard, method.fixed(shard), prior).assignments.best) == 1
 
 
 SPECTATOR, BALL = {"share": 0.04, "sharpness": -2.5}, {"share": 0.05, "score": 0.6, "has_body": False}

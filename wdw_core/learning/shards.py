@@ -98,12 +98,13 @@ def read_photos(workspace: Workspace, keys: Keys, photo_ids: Column) -> tuple[Pr
     # Arrow is slow to take rows of nested lists, so the persons are taken as arrays.
     rows = numbers(pc.index_in(ids, stored["photo_id"].combine_chunks()).fill_null(-1))
     person_count, first = (np.append(values, 0)[rows] for values in (counts, starts_of(counts)))
-    persons = person_arrays(unnested(stored["persons"]), str(workspace.settings.faces))
+    chunks, faces = stored["persons"].chunks or [stored["persons"]], str(workspace.settings.faces)
+    persons = Persons.concatenate([person_arrays(unnested(chunk), faces) for chunk in chunks])
     persons = persons.take(runs_of(first, person_count))
     photos = stored.drop_columns("persons").take(rows_or_null(rows))
     hashes = photos["fingerprint"].fill_null(bytes(FINGERPRINT_BYTES)).cast(pa.binary(FINGERPRINT_BYTES))
-    photo, faces = owners_of(person_count)[persons.has_face], np.flatnonzero(persons.has_face)
-    placed = PlacedFaces.of(photo, _sizes(photos)[photo], persons.box[faces], persons.face[faces])
+    photo, described = owners_of(person_count)[persons.has_face], np.flatnonzero(persons.has_face)
+    placed = PlacedFaces.of(photo, _sizes(photos)[photo], persons.box[described], persons.face[described])
     return (
         Prints(ids, numbers(uses.field("counts")), person_count, unpacked(hashes, np.uint8), placed),
         photos,
@@ -141,8 +142,7 @@ def load_shard(
         prints = replace(prints, leading=np.flatnonzero(numbers(pc.is_in(prints.ids, groups))))
     photo = numbers(documents["photo"])
     person_count = prints.person_count[photo]
-    if len(photo) != len(prints.ids) or earlier:
-        persons = persons.take(runs_of(starts_of(prints.person_count)[photo], person_count))
+    persons = persons.take(runs_of(starts_of(prints.person_count)[photo], person_count))
     loaded = _as_shard(workspace, keys, decisions, documents, photos.take(photo), persons, person_count)
     return loaded, prints, captions, Report(len(persons.box))
 

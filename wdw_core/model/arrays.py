@@ -6,7 +6,6 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 # These aliases only inform the reader, since NumPy's annotations lose track of element types.
 Floats = NDArray[Any]
@@ -81,13 +80,17 @@ def runs_of(starts: Ints, counts: Ints) -> Ints:
 
 def sums_by(groups: Ints, count: int, vectors: Floats, weights: Floats) -> Floats:
     """The weighted sum of the vectors (n, d) in each of `count` groups: (count, d)."""
+    from scipy import sparse  # slow to import
+
     members = weights.astype(np.float32), groups, np.arange(len(groups) + 1)
     return sparse.csc_array(members, shape=(count, len(groups))) @ widened(vectors)
 
 
 def unit(vectors: Floats) -> Floats:
     """Scales each vector (..., d) to length one. Zeros stay zeros."""
-    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], 1e-12)
+    return vectors * (
+        1 / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], 1e-12)
+    )
 
 
 def in_bytes(vectors: Floats) -> tuple[Ints, Floats]:

@@ -32,6 +32,9 @@ class Default(Method):
         self.cues = (FaceEvidence(),) if "face" in cues else ()
         self.fits_verb_model = "pose" in cues
 
+    def fixed(self, shard: Shard) -> Arrays:
+        return {"features": np.ascontiguousarray(link_features(shard))}
+
     def initial_weights(self, cue: Cue, shard: Shard) -> Floats:
         return _shares(shard, assign(shard, link_features(shard) @ FIRST_WEIGHTS, with_best=False).marginals)
 
@@ -40,8 +43,8 @@ class Default(Method):
         face = np.nan_to_num(scores.get("face", np.zeros(shard.link_count)))
         rival = scores.get("rival", 0)
         face = np.maximum(face, scores.get("variant", -np.inf)) - rival
-        features = link_features(shard)
-        expected = features @ completed(prior)
+        features = scores["features"]
+        expected = np.einsum("ij,j->i", features, completed(prior))
         total = expected + face + scores.get("pose", 0)
         before, after = assign(shard, expected, with_best=False), assign(shard, total)
         # Only faces teach the prior: the evidence of poses is too rough a likelihood.

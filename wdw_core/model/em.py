@@ -6,6 +6,7 @@ the sums for the prior.
 
 from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ class Inference:
     ) -> None:
         self.steps, self.method, self.shards, self.space, self.prior = steps, method, shards, space, prior
         self.posteriors: Any = None
+        self._fixed: Spread = steps.map(method.fixed, shards)
         self._global_scores: Spread | Arrays = {}
         self._scores: dict[str, Spread] = {}
         """By cue, what the partitions have dealt to each shard."""
@@ -66,7 +68,7 @@ class Inference:
 
         Returns the shards' progress and their statistics for the prior, added up in a fixed order.
         """
-        scores = self._gathered(self._scores, self._global_scores)
+        scores = self._gathered(self._scores)
         self.posteriors, reports, *weights = self.steps.map(
             _e_step, self.method, self.shards, scores, self.prior, self.posteriors, len(self.shards)
         )
@@ -84,14 +86,16 @@ class Inference:
 
     def use_global_model(self, model: Shared) -> None:
         self.global_model = model
-        self._global_scores = self.steps.map(GlobalModel.scores, model, self.shards, self.space)
+        lookalikes = self.steps.reduce(GlobalModel.lookalikes, model, self.shards, self.space)
+        self._global_scores = self.steps.map(GlobalModel.scores, model, self.shards, self.space, *lookalikes)
 
     def _dealt_points(self, cue: Cue) -> Spread:
         count = len(self.shards)
         return self.steps.map(_points, cue, numbered(count), self.shards, self.space, count)
 
-    def _gathered(self, scores: dict[str, Spread], others: Spread | Arrays) -> Spread:
-        """Each shard's scores by name, together with its `others`."""
+    def _gathered(self, scores: dict[str, Spread]) -> Spread:
+        """Each shard's scores by name, together with the global model's and what is `Method.fixed`."""
+        others = derived(or_, self._fixed, self._global_scores)
         return derived(_scores_of_shard, self.shards, others, list(scores), *scores.values())
 
 
@@ -154,7 +158,7 @@ class Learning(Inference):
             self.method.with_independent_scores,
             self.shards,
             self.posteriors,
-            self._gathered(scores, self._global_scores),
+            self._gathered(scores),
         )
 
     def final_centres(self, cue: Cue) -> Spread:

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Columns, Floats, Ints, best_rows, sample_of, sampled_rows, unit, widened
+from wdw_core.model.arrays import (
+    Columns,
+    Floats,
+    Ints,
+    best_rows,
+    blocks,
+    sample_of,
+    sampled_rows,
+    unit,
+    widened,
+)
 from wdw_core.model.shard import Shard
 
 # With this many people, the crawl's own covariance, and its own spread, count for half.
@@ -36,7 +46,10 @@ class FaceSpace:
     """The standard deviation of the cosine of two strangers."""
 
     def whiten(self, faces: Floats) -> Floats:
-        return unit((widened(faces) - self.mean) @ self.axes)
+        whitened, shift = np.empty(faces.shape, np.float32), self.mean @ self.axes
+        for rows in blocks(len(faces), 1024):
+            whitened[rows] = unit(widened(faces[rows]) @ self.axes - shift)
+        return whitened
 
     def log_odds(self, cosines: Floats, photos: Floats | float = 1) -> Floats:
         """Returns the log-odds that a face is the person of a centre of so many photos, not a stranger."""

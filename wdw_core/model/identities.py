@@ -56,7 +56,7 @@ class Identities:
         return np.searchsorted(self.key, self.centres.key)
 
     def ids_in_use(self) -> set[str]:
-        return {*self.usual[:, 1], *self.centre_labels[:, 1]}
+        return {*self.usual[:, 1].tolist(), *self.centre_labels[:, 1].tolist()}
 
     def label(self, mentions: Mentions, space: FaceSpace) -> Floats:
         """Returns (mentions, 4) of text: each one's label, and then its `own`."""

@@ -27,8 +27,10 @@ class Series:
     mean: Floats
     axes: Floats
     """(d, k)"""
+    constant: Floats
+    """(folds, verbs)"""
     linear: Floats
-    """(folds, 1 + d, verbs)"""
+    """(folds, d, verbs)"""
     quadratic: Floats
     """(folds, k, verbs * k)"""
 
@@ -36,31 +38,33 @@ class Series:
     def about(cls, exemplars: Floats) -> Self:
         """It has no weights until it is `fitted`."""
         centred = exemplars - (mean := exemplars.mean(axis=0))
-        return cls(mean, np.linalg.eigh(centred.T @ centred)[1][:, -_AXES:].copy(), *np.zeros((2, 0)))
+        return cls(mean, np.linalg.eigh(centred.T @ centred)[1][:, -_AXES:].copy(), *np.zeros((3, 0)))
 
     def kernel(self, exemplars: Floats) -> Floats:
         """(n, n), with the exact diagonal."""
-        height, terms, main = self._terms(exemplars)
-        kernel = (terms @ terms.T + 2 * (main @ main.T) ** 2) * height * height.T
+        height, centred, main = self._terms(exemplars)
+        kernel = (1 + 2 * (centred @ centred.T) + 2 * (main @ main.T) ** 2) * height * height.T
         np.fill_diagonal(kernel, 1)
         return kernel
 
     def fitted(self, exemplars: Floats, coefficients: Floats) -> Self:
         """Takes the regression's coefficients: (folds, exemplars, verbs)."""
-        height, terms, main = self._terms(exemplars)
+        height, centred, main = self._terms(exemplars)
         weights = coefficients * height
         squares = [2 * main.T @ (fold[:, :, None] * main[:, None]).reshape(len(main), -1) for fold in weights]
-        return replace(self, linear=terms.T @ weights, quadratic=np.array(squares))
+        return replace(
+            self, constant=weights.sum(axis=1), linear=2 * centred.T @ weights, quadratic=np.array(squares)
+        )
 
     def predict(self, features: Floats, fold: int) -> Floats:
         """(n, verbs)"""
-        height, terms, main = self._terms(features)
+        height, centred, main = self._terms(features)
         halves = (main @ self.quadratic[fold]).reshape(len(main), -1, main.shape[1])
-        return height * (terms @ self.linear[fold] + np.einsum("nvk,nk->nv", halves, main))
+        return height * (
+            self.constant[fold] + centred @ self.linear[fold] + np.einsum("nvk,nk->nv", halves, main)
+        )
 
     def _terms(self, features: Floats) -> tuple[Floats, Floats, Floats]:
-        """The kernel with the mean (n, 1), the terms to first order (n, 1 + d), and the main ones."""
+        """The kernel with the mean (n, 1), the features less the mean, and those along the axes."""
         centred = features - self.mean
-        terms = np.ones((len(centred), 1 + centred.shape[1]), np.float32)
-        np.multiply(centred, 2**0.5, out=terms[:, 1:])
-        return np.exp(-row_dots(centred, centred))[:, None], terms, centred @ self.axes
+        return np.exp(-row_dots(centred, centred))[:, None], centred, centred @ self.axes

@@ -8,10 +8,11 @@ from functools import reduce
 
 import numpy as np
 
-from wdw_core.model.arrays import Floats, most_alike, totals_by, unit
+from wdw_core.model.arrays import Floats, totals_by, unit
 from wdw_core.model.centres import Centres, Clustering
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.faces import MIXED_SLOT, MOST_EVIDENCE
+from wdw_core.model.neighbours import NeighbourIndex
 from wdw_core.model.shard import Shard, first_word, is_one_word, last_word
 
 _MOST_KNOWN = 2048
@@ -43,7 +44,7 @@ def heaviest(parts: Iterable[Centres]) -> Centres:
     return reduce(lambda kept, part: first(Centres.concatenate([kept, part])), map(first, parts))
 
 
-def _without_borrowed_faces(known: Centres, space: FaceSpace) -> Centres:
+def without_borrowed_faces(known: Centres, space: FaceSpace) -> Centres:
     """Drops the names whose main face belongs to someone much better known, often captioned with them."""
     faces, surname = unit(known.sums), last_word(known.key)
     one, other = np.nonzero(faces @ faces.T > space.cosine_at(_PLAINLY_SAME, known.weight).astype(np.float32))
@@ -51,17 +52,16 @@ def _without_borrowed_faces(known: Centres, space: FaceSpace) -> Centres:
     return known.take(np.setdiff1d(np.arange(len(surname)), one[is_owner]))
 
 
-def lookalike_evidence(shard: Shard, known: Centres, space: FaceSpace) -> dict[str, Floats]:
-    """Returns log-odds (links,).
+def lookalike_evidence(
+    shard: Shard, known: Centres, index: NeighbourIndex, space: FaceSpace
+) -> dict[str, Floats]:
+    """Returns log-odds (links,). `index` has the directions of the `known` faces.
 
     "variant" is for a link, from a variant of its name, or -inf. "rival" is against it, and "captioned rival"
     is the part of that which comes from another name of the same caption.
     """
     links = shard.links
-    if not len(known.key):
-        return {}
-    known = _without_borrowed_faces(known, space)
-    nearest, cosine = most_alike(space.whiten(shard.persons.face), unit(known.sums))
+    nearest, cosine = (found[:, 0] for found in index.search(space.whiten(shard.persons.face), 1))
     evidence = space.log_odds(np.where(shard.persons.has_face, cosine, -1), known.weight[nearest])
     # One of thousands will look alike by chance; the more photos of someone, the less it is chance.
     share = _UNCAPTIONED * known.weight[nearest] / (known.weight.sum() + _STRANGERS)

@@ -75,6 +75,10 @@ class Method(ABC):
     fits_verb_model = False
     temperature = 1.0
 
+    def fixed(self, shard: Shard) -> Arrays:
+        """What every E-step needs of a shard. It is computed once, and comes with the E-step's scores."""
+        return {}
+
     def initial_weights(self, cue: Cue, shard: Shard) -> Floats:
         """Returns the weights from which the cue's first centres are made: (links,)."""
         return np.zeros(shard.link_count)

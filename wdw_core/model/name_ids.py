@@ -1,12 +1,12 @@
 """Gives each person a name_id: the one that they had before, whatever has become of their spelling."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from wdw_core.keys import key_of
-from wdw_core.model.arrays import Floats, Ints, paired_dots, unit
+from wdw_core.model.arrays import Floats, Ints, pair_numbers, paired_dots, unit
 from wdw_core.model.centres import Centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.identities import ALIKE, Identities, NameArray, name_array, new_label
@@ -54,8 +54,8 @@ def with_ids(
 
     # A chosen id can still be won: the person's uncorrected faces may be another centre.
     taken = set(own_ids.values())
-    for (person, name_id), _ in _votes(people, faces, earlier, space).most_common():
-        if ids[person] is None and name_id not in taken and (is_meant[person] or name_id not in chosen_ids):
+    for person, name_id in _claims(people, faces, earlier, space) if earlier else ():
+        if ids[person] is None and name_id not in taken and (name_id not in chosen_ids or is_meant[person]):
             taken.add(name_id)
             ids[person] = name_id
     taken |= chosen_ids | old_ids
@@ -67,11 +67,13 @@ def with_ids(
     )
     names: dict[str, str] = {}
     for group in (is_meant & ~is_chosen, is_chosen, is_joined):
-        for person in np.flatnonzero(group).tolist():
-            ids[person] = ids[person] or _new_id(people.spelling[person], taken)
-            taken.add(ids[person])
-            names.setdefault(ids[person], people.spelling[person])
-    labels = np.column_stack([np.array([names.get(name_id) for name_id in ids], object), ids])
+        for person in np.flatnonzero(group & ~ids.astype(bool)).tolist():
+            ids[person] = name_id = _new_id(people.spelling[person], taken)
+            taken.add(name_id)
+        names = (
+            dict(zip(ids[group][::-1].tolist(), people.spelling[group][::-1].tolist(), strict=True)) | names
+        )
+    labels = np.column_stack([np.array([*map(names.get, ids.tolist())], object), ids])
     own, centres = labels[: len(people.key)], faces.centres
     return Identities(
         people.key, own, labels[people.usual], centres, labels[people.of_centre], faces.certainty
@@ -85,22 +87,18 @@ def _new_id(spelling: str, taken: set[str]) -> str:
     return name_id
 
 
-def _votes(
-    people: Grouping, faces: MentionFaces, earlier: Identities | None, space: FaceSpace
-) -> Counter[tuple[int, str]]:
-    """How strongly each person claims each earlier id."""
-    votes: Counter[tuple[int, str]] = Counter()
-    if not earlier:
-        return votes
+def _claims(
+    people: Grouping, faces: MentionFaces, earlier: Identities, space: FaceSpace
+) -> Iterator[tuple[int, str]]:
+    """Each person with each earlier id that they claim, those with the most votes first."""
+    votes = []
 
     def add(persons: Ints, keys: Ints, labels: NameArray, weights: Floats | float) -> None:
         # An id that a short name took from a name of another surname is that name's to keep.
         counts = labels[:, 0] == people.spelling[persons]
         old_keys = np.array([mention_key(name) for name in labels[~counts, 0]], np.int64)
         counts[~counts] = last_word(old_keys) == last_word(keys[~counts])
-        claims = zip(persons[counts].tolist(), labels[counts, 1].tolist(), strict=True)
-        for claim, weight in zip(claims, np.broadcast_to(weights, len(keys))[counts].tolist(), strict=True):
-            votes[claim] = votes.get(claim, 0) + weight
+        votes.append((persons[counts], labels[counts, 1], np.broadcast_to(weights, len(keys))[counts]))
 
     centres, former = faces.centres, np.flatnonzero(faces.former_id.astype(bool))
     if len(former):  # The faces of two face models cannot be compared, so the photos vote.
@@ -119,7 +117,11 @@ def _votes(
     keys, now, then = np.intersect1d(people.key, earlier.key, assume_unique=True, return_indices=True)
     add(people.usual[now], keys, earlier.usual[then], _BY_MENTION)
     add(now, keys, earlier.own[then], _BY_OWN_LABEL)
-    return votes
+    persons, ids, weights = map(np.concatenate, zip(*votes, strict=True))
+    claim = pair_numbers(persons, np.fromiter(map(hash, ids.tolist()), np.int64, len(ids)))
+    first = np.unique(claim, return_index=True)[1]
+    order = first[np.lexsort((first, -np.bincount(claim, weights)))]
+    return zip(persons[order].tolist(), ids[order].tolist(), strict=True)
 
 
 def _same_faces(centres: Centres, earlier: Centres, space: FaceSpace) -> tuple[Ints, Ints]:

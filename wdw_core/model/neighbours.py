@@ -8,7 +8,7 @@ from wdw_core.model.arrays import Bools, Floats, Ints, blocks, load_faiss, widen
 
 _MOST_EXACT = 20_000
 """A search is exact while the pairs to compare are no more than those of so many vectors."""
-_FEWEST_CODED = 2000
+_FEWEST_CODED = 1000
 _CELLS_PROBED = 32
 _SHORTLISTED = 2  # for each neighbour that is asked for
 _TRAINING_VECTORS_A_CELL, _TRAINING_ROUNDS = 40, 4

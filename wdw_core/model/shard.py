@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ CENTRE = 1000
 """The position of a pair that its caption puts in the centre."""
 _MOST_COMPANIONS = 3
 _CLEAR_SHARPNESS = -1.85
+_OF_EACH_PERSON = ("box", "score", "sharpness", "yaw", "face", "skeleton", "pose", "pose_step")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,8 +61,16 @@ class Persons(_WithVectors):
     clear_score: float = 0
 
     def take(self, rows: Ints) -> "Persons":
-        names = ("box", "score", "sharpness", "yaw", "face", "skeleton", "pose", "pose_step")
-        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+        if np.array_equal(rows, np.arange(len(self.box))):
+            return self
+        return replace(self, **{name: getattr(self, name)[rows] for name in _OF_EACH_PERSON})
+
+    @staticmethod
+    def concatenate(parts: list["Persons"]) -> "Persons":
+        joined: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in _OF_EACH_PERSON
+        }
+        return replace(parts[0], **joined)
 
     @property
     def is_clear(self) -> Bools:

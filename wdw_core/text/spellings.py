@@ -10,7 +10,8 @@ _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 # Letters that transliterations exchange: Gaddafi and Qadhafi, Putin and Poutine, Chernenko and Tschernenko.
 _ALIKE = str.maketrans("cqgzwj", "kkksvy")
-_SOUNDLESS, _DOUBLED = re.compile("[aeiouyh]"), re.compile(r"(.)(?=\1)", re.DOTALL)
+_SOUNDLESS = str.maketrans("", "", "aeiouyh")
+_DOUBLED = re.compile(r"(.)(?=\1)", re.DOTALL)
 # The common English short forms that begin with another letter than their name.
 _NICKNAMES = {
     short: name
@@ -39,6 +40,8 @@ def fold(name: str) -> str:
     """'Lula da  SILVA' -> 'lula da silva': no case, Latin accents or punctuation."""
     letters = name.casefold()
     if letters.isascii():
+        if letters.replace(" ", "").isalnum():
+            return " ".join(letters.split())
         return " ".join(_PLAIN_WORD.findall(letters.replace("'", "")))
     letters = _ACCENT.sub("", unicodedata.normalize("NFKD", letters)).translate(_UNACCENTED)
     return " ".join(
@@ -59,7 +62,7 @@ def sound(word: str) -> str:
         return word
     letters = word.replace("ph", "f").translate(_ALIKE)
     start = "a" if letters[0] in "aeiou" else letters[0]
-    return _DOUBLED.sub("", start + _SOUNDLESS.sub("", letters[1:]))
+    return _DOUBLED.sub("", start + letters[1:].translate(_SOUNDLESS))
 
 
 def mention_key(mention: str) -> int:

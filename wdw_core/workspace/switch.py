@@ -4,8 +4,7 @@ import shutil
 from pathlib import Path
 
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.links import link_tree as link_tree
-from wdw_core.workspace.links import new_name, point
+from wdw_core.workspace.links import link_tree, new_name, point
 from wdw_core.workspace.results import Result
 
 
