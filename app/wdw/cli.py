@@ -8,6 +8,7 @@ import click
 
 from wdw.commands.printing import printable
 from wdw_core.errors import WdwError
+from wdw_core.imports import do_without
 
 # Each module of `wdw.commands` with its commands, in the order of the help.
 _MODULES = {
@@ -69,6 +70,7 @@ def wdw() -> None:
 
 
 def main() -> None:
+    do_without("pandas")  # Arrow imports it, which takes a fifth of a second.
     try:
         wdw()
     except (WdwError, OSError) as error:

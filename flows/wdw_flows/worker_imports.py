@@ -5,12 +5,14 @@ import os
 import sys
 from types import SimpleNamespace
 
+from wdw_core.imports import do_without
+
 # Arrow's own allocator keeps what loading a shard has freed.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 # spaCy would import its whole command line for this one function.
 sys.modules["spacy.cli.info"] = SimpleNamespace(info=None)  # type: ignore[assignment]
-# NLTK imports these if it can, which takes a second. Its edit distance needs neither, and no task does.
-sys.modules.update(dict.fromkeys(["sklearn", "scipy.stats"]))  # type: ignore[arg-type]
+# Arrow and NLTK import these if they can, which takes over a second. No task needs them.
+do_without("pandas", "sklearn", "scipy.stats")
 gc.disable()  # Imports make millions of objects and free none.
 
 import distributed  # noqa: E402, F401

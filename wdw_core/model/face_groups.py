@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from wdw_core.model.arrays import (
     Bools,
@@ -153,7 +152,8 @@ def _recurring(everyone: _Everyone, groups: Iterable[Ints]) -> tuple[FaceGroups,
 
 def _linked(faces: Floats, spread: float, among: int) -> tuple[Ints, Floats, Floats]:
     """Returns a group number for each whitened face (n, d), and the groups' means and sizes."""
-    from scipy.sparse.csgraph import connected_components  # slow to import
+    from scipy import sparse  # slow to import
+    from scipy.sparse.csgraph import connected_components
 
     group, means = np.arange(len(faces)), faces
     size: Floats = np.ones(len(faces))

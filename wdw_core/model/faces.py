@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from wdw_core.model.arrays import (
     Floats,
@@ -116,7 +115,8 @@ def _pictures_with_crops(points: Points, faces: Floats, slots: Ints) -> Ints:
     edges = np.hstack(twins)
     if not edges.size:
         return picture
-    from scipy.sparse.csgraph import connected_components  # slow to import
+    from scipy import sparse  # slow to import
+    from scipy.sparse.csgraph import connected_components
 
     graph = sparse.coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(picture) + 1,) * 2)
     return connected_components(graph, directed=False)[1][picture].astype(np.int64)
