@@ -29,9 +29,10 @@ from wdw_core.text.verb_classes import verb_classes
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings
 from wdw_core.workspace.opening import open_or_create
+from wdw_core.workspace.spans import key_ranges
 from wdw_core.workspace.sql import connect
 from wdw_core.workspace.switch import new_draft
-from wdw_core.workspace.tables import ROW_GROUP, key_ranges, write_table
+from wdw_core.workspace.tables import ROW_GROUP, write_table
 
 WDW = Path(sys.executable).with_name("wdw")
 PERSONS_A_PHOTO, PHOTOS_A_SHARD, PHOTOS_A_PART = 2.4, 40_000, 17_000

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from unittest.mock import patch
 
 import pyarrow as pa
 import pytest
@@ -14,6 +15,7 @@ from wdw_core.corrections.log import Action, Correction, history, record
 from wdw_core.corrections.sound_filter import with_a_sound
 from wdw_core.corrections.tombstones import Tombstone, add_tombstones
 from wdw_core.learning.changes import changes_between
+from wdw_core.learning.overlay import Overlay
 from wdw_core.learning.publishing import publish, republish
 from wdw_core.text.spellings import full_words, sound
 from wdw_core.workspace.links import link_tree
@@ -51,7 +53,9 @@ def workspace(tmp_path):
 def from_nothing(workspace, folder):
     copy = open_workspace(shutil.copytree(workspace.root, folder, symlinks=True))
     copy.result.write_summary(replace(copy.result.summary, documents_digest=""))
-    republish(copy)
+    shutil.rmtree(copy.progress, ignore_errors=True)
+    with patch.object(Overlay, "may_change", return_value=True):
+        republish(copy)
     return copy.result
 
 

@@ -282,8 +282,12 @@ def test_a_run_that_was_cut_short_replaces_at_its_next_try(crawl):
     assert crawl.documents == [A, ("b.jpg", "edited")]
 
 
-def test_a_photo_that_comes_to_forbid_mining_takes_its_old_version_along(crawl):
-    crawl.photo("b.jpg", 100, xmp=NO_MINING)
+@pytest.mark.parametrize("in_a_sidecar", [False, True])
+def test_a_photo_that_comes_to_forbid_mining_takes_its_old_version_along(crawl, in_a_sidecar):
+    if in_a_sidecar:
+        (crawl.folder / "b.xmp").write_bytes(NO_MINING)
+    else:
+        crawl.photo("b.jpg", 100, xmp=NO_MINING)
     crawl.run(A, B, skips_no_mining=True)
     assert crawl.documents == [A]
     assert open_workspace(crawl.workspace).erasure_mark.exists()

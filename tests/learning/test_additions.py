@@ -5,9 +5,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from support.commands import table
-from support.workspaces import Shot, add, column, label, learned, portraits
+from support.workspaces import Shot, Twice, add, column, label, learned, portraits
 from wdw_core.learning import additions, shards
+from wdw_core.learning.loop import learn
 from wdw_core.store.review.forget import find_to_forget, publish_without
+from wdw_core.workspace.opening import writing
 from wdw_core.workspace.tables import is_among
 
 ADA, BEN = "Ada King", "Ben Stone"
@@ -59,7 +61,9 @@ def test_a_new_copy_joins_the_stored_picture_and_rewrites_nothing(workspace, mon
 
 def test_a_stored_photo_under_a_new_caption_keeps_its_rows_in_one_part(workspace):
     before = rows(workspace)
-    night(workspace, Shot("again.jpg", [2], ["Stone"], photo=SHOTS[7].file_name))
+    add(workspace.root, [Shot("again.jpg", [2], ["Stone"], photo=SHOTS[7].file_name)])
+    with writing(workspace.root) as held:
+        learn(held, None, Twice())
     assert [row for row in rows(workspace) if row["file_name"] != "again.jpg"] == before
     assert column(workspace, "again.jpg", "mention") == ["Stone"]
     parts = [

@@ -20,8 +20,9 @@ from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Settings
 from wdw_core.workspace.opening import open_or_create
 from wdw_core.workspace.rows import BOX, photo_row
+from wdw_core.workspace.spans import key_ranges
 from wdw_core.workspace.switch import new_draft
-from wdw_core.workspace.tables import key_ranges, write_table
+from wdw_core.workspace.tables import write_table
 
 WIDTH, HEIGHT = 400, 300
 OBAMA, MERKEL, PUTIN, ERDOGAN = "Barack Obama", "Angela Merkel", "Vladimir Putin", "Recep Tayyip Erdoğan"

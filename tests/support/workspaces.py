@@ -139,3 +139,11 @@ def prepared(root, shots):
 
 def column(workspace, file_name, name="name"):
     return [row[name] for row in table(workspace.root) if row["file_name"] == file_name]
+
+
+class Twice(ThisProcess):
+    """Dask runs a finished task again if its worker dies before the answer is fetched."""
+
+    def submit(self, function, *arguments):
+        function(*arguments)
+        return function(*arguments)

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from support.workspaces import Twice
 from wdw_core.keys import key_of
 from wdw_core.pool import ThisProcess
 from wdw_core.workspace import document_table, schemas, sorting, tables
@@ -110,7 +111,7 @@ def test_overlapping_parts_are_sorted_once_and_a_range_opens_few(workspace, monk
         workspace.photos.append([{"photo_id": key_of(n), "width": n} for n in range(start, start + 40)])
         workspace.documents.change(documents(range(start, start + 40)).to_batches(), NOTHING)
     before = workspace.photos.read().sort_by("photo_id")
-    sort_stages(ThisProcess(), workspace)
+    sort_stages(Twice(), workspace)
     assert workspace.photos.read().sort_by("photo_id") == before
     assert workspace.documents.read() == documents(range(900))
     after = names(workspace.photos), names(workspace.documents)
@@ -122,3 +123,11 @@ def test_overlapping_parts_are_sorted_once_and_a_range_opens_few(workspace, monk
     for part in far:
         part.write_bytes(b"never opened")
     assert workspace.photos.read(first).sort_by("photo_id") == before.filter(first.holds("photo_id"))
+
+
+def test_a_copy_without_links_keeps_its_documents(workspace):
+    workspace.documents.change(documents([500]).to_batches(), NOTHING)
+    workspace.documents.path.unlink()
+    with writing(workspace.root) as held:
+        held.documents.change(documents([501]).to_batches(), NOTHING)
+    assert workspace.documents.read() == documents([*range(100), 500, 501])

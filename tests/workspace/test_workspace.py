@@ -15,7 +15,8 @@ from wdw_core.model.options import METHODS, LearningOptions
 from wdw_core.store.drawing import sample_sheet
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.workspace.opening import open_or_create, open_workspace, writing
-from wdw_core.workspace.tables import KeyRange, Parts, key_ranges
+from wdw_core.workspace.spans import KeyRange, key_ranges
+from wdw_core.workspace.tables import Parts
 
 SHOTS = [
     *portraits(1, "Tony Blair", 4),

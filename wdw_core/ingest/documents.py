@@ -52,7 +52,9 @@ UPDATE listed SET is_repeat = true WHERE rowid IN (
     SELECT rowid FROM listed
     WHERE document_id IN (SELECT document_id FROM listed GROUP BY document_id HAVING count(*) > 1)
     QUALIFY row_number() OVER (PARTITION BY document_id, source ORDER BY taken, credit, rights, extra) > 1
-)
+);
+
+CREATE TEMP TABLE left_out AS SELECT document_id FROM listed WHERE is_left_out(mining_forbidden)
 """
 MACROS = """
 CREATE MACRO words(caption, pairs) AS concat(caption, chr(30), array_to_string(
@@ -72,6 +74,7 @@ ORDER BY is_same_photo DESC, is_same_caption DESC
 _BARRED = """
 CREATE TEMP TABLE barred AS
 SELECT photo_id, document_id FROM forbidden
+UNION SELECT photo_id, document_id FROM stored SEMI JOIN left_out USING (document_id)
 UNION SELECT photo_id, document_id FROM beside WHERE list_contains(?::TEXT[], document_id)
 """
 
@@ -83,7 +86,7 @@ SELECT latest.*, old.document_id IS NOT NULL AS is_stored,
        if(is_stored, old.added, getvariable('today')) AS added
 FROM (
     SELECT DISTINCT ON (document_id) rowid AS place, photo_id, document_id, {_CONTENT}
-    FROM listed WHERE NOT is_repeat AND NOT is_left_out(mining_forbidden)
+    FROM listed ANTI JOIN left_out USING (document_id) WHERE NOT is_repeat
     ORDER BY list_position(getvariable('sources'), source) DESC
 ) latest LEFT JOIN (SELECT document_id, added, {_CONTENT} FROM stored) old USING (document_id)
 WHERE latest.content IS DISTINCT FROM old.content

@@ -19,7 +19,7 @@ from wdw_core.vision.sizes import VECTOR_SIZE
 from wdw_core.workspace.columns import Column, lengths, looked_up, numbers, unnested
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.rows import BOX
-from wdw_core.workspace.tables import KeyRange
+from wdw_core.workspace.spans import KeyRange
 from wdw_core.workspace.vectors import aligned, byte_matrix
 
 

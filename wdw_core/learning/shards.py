@@ -39,7 +39,7 @@ from wdw_core.workspace.columns import (
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.results import Result
 from wdw_core.workspace.rows import BOX
-from wdw_core.workspace.tables import KeyRange, key_ranges
+from wdw_core.workspace.spans import KeyRange, key_ranges
 
 _MOST_DOCUMENTS = 30_000
 _FEWEST_SHARED = 2000

@@ -1,7 +1,7 @@
 """Map, reduce and shuffle on any pool, with every value in a file that all workers can read.
 
 A step is one task for each part, and ends before the next begins. So the scheduler holds neither data nor a
-graph, a worker holds one part at a time, and a worker's death loses only the task that it was running.
+graph, a worker holds one part at a time, and a worker's death loses only tasks of the present step.
 """
 
 import secrets

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from wdw_core.workspace.links import link_file, new_name, point
+from wdw_core.atomic import replacing
+from wdw_core.workspace.links import finish_pointing, link_file, new_name, point
 from wdw_core.workspace.spans import KeyRange, part_name, span_of
 from wdw_core.workspace.tables import (
     LEAST_ROW_BYTES,
@@ -38,6 +39,11 @@ class DocumentTable(StoredTable):
     @property
     def _versions(self) -> Path:
         return self.path.with_suffix("")
+
+    @property
+    def _record(self) -> Path:
+        """Names the folder that the link points to."""
+        return self._versions / "current.txt"
 
     def files(self) -> list[Path]:
         """They stay readable through one more change."""
@@ -98,10 +104,21 @@ class DocumentTable(StoredTable):
                 part.unlink()
         previous = self.path.resolve()
         point(self.path, folder.relative_to(self.path.parent), self._versions)
+        with replacing(self._record) as draft:
+            draft.write_text(folder.name)
         self.drop_earlier_versions(but=previous)
 
+    def mend_link(self) -> None:
+        """Puts the link back if a run was killed while it switched, or a copy has left all links out."""
+        finish_pointing(self.path)
+        if not self.path.exists() and self._record.exists():
+            point(self.path, Path(self._versions.name, self._record.read_text()), self._versions)
+
     def drop_earlier_versions(self, but: Path | None = None) -> None:
-        for folder in set(self._versions.resolve().glob("*")) - {self.path.resolve(), but}:
+        for folder in set(filter(Path.is_dir, self._versions.resolve().glob("*"))) - {
+            self.path.resolve(),
+            but,
+        }:
             shutil.rmtree(folder)
 
     def _cut(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
@@ -117,9 +134,9 @@ class DocumentTable(StoredTable):
         yield rows
 
 
-def write_part(rows: pa.Table, folder: Path) -> None:
+def write_part(rows: pa.Table, folder: Path, unique: str = "") -> None:
     rows = _sorted(rows)
-    write_table(rows, folder / part_name(rows["photo_id"]), ROW_GROUP)
+    write_table(rows, folder / part_name(rows["photo_id"], unique), ROW_GROUP)
 
 
 def _sorted(rows: pa.Table) -> pa.Table:

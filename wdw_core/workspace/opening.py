@@ -12,7 +12,6 @@ from filelock import FileLock, Timeout
 from wdw_core.errors import WdwError, WorkspaceBusyError
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import SETTINGS_FILE, Settings, Workspace
-from wdw_core.workspace.links import finish_pointing
 from wdw_core.workspace.migration import migrate
 
 _LOCK = ".lock"
@@ -70,7 +69,7 @@ def writing(root: Path | str, create: bool = False) -> Iterator[Workspace]:
     try:
         workspace = open_workspace(root)
         shutil.rmtree(workspace.scratch, ignore_errors=True)
-        finish_pointing(workspace.documents.path)
+        workspace.documents.mend_link()
         yield workspace
     except Exception:
         # Arrow, DuckDB and Prefect each report a full disk in their own way.

@@ -44,7 +44,7 @@ def _merge(pool: Pool, workspace: Workspace, table: DocumentTable | Parts, parts
     groups = [parts[start : start + _PARTS_A_MERGE] for start in range(0, len(parts), _PARTS_A_MERGE)]
     ranges = pool.gather([pool.submit(_equal_ranges, table, group) for group in groups])
     work = ((group, keys) for group, cuts in zip(groups, ranges, strict=True) for keys in cuts)
-    pool.gather([pool.submit(_write_range, table, group, keys, folder) for group, keys in work])
+    pool.gather([pool.submit(_write_range, table, *its, folder, number) for number, its in enumerate(work)])
     merged = StoredTable(folder, table.schema).files()
     if isinstance(table, DocumentTable):
         table.replace_parts(merged)
@@ -72,10 +72,12 @@ def _starts(table: StoredTable, parts: list[Path]) -> Iterator[str]:
         yield from (span.start for span in group_spans(pq.read_metadata(part), table.key, digits=8))
 
 
-def _write_range(table: StoredTable, parts: list[Path], keys: KeyRange, folder: Path) -> None:
+def _write_range(table: StoredTable, parts: list[Path], keys: KeyRange, folder: Path, number: int) -> None:
+    """A pool may run a task twice, so the part's name must not be random."""
+    unique = f"{folder.name}-{number}"
     near = [part for part in parts if span_of(part).meets(keys)]
     rows = dataset(near, table.schema).to_table(filter=keys.holds(table.key))
     if not isinstance(table, DocumentTable):
-        Parts(folder, table.schema).append(rows)
+        Parts(folder, table.schema).append(rows, unique)
     elif len(rows):
-        document_table.write_part(rows, folder)
+        document_table.write_part(rows, folder, unique)

@@ -12,9 +12,7 @@ import pyarrow as pa
 from wdw_core.atomic import replacing
 from wdw_core.keys import KEY_DIGITS
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.spans import KeyRange as KeyRange
-from wdw_core.workspace.spans import group_spans, part_name, span_of
-from wdw_core.workspace.spans import key_ranges as key_ranges
+from wdw_core.workspace.spans import KeyRange, group_spans, part_name, span_of
 
 # Commands that only query start a fifth of a second sooner without these.
 if TYPE_CHECKING:
@@ -231,11 +229,11 @@ class Parts(StoredTable):
     def key(self) -> str:
         return self.schema.names[0]
 
-    def append(self, rows: list[Row] | pa.Table) -> None:
+    def append(self, rows: list[Row] | pa.Table, unique: str = "") -> None:
         if len(rows):
             table = pa.Table.from_pylist(rows, self.schema) if isinstance(rows, list) else rows
             table = table.sort_by(self.key)
-            write_table(table, self.path / part_name(table[self.key]), ROW_GROUP)
+            write_table(table, self.path / part_name(table[self.key], unique), ROW_GROUP)
 
     def keys(self) -> "ds.Dataset":
         return dataset(self.path, pa.schema([self.schema.field(0)]))

@@ -17,7 +17,7 @@ from wdw_core.model.arrays import Floats, Ints
 from wdw_core.pool import Handle, Pool
 from wdw_core.workspace.columns import numbers
 from wdw_core.workspace.outputs import Output
-from wdw_core.workspace.tables import KeyRange
+from wdw_core.workspace.spans import KeyRange
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from wdw_core.bags.words import Bag
 from wdw_core.model.arrays import Floats, Ints
 from wdw_core.pool import Pool
 from wdw_core.workspace.outputs import Output
-from wdw_core.workspace.tables import KeyRange, StoredTable
+from wdw_core.workspace.spans import KeyRange
+from wdw_core.workspace.tables import StoredTable
 
 _ROWS_A_BATCH = 100_000
 

@@ -15,7 +15,8 @@ from wdw_core.bags.words import Bag
 from wdw_core.ingest.stages import NEW_PHOTOS, PhotoStage
 from wdw_core.workspace.columns import looked_up, numbers
 from wdw_core.workspace.rows import Row
-from wdw_core.workspace.tables import KeyRange, Parts, is_among, key_ranges
+from wdw_core.workspace.spans import KeyRange, key_ranges
+from wdw_core.workspace.tables import Parts, is_among
 
 _PHOTOS_A_SHARD = 2000
 

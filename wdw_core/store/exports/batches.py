@@ -11,8 +11,8 @@ from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries.hits import unlabelled
 from wdw_core.store.queries.selection import Selection
 from wdw_core.workspace.rows import Row
+from wdw_core.workspace.spans import KeyRange, key_ranges
 from wdw_core.workspace.sql import SUREST_FIRST
-from wdw_core.workspace.tables import KeyRange, key_ranges
 
 Item = TypeVar("Item")
 _PERSONS_A_BATCH = 30_000

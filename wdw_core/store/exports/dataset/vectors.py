@@ -12,7 +12,8 @@ from wdw_core.store.queries.catalog import Catalog
 from wdw_core.vision.sizes import VECTOR_STEP
 from wdw_core.workspace.columns import numbers, unnested
 from wdw_core.workspace.rows import BOX, Row, box_of
-from wdw_core.workspace.tables import ROW_GROUP, KeyRange, Parts, is_among
+from wdw_core.workspace.spans import KeyRange
+from wdw_core.workspace.tables import ROW_GROUP, Parts, is_among
 
 _VECTOR = pa.list_(pa.float32())
 _Key = tuple[Any, ...]
