@@ -48,10 +48,7 @@ def main(root: Path, photo: str, relearning: bool) -> None:
         ]
         measure(workspace.root, 2, reading, pages)
         for command in [
-            *(
-                ["export", "--format", kind, "--output", out / f"all.{kind}"]
-                for kind in ("parquet", "csv", "jsonl")
-            ),
+            *(["export", "--format", kind, "--output", out / f"all.{kind}"] for kind in ("csv", "jsonl")),
             ["export", name, "--format", "coco", "--output", out / "one.json"],
             ["recognize", photo],
             ["audit"],

@@ -20,6 +20,8 @@ _STRANGERS = 1.5
 _FEWEST_PHOTOS = 50  # A small crawl has met few of the people who might be in a photo.
 _WRONG_CAPTIONS, _SURE_PHOTOS = 0.15, 2.5
 _WELL_KNOWN_PHOTOS = 3.5
+_MOST_WELL_KNOWN = 16_000
+"""Every captioned face is compared with them, so their number must not grow with the corpus."""
 _CENTRES_COMPARED, _WELL_KNOWN_COMPARED = 8, 3
 # The chance that a caption gives the verb. Captions often give none, so the action is far likelier.
 _LEAST_CHANCE_OF_VERB = 0.25
@@ -65,8 +67,9 @@ class FaceClassifier:
         self._person, self._weight, self._sureness = person[kept], weight[kept], sureness[kept]
         self._share = self._weight / (people.total_weight + _FEWEST_PHOTOS)
         directions = unit(people.centres.take(kept).sums)
-        self._well_known = np.flatnonzero(self._weight >= _WELL_KNOWN_PHOTOS)
-        lightest_first = self._well_known[np.argsort(self._weight[self._well_known], kind="stable")]
+        lightest_first = np.argsort(self._weight, kind="stable")
+        lightest_first = lightest_first[self._weight[lightest_first] >= _WELL_KNOWN_PHOTOS]
+        self._well_known = lightest_first[-_MOST_WELL_KNOWN:]
         self._main_centre = dict(zip(self._labels[lightest_first, 1], lightest_first.tolist(), strict=True))
         self._everyone = NeighbourIndex(directions, queries or 1)
         self._well_known_index = NeighbourIndex(directions[self._well_known], queries or 1)
