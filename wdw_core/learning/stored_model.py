@@ -187,6 +187,8 @@ def _rows_of(parts: list[Path], schema: pa.Schema, wanted: pc.Expression | None)
         with pq.ParquetFile(part) as file:
             rows = file.read(use_threads=False)
         tables.append(rows if wanted is None else rows.filter(wanted))
+        # The few rows that are kept would stop the allocator from reusing the room of each whole part.
+        pa.default_memory_pool().release_unused()
     return pa.concat_tables(tables).sort_by("key") if tables else schema.empty_table()
 
 
