@@ -5,6 +5,7 @@ python benchmarks/cluster.py FOLDER kill DOCUMENTS
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -87,13 +88,14 @@ def kill(root: Path) -> None:
         while not file.exists() or not file.read_text().endswith("}"):
             time.sleep(0.2)
         address = json.loads(file.read_text())["address"]
-        # With no nanny, the killed worker stays dead.
+        # With no nanny, the killed worker stays dead. A nanny would also keep BLAS to one thread.
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
         workers = [started(dask, "worker", address, *local, "--nthreads", 1, "--no-nanny") for _ in range(4)]
         began, learning = (
             time.perf_counter(),
             started(WDW, "learn", "--workspace", root, "--scheduler", address),
         )
-        # By then EM has begun, and the worker has written its share of the shards.
+        # By then the worker has written shards that the others need.
         while workers[0].cpu_times().user < int(root.name) / 50_000 and learning.poll() is None:
             time.sleep(0.2)
         if learning.poll() is not None:
