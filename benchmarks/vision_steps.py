@@ -26,7 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--faces", choices=FACE_OPTIONS, default="sface")
-    parser.add_argument("--precision", choices=["bf16", "int8", "f32"])
+    parser.add_argument("--precision", choices=["mixed", "bf16", "int8", "f32"])
     parser.add_argument("--limit", type=int, default=200)
     args = parser.parse_args()
     paths = sorted(args.folder.glob("*.jp*g"))

@@ -3,7 +3,7 @@ import pytest
 
 from wdw_core import weights
 from wdw_core.vision import blazepose, precision
-from wdw_core.vision.precision import best_precision, fastest_that_agrees, pose_trial
+from wdw_core.vision.precision import best_precision, chosen_precision, fastest_that_agrees, pose_trial
 
 EXACT = np.arange(1.0, 9.0)
 
@@ -19,25 +19,32 @@ def chosen(seconds, outputs=None, pauses=()):
 
         return trial
 
-    return fastest_that_agrees(["bf16", "int8"], trial_of, lambda: sum(spent))
+    return chosen_precision(["bf16", "int8"], trial_of, lambda: sum(spent))
 
 
 @pytest.mark.parametrize(
     ("bf16", "int8", "f32", "best"),
-    [(7, 10, 15, "bf16"), (11, 10, 15, "bf16"), (20, 10, 15, "int8"), (40, 30, 15, "f32")],
+    [
+        (7, 10, 15, "mixed"),
+        (11, 10, 15, "mixed"),
+        (7, 20, 15, "bf16"),
+        (20, 10, 15, "int8"),
+        (40, 30, 15, "f32"),
+    ],
 )
 def test_a_clearly_slower_precision_is_passed_over(bf16, int8, f32, best):
     assert chosen({"bf16": bf16, "int8": int8, "f32": f32}) == best
 
 
 def test_a_busy_moment_does_not_change_the_choice():
-    assert chosen({"bf16": 10, "int8": 10, "f32": 15}, pauses=[0, 0, 0] + [90, 0, 0] * 4) == "bf16"
+    assert chosen({"bf16": 10, "int8": 10, "f32": 15}, pauses=[0, 0, 0] + [90, 0, 0] * 4) == "mixed"
 
 
 @pytest.mark.parametrize("wrong", [EXACT[::-1], EXACT * 0, EXACT * np.nan])
 def test_a_wrong_precision_is_passed_over_however_fast(wrong):
     seconds = {"bf16": 1, "int8": 10, "f32": 15}
     assert chosen(seconds, {"bf16": wrong, "int8": EXACT * 1.01}) == "int8"
+    assert chosen(seconds, {"int8": wrong}) == "bf16"
     assert chosen(seconds, {"bf16": wrong, "int8": wrong}) == "f32"
 
 

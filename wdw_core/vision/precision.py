@@ -18,6 +18,7 @@ from wdw_core.vision.runtime import core
 
 Trial = Callable[[], Sequence[FloatArray]]
 """Runs a network in one precision, always on the same input."""
+Clock = Callable[[], float]
 
 # As a share of an output's length. Rounding gives up to 0.3 on this input, and an unrelated output over 1.
 _LARGEST_ERROR = 0.5
@@ -28,12 +29,22 @@ _ROUNDS = 5
 
 @cache
 def best_precision() -> str:
-    """Returns "bf16", "int8" or "f32". The trials are made once on each machine."""
+    """Returns "mixed", "bf16", "int8" or "f32". The trials are made once on each machine."""
 
     def choose() -> bytes:
-        return fastest_that_agrees(claimed_precisions(), pose_trial).encode()
+        return chosen_precision(claimed_precisions(), cache(pose_trial)).encode()
 
     return cached("precision", weights.BLAZEPOSE, choose).decode()
+
+
+def chosen_precision(
+    claimed: Sequence[str], trial_of: Callable[[str], Trial], clock: Clock = time.thread_time
+) -> str:
+    """The best of the trials. "mixed" is bf16 with SFace in int8, so both must have passed."""
+    best = fastest_that_agrees(claimed, trial_of, clock)
+    if best == "bf16" and "int8" in claimed and fastest_that_agrees(["int8"], trial_of, clock) == "int8":
+        return "mixed"
+    return best
 
 
 def pose_trial(precision: str) -> Trial:
@@ -50,9 +61,7 @@ def claimed_precisions() -> list[str]:
     return ["bf16"] * has_bf16 + ["int8"] * (platform.machine().lower() in ("x86_64", "amd64"))
 
 
-def fastest_that_agrees(
-    precisions: Sequence[str], trial_of: Callable[[str], Trial], clock: Callable[[], float] = time.thread_time
-) -> str:
+def fastest_that_agrees(precisions: Sequence[str], trial_of: Callable[[str], Trial], clock: Clock) -> str:
     """Of `precisions` and then f32, returns the first that agrees with f32 and is not clearly outrun."""
     exact = trial_of("f32")
     expected, trials = exact(), {}

@@ -1,4 +1,4 @@
-"""Convolutions and matrix products in 8-bit integers, which are faster than f32 on a CPU without bf16."""
+"""Convolutions and matrix products in 8-bit integers, which are faster than both f32 and bf16."""
 
 from collections.abc import Mapping
 from functools import reduce

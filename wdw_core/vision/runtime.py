@@ -35,7 +35,7 @@ def settings(precision: str) -> dict[str, Any]:
         "INFERENCE_NUM_THREADS": 1,
         "NUM_STREAMS": 1,
         "ENABLE_CPU_PINNING": False,
-        "INFERENCE_PRECISION_HINT": "f32" if precision == "int8" else precision,
+        "INFERENCE_PRECISION_HINT": {"int8": "f32", "mixed": "bf16"}.get(precision, precision),
     }
 
 

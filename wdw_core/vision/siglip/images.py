@@ -36,7 +36,7 @@ class ImageTower:
 
     def __init__(self, precision: str, merges: bool | None = None) -> None:
         """Tokens are merged, unless bf16 is fast enough without that or `merges` says otherwise."""
-        merges = precision != "bf16" if merges is None else merges
+        merges = precision not in ("bf16", "mixed") if merges is None else merges
         self._weights = open_checkpoint("vision_model")
         self._encoder = compiled(
             _encoder(self._weights, precision == "int8", merges), precision
