@@ -13,6 +13,7 @@ install-dev: $(VENV)/installed-dev
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q app flows tasks wdw_core
 	touch $@
 
 # Compiling every module ahead takes longer than compiling the few that are used.

@@ -45,7 +45,7 @@ def dask_cluster(
         yield cluster
         return
     with ExitStack() as stack:
-        client = _connect(scheduler) if scheduler else Client(stack.enter_context(_local(workers, actions)))
+        client = _connect(scheduler) if scheduler else _local(workers, actions)
         cluster = Cluster(stack.enter_context(client))
         stack.enter_context(cluster.watched())
         stack.callback(_open_cluster.reset, _open_cluster.set(cluster))
@@ -53,7 +53,7 @@ def dask_cluster(
 
 
 @contextmanager
-def _local(workers: int | None, actions: bool) -> Iterator[LocalCluster]:
+def _local(workers: int | None, actions: bool) -> Iterator[Client]:
     logging.getLogger("distributed").setLevel(logging.WARNING)
     memory = memory_limit()
     workers = _worker_count(workers, memory, actions)
@@ -67,20 +67,31 @@ def _local(workers: int | None, actions: bool) -> Iterator[LocalCluster]:
     with dask.config.set(_LOCAL_SETTINGS | own):
         get_mp_context()  # Its first call sets Dask's own list of imports.
         multiprocessing.set_forkserver_preload(["wdw_flows.worker_imports"])
-        with LocalCluster(
-            n_workers=workers,
-            memory_limit=memory // workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            # Left alone, the scheduler's web server listens on every interface.
-            dashboard_address="127.0.0.1:0",
-            worker_dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            # Keys made for this run: else any user of the machine could have the workers run their code.
-            security=True,
-            silence_logs=logging.CRITICAL,
-        ) as cluster:
-            yield cluster
+        with (
+            LocalCluster(
+                n_workers=workers,
+                memory_limit=memory // workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                # Left alone, the scheduler's web server listens on every interface.
+                dashboard_address="127.0.0.1:0",
+                worker_dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                # Keys made for this run: else any user of the machine could have the workers run their code.
+                security=True,
+                silence_logs=logging.CRITICAL,
+            ) as cluster,
+            Client(cluster) as client,
+        ):
+            _send_at_once(client, cluster)
+            yield client
+
+
+def _send_at_once(client: Client, cluster: LocalCluster) -> None:
+    """Dask gathers messages for up to 10 ms, with no setting for that. A run is a long chain of steps."""
+    scheduler = cluster.scheduler
+    for stream in (client.scheduler_comm, *scheduler.stream_comms.values(), *scheduler.client_comms.values()):
+        stream.interval = 0
 
 
 def _worker_count(asked: int | None, memory: int, actions: bool) -> int:

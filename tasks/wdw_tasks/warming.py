@@ -28,7 +28,7 @@ def warm_up(cluster: Cluster, run: CheckedRun, columns: Mapping[str, str] | None
         return
     fire_and_forget(submit_to_warm_worker(cluster, Look, _load_networks, run))
     for source in run.sources[:1]:
-        fire_and_forget(submit_to_warm_worker(cluster, Parse, _parse_first_caption, source, columns))
+        fire_and_forget(submit_to_warm_worker(cluster, Parse, _load_parser_or_networks, run, source, columns))
 
 
 def submit_to_warm_worker(
@@ -45,14 +45,18 @@ def _load_networks(run: CheckedRun) -> None:
     vision_for(run.with_settings(best_precision, None).settings)
 
 
-def _parse_first_caption(source: str, columns: Mapping[str, str] | None) -> None:
-    """This loads the model of the crawl's language, and none for a crawl without captions."""
+def _load_parser_or_networks(run: CheckedRun, source: str, columns: Mapping[str, str] | None) -> None:
+    """Parsing the first caption loads the model of the crawl's language. With none, the worker will look."""
     from wdw_core.captions.parse import parse_captions
     from wdw_core.sources.embedded import read_embedded
 
     if is_url(source):
         return
+    caption = None
     for entry in islice((item for item in read_crawl(source, columns) if isinstance(item, Entry)), 1):
         if entry.pairs is None and not is_url(entry.location):
             caption = entry.caption or read_embedded(read_photo(entry.location), entry.sidecars).caption
-            list(parse_captions(filter(None, [caption])))
+    if caption:
+        list(parse_captions([caption]))
+    else:
+        _load_networks(run)

@@ -2,6 +2,7 @@
 
 import faulthandler
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +22,9 @@ def watched(tally: Path) -> Iterator[None]:
             detail = f"twice it crashed a worker, or kept one for more than {seconds:g} seconds"
             raise UnusableError(Reason.CRASHED, detail)
         marks.write(b"|")
-    faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__ or 2)
+    # The alarm prints where the process hangs, and then kills it. A watching thread would cost 3% of a run.
+    faulthandler.register(signal.SIGALRM, sys.__stderr__ or 2, chain=True)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
     except (UnusableError, WdwError, OSError):
@@ -29,5 +32,5 @@ def watched(tally: Path) -> Iterator[None]:
     except Exception as error:
         raise UnusableError(Reason.CRASHED, f"{type(error).__name__}: {error}") from error
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        signal.setitimer(signal.ITIMER_REAL, 0)
         tally.unlink(missing_ok=True)

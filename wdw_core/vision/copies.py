@@ -2,8 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 THUMBNAIL = 64
 FINGERPRINT_BYTES = 32
@@ -56,6 +54,9 @@ def groups_by(which: NDArray[np.int64], links: NDArray[np.int64]) -> NDArray[np.
 
 def joined_groups(count: int, links: NDArray[np.int64]) -> NDArray[np.int64]:
     """For each of `count` items, the smallest index that a chain of the (2, n) links joins it to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(count, count))
     return _first_of_each(connected_components(graph, directed=False)[1])
 
