@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,7 +27,7 @@ from support.results import (
     published,
 )
 from wdw_core.store.exports import batches
-from wdw_core.text.safe import write_csv
+from wdw_core.text.spreadsheets import write_csv
 
 
 def exported(folder, pages, format, *filters):
@@ -50,16 +51,18 @@ def test_jsonl_has_each_row_once_however_many_batches(tmp_path, monkeypatch):
 
 def test_csv_takes_the_filters_of_search(tmp_path):
     with exported(tmp_path, NEWS, "csv", "erdogan sat").open(encoding="utf-8") as file:
-        assert [(row["name"], row["x0"]) for row in csv.DictReader(file)] == [
-            ("Recep Tayyip Erdoğan", "40.0")
+        assert [(row["name"], float(row["x0"])) for row in csv.DictReader(file)] == [
+            ("Recep Tayyip Erdoğan", 40)
         ]
 
 
-@given(st.sampled_from(["", " ", "\t", "\r", "\n", "\0"]), st.sampled_from("=+-@"), st.text())
+@given(
+    st.sampled_from(["", " ", "\t", "\r", "\n", "\0", "\xa0", "\u3000"]), st.sampled_from("=+-@＝"), st.text()
+)
 def test_no_csv_cell_is_a_formula(space, sign, rest):
-    write_csv(file := io.StringIO(), ["text", "number"], [{"text": space + sign + rest, "number": -1.5}])
+    write_csv(file := io.StringIO(), [pa.table({"text": [space + sign + rest], "number": [-1.5]})])
     [_, [text, number]] = csv.reader(io.StringIO(file.getvalue()))
-    assert text.lstrip()[0] not in "=+-@"
+    assert text.lstrip()[0] not in "=+-@＝"
     assert number == "-1.5"
 
 

@@ -78,7 +78,7 @@ def test_an_export_that_fails_halfway_leaves_nothing(tmp_path, monkeypatch, form
 
         return one_then_fail
 
-    for name in ("annotation_rows", "photo_files"):
+    for name in ("annotation_tables", "photo_files"):
         monkeypatch.setattr(exporting, name, breaking(getattr(exporting, name)))
     workspace = published(tmp_path, NEWS)
     before = contents(tmp_path)

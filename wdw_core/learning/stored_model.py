@@ -189,7 +189,8 @@ def _rows_of(parts: list[Path], schema: pa.Schema, wanted: pc.Expression | None)
         tables.append(rows if wanted is None else rows.filter(wanted))
         # The few rows that are kept would stop the allocator from reusing the room of each whole part.
         pa.default_memory_pool().release_unused()
-    return pa.concat_tables(tables).sort_by("key") if tables else schema.empty_table()
+    rows = pa.concat_tables(tables) if tables else schema.empty_table()
+    return rows.sort_by("key") if (np.diff(numbers(rows["key"])) < 0).any() else rows
 
 
 def _centres_columns(centres: Centres) -> dict[str, Any]:

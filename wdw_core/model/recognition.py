@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdw_core.model.arrays import Bools, Floats, Ints, best_rows, largest_by, pair_numbers, row_dots, unit
+from wdw_core.model.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    best_rows,
+    blocks,
+    largest_by,
+    pair_numbers,
+    row_dots,
+    unit,
+)
 from wdw_core.model.centres import Centres
 from wdw_core.model.face_space import FaceSpace
 from wdw_core.model.identities import PLAINLY_ALIKE, NameArray
@@ -22,6 +32,7 @@ _WRONG_CAPTIONS, _SURE_PHOTOS = 0.15, 2.5
 _WELL_KNOWN_PHOTOS = 3.5
 _MOST_WELL_KNOWN = 16_000
 """Every captioned face is compared with them, so their number must not grow with the corpus."""
+_BLOCK = 4096
 _CENTRES_COMPARED, _WELL_KNOWN_COMPARED = 8, 3
 # The chance that a caption gives the verb. Captions often give none, so the action is far likelier.
 _LEAST_CHANCE_OF_VERB = 0.25
@@ -66,7 +77,9 @@ class FaceClassifier:
         self._space, self._merged, self._labels = space, merged, people.labels[kept]
         self._person, self._weight, self._sureness = person[kept], weight[kept], sureness[kept]
         self._share = self._weight / (people.total_weight + _FEWEST_PHOTOS)
-        directions = unit(people.centres.take(kept).sums)
+        directions = np.empty((len(kept), people.centres.means.shape[1]), np.float32)
+        for rows in blocks(len(kept), _BLOCK):
+            directions[rows] = unit(people.centres.take(kept[rows]).sums)
         lightest_first = np.argsort(self._weight, kind="stable")
         lightest_first = lightest_first[self._weight[lightest_first] >= _WELL_KNOWN_PHOTOS]
         self._well_known = lightest_first[-_MOST_WELL_KNOWN:]

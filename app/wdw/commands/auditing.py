@@ -1,6 +1,5 @@
 """`wdw audit`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,10 +7,9 @@ import click
 
 import wdw
 from wdw.commands.options import EXISTING, author_option
-from wdw.commands.printing import note, show_line, show_table
+from wdw.commands.printing import note, show_csv, show_line, show_table
 from wdw.commands.selecting import selecting
 from wdw.wording import error_rate_line, plural
-from wdw_core.text.safe import write_csv
 
 if TYPE_CHECKING:
     from wdw.api.audits import Audit
@@ -58,7 +56,7 @@ def audit(
         audit_id = draw_sample(selection, DEFAULT_SIZE if size is None else size, seed or 0).audit_id
     found = wdw.open(workspace.root).audit_by_id(audit_id)
     if as_csv:
-        write_csv(sys.stdout, (faces := found.faces()).column_names, faces.to_pylist())
+        show_csv(found.faces())
     else:
         _report(found, by, selection.catalog.result.summary.result_id)
 

@@ -1,17 +1,15 @@
 """`wdw count`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from wdw.commands.options import PATH
-from wdw.commands.printing import note, show_table
+from wdw.commands.printing import note, show_csv, show_table
 from wdw.commands.selecting import LIMIT, selecting
 from wdw.wording import plural
 from wdw_core.errors import WdwError
-from wdw_core.text.safe import write_csv
 
 if TYPE_CHECKING:
     from wdw_core.store.queries import Selection
@@ -71,7 +69,7 @@ def count(
             save_chart(counts.to_pylist(), counts.column_names[: len(keys)], unit, draft)
     shown = counts[: limit or (None if as_csv else _COUNTS_SHOWN)]
     if as_csv:
-        write_csv(sys.stdout, shown.column_names, shown.to_pylist())
+        show_csv(shown)
     else:
         show_table([row | _readable(row, share) for row in shown.to_pylist()], numbers=("expected", "share"))
     if len(shown) < len(counts):

@@ -7,9 +7,9 @@ import click
 
 import wdw
 from wdw.commands.options import POSITIVE, workspace_option
-from wdw.commands.printing import note, say, show_table
+from wdw.commands.printing import note, say, show_csv, show_table
 from wdw.wording import CHANGES, changes_line, plural
-from wdw_core.text.safe import write_csv, write_jsonl
+from wdw_core.text.safe import write_jsonl
 
 _ROWS_SHOWN = 20
 _COLUMNS = {
@@ -63,11 +63,10 @@ def diff(a: str | None, b: str | None, limit: int, as_csv: bool, as_json: bool, 
     changes = opened.changes(a, b)
     for notice in filter(None, (opened.at(name).notice for name in (a, b) if name)):
         note(notice)
-    rows = (row for batch in changes.to_batches(10_000) for row in batch.to_pylist())
     if as_csv:
-        write_csv(sys.stdout, changes.column_names, rows)
+        show_csv(changes)
     elif as_json:
-        write_jsonl(sys.stdout, rows)
+        write_jsonl(sys.stdout, (row for batch in changes.to_batches(10_000) for row in batch.to_pylist()))
     else:
         counts, start = tally(changes), 0
         span = f"From {a} to {b or 'the current result'}" if a else "The last run"

@@ -12,9 +12,12 @@ from wdw_core.errors import NOTICES, Reason
 from wdw_core.text.safe import harmless, one_line
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from wdw_core.workspace.results import Summary
 
 _WIDTH_OF_A_PIPE = 10_000
+_CSV_ROWS = 30_000
 
 
 def printable(text: str) -> str:
@@ -111,3 +114,9 @@ def _cell(value: object) -> str:
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
     return "–" if value is None else one_line(str(value))
+
+
+def show_csv(table: "pa.Table") -> None:
+    from wdw_core.text.spreadsheets import write_csv
+
+    write_csv(sys.stdout, (table.slice(start, _CSV_ROWS) for start in range(0, len(table) or 1, _CSV_ROWS)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from wdw_core.corrections.decisions import Decision
-from wdw_core.corrections.forgetting.faces import Centre, Place, StoredFace, StoredFaces
+from wdw_core.corrections.forgetting.faces import Centre, Place, Rivals, StoredFace, StoredFaces
 from wdw_core.corrections.forgetting.found import Finding
 from wdw_core.corrections.forgetting.subject import Subject, is_full_name
 from wdw_core.text.spellings import fold, full_words
@@ -43,8 +43,9 @@ class Comparison:
         subject, centre = self._subject, self._centre
         theirs = self._same_face - self.doubles
         twins = theirs & subject.said_to_be_others
-        rivals = [other for name_id, other in self._others.items() if name_id not in theirs]
-        partners = [] if self._is_confirmed() else list(filter(centre.is_always_beside, rivals))
+        others = [other for name_id, other in self._others.items() if name_id not in theirs]
+        partners = [] if self._is_confirmed() else list(filter(centre.is_always_beside, others))
+        rivals = Rivals(others)
         for photo_id, faces in self._photos.items():
             decided = subject.decisions.of_faces(photo_id, [face.box for face in faces])
             for rank, face in enumerate(faces):
@@ -96,11 +97,10 @@ class Comparison:
         rows = (row for photo_id in self._subject.photos for row in self._rows[photo_id])
         return any(row["name_id"] in self._subject.ids and row["labelled_by"] == "correction" for row in rows)
 
-    def _by_likeness(self, face: StoredFace, rivals: list[Centre]) -> Finding:
+    def _by_likeness(self, face: StoredFace, rivals: Rivals) -> Finding:
         stored, centre, row = self._stored, self._centre, self.row_of(face)
         cosine, is_mentioned = centre.cosine(face), face.photo_id in self._subject.photos
-        rival = max((other.cosine(face) or 0 for other in rivals), default=0)
-        if rival > max(stored.alike, stored.plainly_alike if cosine is None else cosine):
+        if rivals.best_cosine(face) > max(stored.alike, stored.plainly_alike if cosine is None else cosine):
             return Finding.OTHER
         if cosine and cosine > (stored.plainly_alike if is_mentioned else stored.unmistakable):
             return Finding.THEIRS

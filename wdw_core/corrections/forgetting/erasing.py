@@ -4,7 +4,6 @@ import shutil
 from contextlib import suppress
 from functools import partial
 
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wdw_core.corrections.decisions import Decisions
@@ -16,6 +15,7 @@ from wdw_core.ingest.photos import StoredPhotos
 from wdw_core.ingest.stages import personal_tables, vision_for
 from wdw_core.keys import key_of
 from wdw_core.text.spellings import mention_key
+from wdw_core.workspace.columns import without
 from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.progress import Progress
 from wdw_core.workspace.rows import Row, photo_row
@@ -47,15 +47,17 @@ def erase(workspace: Workspace) -> None:
 
 
 def _erase_unused_photos(workspace: Workspace) -> None:
-    in_use = workspace.documents.dataset().to_table(["photo_id"])["photo_id"]
-    is_unused, bags = ~pc.field("photo_id").isin(pc.unique(in_use)), workspace.bags
+    in_use, bags = workspace.documents.read(columns=["photo_id"])["photo_id"], workspace.bags
     words = [
         Parts(folder, pq.read_schema(part))
         for folder in bags.glob("workspace/words-*")
         if not folder.name.endswith("-failures") and (part := next(folder.glob("*.parquet"), None))
     ]
     for table in (*personal_tables(workspace), *words):
-        table.delete(is_unused)
+        # Arrow would hash all the photos in use again for each part.
+        unused = without(table.read(columns=["photo_id"]), "photo_id", in_use)
+        table.delete(is_among("photo_id", unused["photo_id"]))
+    is_unused = ~is_among("photo_id", in_use)
     workspace.audit_samples.delete(is_unused)
     if (topics := workspace.topics).exists():
         write_table(pq.read_table(topics).filter(~is_unused), topics)

@@ -1,7 +1,9 @@
 """The stored face descriptors of one face model, and how alike they are."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,7 +37,7 @@ class Centre:
 
     def __init__(self, faces: Sequence[StoredFace], alike: float) -> None:
         faces = [face for face in faces if face.vector is not None][:_MOST_IN_A_CENTRE]
-        self._members: set[StoredFace] = set()
+        self.members: set[StoredFace] = set()
         self._sum = np.zeros(0)
         self.share = 0.0
         """The share of the given faces that are in the group."""
@@ -43,30 +45,33 @@ class Centre:
             vectors = np.array([face.vector for face in faces])
             cosines = vectors @ vectors.T
             is_member = cosines[(cosines * (cosines > alike)).sum(axis=1).argmax()] > alike
-            self._members = {face for face, member in zip(faces, is_member, strict=True) if member}
+            self.members = {face for face, member in zip(faces, is_member, strict=True) if member}
             self._sum, self.share = vectors[is_member].sum(axis=0), is_member.mean()
 
     def __len__(self) -> int:
-        return len(self._members)
+        return len(self.members)
 
     def __contains__(self, face: StoredFace) -> bool:
-        return face in self._members
+        return face in self.members
 
     @property
     def direction(self) -> Floats:
         return unit(self._sum)
 
+    @cached_property
+    def _photos(self) -> set[str]:
+        return {face.photo_id for face in self.members}
+
     def cosine(self, face: StoredFace) -> float | None:
         """The face's leave-one-out cosine to the centre, or None if there is nothing to compare."""
-        is_member = face in self._members
+        is_member = face in self.members
         if face.vector is None or len(self) <= is_member:
             return None
         return float(face.vector @ unit(self._sum - is_member * face.vector))
 
     def is_always_beside(self, other: "Centre") -> bool:
         """Whether both are made from just the same photos, so that captions cannot say who is who."""
-        ours, theirs = ({face.photo_id for face in centre._members} for centre in (self, other))
-        return len(ours) > 1 and ours == theirs
+        return len(self._photos) > 1 and self._photos == other._photos
 
     def is_same_person(self, other: "Centre", alike: float) -> bool:
         if not self or not other:
@@ -74,6 +79,27 @@ class Centre:
         within = [(c._sum @ c._sum - len(c)) / (len(c) * (len(c) - 1)) for c in (self, other) if len(c) > 1]
         across = self._sum @ other._sum / (len(self) * len(other))
         return bool(across > _ONE_PERSON * max(alike, min(within, default=0)))
+
+
+class Rivals:
+    """Many centres, for finding the one that a face is most like."""
+
+    def __init__(self, centres: Sequence[Centre]) -> None:
+        self._centres = [centre for centre in centres if centre]
+        self._directions = np.array([centre.direction for centre in self._centres])
+        self._holding: dict[StoredFace, list[int]] = defaultdict(list)
+        for place, centre in enumerate(self._centres):
+            for face in centre.members:
+                self._holding[face].append(place)
+
+    def best_cosine(self, face: StoredFace) -> float:
+        """The highest of `Centre.cosine`, and at least zero."""
+        if face.vector is None or not self._centres:
+            return 0
+        cosines = self._directions @ face.vector
+        for place in self._holding.get(face, ()):
+            cosines[place] = self._centres[place].cosine(face) or 0
+        return float(cosines.max(initial=0))
 
 
 class StoredFaces:

@@ -6,10 +6,13 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import TypeVar
 
+import pyarrow as pa
+
 from wdw_core.errors import WdwError
 from wdw_core.ingest.photos import Frame
 from wdw_core.store.queries.hits import unlabelled
 from wdw_core.store.queries.selection import Selection
+from wdw_core.workspace import schemas
 from wdw_core.workspace.rows import Row
 from wdw_core.workspace.spans import KeyRange, key_ranges
 from wdw_core.workspace.sql import SUREST_FIRST
@@ -17,7 +20,6 @@ from wdw_core.workspace.sql import SUREST_FIRST
 Item = TypeVar("Item")
 _PERSONS_A_BATCH = 30_000
 IN_SPAN = "photo_id >= $start AND photo_id < $stop"
-"""Sorts the rows that several captions give one face."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ class PhotoFile:
         return self.persons[0]
 
 
-def annotation_rows(selection: Selection) -> Iterator[Row]:
+def annotation_tables(selection: Selection) -> Iterator[pa.Table]:
     for span in spans(selection):
         query = f"FROM hits WHERE {IN_SPAN} ORDER BY photo_id, document_id, person"
-        yield from selection.stream(query, **vars(span))
+        yield selection.table(query, **vars(span)).select(schemas.ANNOTATIONS.names)
 
 
 def photo_files(selection: Selection, with_skeletons: bool) -> Iterator[PhotoFile]:

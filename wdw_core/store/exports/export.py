@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wdw_core.errors import WdwError
-from wdw_core.store.exports.batches import annotation_rows, photo_files
+from wdw_core.store.exports.batches import annotation_tables, photo_files
 from wdw_core.store.exports.card import dataset_card
 from wdw_core.store.exports.coco import write_coco
 from wdw_core.store.exports.options import SHORT_NAME, DatasetOptions, XmpOptions, given_options
@@ -16,8 +16,8 @@ from wdw_core.store.exports.sidecar_folder import SidecarFolder
 from wdw_core.store.exports.sidecars import SidecarReport, write_sidecars
 from wdw_core.store.queries.counts import totals
 from wdw_core.store.queries.selection import Selection
-from wdw_core.text.safe import write_csv, write_jsonl
-from wdw_core.workspace import schemas
+from wdw_core.text.safe import write_jsonl
+from wdw_core.text.spreadsheets import write_csv
 from wdw_core.workspace.outputs import Output, OutputKind, check_outside, check_writable, is_empty_folder
 
 SURE = 0.9
@@ -78,9 +78,11 @@ def _write_file(selection: Selection, format: str, draft: Path) -> Written:
     else:
         with draft.open("w", encoding="utf-8", newline="") as file:
             if format == "csv":
-                write_csv(file, schemas.ANNOTATIONS.names, annotation_rows(selection))
+                write_csv(file, annotation_tables(selection))
             else:
-                write_jsonl(file, annotation_rows(selection))
+                write_jsonl(
+                    file, (row for table in annotation_tables(selection) for row in table.to_pylist())
+                )
     total = totals(selection)
     notes = [f"Photos with no face that were also exported: {total.faceless:,}."] if total.faceless else []
     return Written(selection, total.persons, notes)
