@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 import dask
 from dask.system import CPU_COUNT
@@ -83,13 +84,12 @@ def _local(workers: int | None, actions: bool) -> Iterator[Client]:
             ) as cluster,
             Client(cluster) as client,
         ):
-            _send_at_once(client, cluster)
+            _send_at_once(client, cluster.scheduler)
             yield client
 
 
-def _send_at_once(client: Client, cluster: LocalCluster) -> None:
+def _send_at_once(client: Any, scheduler: Any) -> None:
     """Dask gathers messages for up to 10 ms, with no setting for that. A run is a long chain of steps."""
-    scheduler = cluster.scheduler
     for stream in (client.scheduler_comm, *scheduler.stream_comms.values(), *scheduler.client_comms.values()):
         stream.interval = 0
 
