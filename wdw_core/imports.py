@@ -14,5 +14,5 @@ class _Refusing(MetaPathFinder):
 
 
 def do_without(*names: str) -> None:
-    """From now on, these modules seem not to be installed."""
+    """From now on, importing these modules raises ModuleNotFoundError, and so does `find_spec`."""
     sys.meta_path.insert(0, _Refusing(names))

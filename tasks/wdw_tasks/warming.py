@@ -46,7 +46,7 @@ def _load_networks(run: CheckedRun) -> None:
 
 
 def _load_parser_or_networks(run: CheckedRun, source: str, columns: Mapping[str, str] | None) -> None:
-    """Parsing the first caption loads the model of the crawl's language. With none, the worker will look."""
+    """Loads the parser for the first caption's language or, if no caption is at hand, the networks."""
     from wdw_core.captions.parse import parse_captions
     from wdw_core.sources.embedded import read_embedded
 

@@ -66,7 +66,7 @@ def test_a_run_stopped_at_any_stage_loses_nothing_and_leaves_nothing_running(dem
 
 def test_a_dead_worker_costs_a_retry_and_a_deadly_photo_is_named(demo, tmp_path):
     crawl, workspace = crawl_of(demo, tmp_path, ["crash", "fine", "hang", "once"]), tmp_path / "workspace"
-    fault = {"FAULT_PHOTOS": "", "FAULT_MARKS": tmp_path, "WDW_PHOTO_SECONDS": 5}
+    fault = {"FAULT_PHOTOS": "", "FAULT_MARKS": tmp_path, "WDW_PHOTO_SECONDS": 4}
     wdw("run", crawl, "--workspace", workspace, "--workers", 2, quiet=False, **fault, **FAULTY)
 
     assert (tmp_path / "in vision").exists()

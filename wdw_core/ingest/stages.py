@@ -7,6 +7,7 @@ import shutil
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -18,7 +19,7 @@ from wdw_core.errors import Reason, UnusableError
 from wdw_core.ingest.documents import entries, listed_documents
 from wdw_core.ingest.known_names import follow_roster, known_names
 from wdw_core.ingest.photos import photo_id_of, read_known_photo
-from wdw_core.ingest.watchdog import watched
+from wdw_core.ingest.watchdog import Watchdog
 from wdw_core.keys import KEY_DIGITS
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.vision.turns import TurnedPhoto
@@ -140,12 +141,13 @@ class PhotoStage(Stage):
 
     def work(self, items: list[Row]) -> list[Row | UnusableError]:
         outcomes: list[Row | UnusableError] = []
-        for item in items:
-            try:
-                with watched(self.workspace.scratch / f"{item['key']}.tally"):
-                    outcomes.append(self.work_on(item))
-            except UnusableError as error:
-                outcomes.append(error.with_traceback(None))
+        with closing(Watchdog()) as watchdog:
+            for item in items:
+                try:
+                    with watchdog.watching(self.workspace.scratch / f"{item['key']}.tally"):
+                        outcomes.append(self.work_on(item))
+                except UnusableError as error:
+                    outcomes.append(error.with_traceback(None))
         return outcomes
 
 

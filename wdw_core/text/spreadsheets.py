@@ -24,7 +24,8 @@ def write_csv(file: TextIO, tables: Iterable[pa.Table]) -> None:
 
 
 def _cells(column: pa.Array) -> pa.Array:
-    if pa.types.is_integer(column.type):
+    """Whatever is not a number is written as text. Nested values are not supported."""
+    if pa.types.is_integer(column.type) or pa.types.is_decimal(column.type):
         return column
     if pa.types.is_floating(column.type):
         return column.cast(pa.float64())  # Read as a double, it is then the stored value.

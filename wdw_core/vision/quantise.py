@@ -1,4 +1,4 @@
-"""Convolutions and matrix products in 8-bit integers, which are faster than both f32 and bf16."""
+"""Convolutions and matrix products in 8-bit integers, for speed."""
 
 from collections.abc import Mapping
 from functools import reduce
