@@ -22,6 +22,8 @@ class Cluster:
 
     def __init__(self, client: Client) -> None:
         self.client = client
+        self.warm_ups: dict[type, Handle] = {}
+        """By stage, the task that has loaded its models into one of the workers."""
         self._why_cancelled = "The connection to the Dask scheduler was lost, or it cancelled the work."
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Handle:

@@ -41,7 +41,7 @@ def _run_batches(cluster: Cluster, stage: Stage, batches: Iterator[range]) -> It
     finished = as_completed(loop=cluster.client.loop)
 
     def start(batch: range, attempt: int) -> None:
-        if batch.start == 0:  # It may be the only one.
+        if batch.start == 0 and attempt == 1:  # It may be the only one.
             future = submit_to_warm_worker(cluster, type(stage), stage.run, batch)
         else:
             future = cluster.submit(stage.run, batch)

@@ -4,12 +4,9 @@ A small run is mostly this loading. Nothing is stored, and a failure is left for
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import suppress
 from itertools import islice
 from typing import Any
-
-from dask.base import annotate
-from distributed import fire_and_forget
 
 from wdw_core.ingest.checks import CheckedRun, best_precision
 from wdw_core.ingest.stages import Look, Parse, Stage, vision_for
@@ -20,25 +17,32 @@ from wdw_core.sources.files.locations import is_url
 from wdw_core.sources.files.photos import read_photo
 from wdw_tasks.cluster import Cluster
 
-_WARM_WORKERS: dict[type[Stage], int] = {Look: 0, Parse: -1}
-
 
 def warm_up(cluster: Cluster, run: CheckedRun, columns: Mapping[str, str] | None) -> None:
     if run.workspace.has_result:  # There may be nothing new.
         return
-    fire_and_forget(submit_to_warm_worker(cluster, Look, _load_networks, run))
+    cluster.warm_ups[Look] = cluster.submit(_quietly, _load_networks, run)
     for source in run.sources[:1]:
-        fire_and_forget(submit_to_warm_worker(cluster, Parse, _load_parser_or_networks, run, source, columns))
+        cluster.warm_ups[Parse] = cluster.submit(_quietly, _load_parser_or_networks, run, source, columns)
 
 
 def submit_to_warm_worker(
     cluster: Cluster, stage: type[Stage], function: Callable[..., Any], *arguments: Any
 ) -> Handle:
-    """Prefers the worker that may have loaded the stage's models."""
-    workers = sorted(cluster.client.nthreads()) if stage in _WARM_WORKERS else []
-    preferred = workers[_WARM_WORKERS[stage]] if workers else None
-    with annotate(workers=preferred, allow_other_workers=True) if preferred else nullcontext():
-        return cluster.submit(function, *arguments)
+    """Makes the task depend on the stage's warm-up, since Dask runs a task where its input is.
+
+    Naming the worker would not do. Dask never runs such a task if all workers were dead at once.
+    """
+    return cluster.submit(_after, cluster.warm_ups.get(stage), function, *arguments)
+
+
+def _after(warm_up: None, function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(*arguments)
+
+
+def _quietly(function: Callable[..., Any], *arguments: Any) -> None:
+    with suppress(Exception):
+        function(*arguments)
 
 
 def _load_networks(run: CheckedRun) -> None:
