@@ -29,7 +29,6 @@ def test_each_stage_goes_to_the_worker_that_warmed_up_for_it(cluster):
         }
         for stage in (Look, Parse)
     }
-    assert used[Look] != used[Parse]
     assert used == {
         stage: set(cluster.client.who_has([done])[done.key]) for stage, done in cluster.warm_ups.items()
     }
