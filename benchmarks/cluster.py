@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import psutil
-from measuring import WDW
+from measuring import WDW, measure
 from scale import generated
 
 from wdw_core.learning.loop import learn
@@ -62,7 +62,8 @@ def count(root: Path) -> None:
 
 
 def kill(root: Path) -> None:
-    """The workspace must have been learned, so that there is an answer to compare with."""
+    """Two local workers give the answer to compare with."""
+    measure(WDW, "learn", "--workspace", root, "--workers", 2)
     expected, dask = digest(root), WDW.with_name("dask")
     with TemporaryDirectory() as folder, ExitStack() as stack:
 
