@@ -23,6 +23,7 @@ def fan_out(cluster: Cluster, stage: Stage) -> int:
             for batch in _run_batches(cluster, stage, _batches(stage, total, cluster.threads)):
                 advance(len(batch))
         cluster.run(stage.compact)
+    cluster.warm_ups.pop(type(stage), None)  # Dask would repeat it whenever its worker died.
     return total
 
 

@@ -1,15 +1,16 @@
-"""Has two workers load the models for a first run while the Prefect server starts and the crawls are read.
+"""Has the workers load the models for a first run while the Prefect server starts and the crawls are read.
 
 A small run is mostly this loading. Nothing is stored, and a failure is left for the stage itself to report.
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import islice
 from typing import Any
 
 from wdw_core.ingest.checks import CheckedRun, best_precision
 from wdw_core.ingest.stages import Look, Parse, Stage, vision_for
+from wdw_core.ingest.watchdog import Watchdog
 from wdw_core.pool import Handle
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry
@@ -52,15 +53,23 @@ def _load_networks(run: CheckedRun) -> None:
 def _load_parser_or_networks(run: CheckedRun, source: str, columns: Mapping[str, str] | None) -> None:
     """Loads the parser for the first caption's language or, if no caption is at hand, the networks."""
     from wdw_core.captions.parse import parse_captions
-    from wdw_core.sources.embedded import read_embedded
 
     if is_url(source):
         return
     caption = None
     for entry in islice((item for item in read_crawl(source, columns) if isinstance(item, Entry)), 1):
         if entry.pairs is None and not is_url(entry.location):
-            caption = entry.caption or read_embedded(read_photo(entry.location), entry.sidecars).caption
+            caption = entry.caption or _embedded_caption(run, entry)
     if caption:
         list(parse_captions([caption]))
     else:
         _load_networks(run)
+
+
+def _embedded_caption(run: CheckedRun, entry: Entry) -> str | None:
+    """Watched like any photo, since the first batch of captions waits for it."""
+    from wdw_core.sources.embedded import read_embedded
+
+    run.workspace.scratch.mkdir(exist_ok=True)
+    with closing(Watchdog()) as watchdog, watchdog.watching(run.workspace.scratch / "warm-up.tally"):
+        return read_embedded(read_photo(entry.location), entry.sidecars).caption

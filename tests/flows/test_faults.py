@@ -76,6 +76,16 @@ def test_a_dead_worker_costs_a_retry_and_a_deadly_photo_is_named(demo, tmp_path)
     assert skipped == {"crash.jpg": "crashed", "hang.jpg": "crashed"}
 
 
+def test_a_first_photo_whose_metadata_hangs_does_not_hold_up_the_captions(demo, tmp_path):
+    crawl, workspace = crawl_of(demo, tmp_path, ["hang", "fine"]), tmp_path / "workspace"
+    write_manifest(crawl, [{"file_name": "hang.jpg"}, {"file_name": "fine.jpg", "caption": "Barack Obama"}])
+    fault = {"FAULT_METADATA": "", "WDW_PHOTO_SECONDS": 2}
+    wdw("run", crawl, "--workspace", workspace, "--workers", 2, quiet=False, **fault, **FAULTY)
+
+    assert who_does_what(workspace) == {"fine.jpg": [("Barack Obama", None)]}
+    assert [row["reason"] for row in table(workspace, "skipped")] == ["crashed"]
+
+
 def with_memory(gigabytes):
     return ["sh", "-c", f'ulimit -m {int(gigabytes * 1e9 / 1024)} && exec "$@"', "sh"]
 

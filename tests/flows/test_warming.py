@@ -6,6 +6,7 @@ from distributed import Client, LocalCluster, get_worker
 from support.commands import wait_for
 from wdw_core.ingest.stages import Look, Parse
 from wdw_tasks.cluster import Cluster
+from wdw_tasks.fan_out import fan_out
 from wdw_tasks.warming import submit_to_warm_worker
 
 
@@ -32,6 +33,19 @@ def test_each_stage_goes_to_the_worker_that_warmed_up_for_it(cluster):
     assert used == {
         stage: set(cluster.client.who_has([done])[done.key]) for stage, done in cluster.warm_ups.items()
     }
+
+
+class FinishedStage:
+    def plan(self):
+        return 0
+
+
+def test_a_finished_stage_lets_go_of_its_warm_up(cluster):
+    cluster.warm_ups[FinishedStage] = cluster.submit(time.sleep, 0)
+    key, known = cluster.warm_ups[FinishedStage].key, cluster.client.cluster.scheduler.tasks
+    wait_for(lambda: key in known)
+    fan_out(cluster, FinishedStage())
+    wait_for(lambda: key not in known)
 
 
 def test_a_task_for_a_warm_worker_outlives_all_workers(cluster):

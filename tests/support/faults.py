@@ -13,6 +13,8 @@ def dask_setup(worker):
         _before(stall, _stall)
     if "FAULT_FILL" in os.environ:
         _before("wdw_core.vision.look:Vision.look", _fill_disk)
+    if "FAULT_METADATA" in os.environ:
+        _before("wdw_core.sources.embedded:read_embedded", _hang_if_the_file_says)
     if "FAULT_PHOTOS" in os.environ:
         _before("wdw_core.vision.look:Vision.look", _fail_as_the_photo_says)
         _before("wdw_core.model.global_model:GlobalModel.scores", lambda *arguments: _die_once("in EM"))
@@ -51,6 +53,11 @@ def _fail_as_the_photo_says(vision, photo):
         ctypes.PyDLL(None).sleep(300)  # Holds the GIL, as stuck native code may.
     if data.endswith(b"once"):
         _die_once("in vision")
+
+
+def _hang_if_the_file_says(data, *arguments):
+    if data.endswith(b"hang"):
+        time.sleep(3000)
 
 
 def _die_once(where):
