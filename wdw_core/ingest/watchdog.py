@@ -4,9 +4,10 @@ import faulthandler
 import math
 import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wdw_core.errors import Reason, UnusableError, WdwError
@@ -16,11 +17,19 @@ _DEATHS_TO_BLAME = 2  # One may be the machine's doing.
 _SECONDS_BETWEEN_STARTS = 1
 
 
+def _seconds_for_a_photo() -> float:
+    given = os.environ.get("WDW_PHOTO_SECONDS", "120")
+    with suppress(ValueError):
+        if 0 < float(given) < threading.TIMEOUT_MAX:
+            return float(given)
+    raise WdwError(f"WDW_PHOTO_SECONDS must be a number of seconds above 0, not {given!r}.")
+
+
 class Watchdog:
     """Watches one batch. A process has only one such timer, so workers need a single thread."""
 
     def __init__(self) -> None:
-        self._seconds = float(os.environ.get("WDW_PHOTO_SECONDS", 120))
+        self._seconds = _seconds_for_a_photo()
         self._started = -math.inf
 
     @contextmanager
