@@ -71,7 +71,7 @@ def _dlib(precision: str) -> ov.Model:
 
 class SFace:
     def __init__(self, precision: str) -> None:
-        # int8 takes a third off its time, at no cost in accuracy. The other networks would lose some.
+        # int8 takes a third off its time at no cost in accuracy. Pose would lose some, and dlib gain little.
         precision = "int8" if precision == "mixed" else precision
         self.network = Network("sface", weights.SFACE, precision, lambda: _sface(precision))
 
