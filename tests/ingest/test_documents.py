@@ -13,6 +13,7 @@ import wdw
 from support.commands import table, write_manifest
 from support.shards import face_of
 from wdw_core.corrections.decisions import Decisions
+from wdw_core.corrections.forgetting.erasing import erase
 from wdw_core.errors import WdwError
 from wdw_core.ingest.document_versions import drop_replaced
 from wdw_core.ingest.documents import list_source, merge_documents
@@ -301,6 +302,37 @@ def test_a_file_or_a_source_can_be_removed_even_if_it_has_gone(crawl, target, le
     with writing(crawl.workspace) as workspace:
         remove(workspace, plan_removal(workspace, [target.format(crawl.folder)]))
     assert crawl.documents == left
+
+
+@pytest.mark.parametrize("is_a_copy", [False, True])
+def test_a_removed_file_leaves_no_metadata_and_no_parsed_caption(tmp_path, is_a_copy):
+    crawl = Crawl(tmp_path)
+    crawl.picture("a.jpg", 1, "embedded")
+    crawl.picture("b.jpg", 1 if is_a_copy else 2, "embedded")
+    (crawl.folder / "b.xmp").write_bytes(NO_MINING)
+    crawl.run(A, B, parser_version=1)
+    crawl.run(A, B, parser_version=2)
+    with writing(crawl.workspace) as workspace:
+        assert workspace.files.read()["mining_forbidden"].to_pylist().count(True) == 1
+        remove(workspace, plan_removal(workspace, ["b.jpg"]))
+        erase(workspace)
+    assert True not in workspace.files.read()["mining_forbidden"].to_pylist()
+    for version in (1, 2):
+        readings = replace(workspace, settings=replace(workspace.settings, parser_version=version)).readings
+        assert readings.distinct("reading_id") == workspace.documents.distinct("reading_id")
+    assert crawl.run(A) == (is_a_copy, 0, 0)
+
+
+def test_a_removal_erases_the_metadata_of_a_files_earlier_versions(tmp_path):
+    crawl = Crawl(tmp_path)
+    for caption in ("first", "second"):
+        crawl.picture("b.jpg", 2, caption)
+        crawl.run(("b.jpg",))
+    with writing(crawl.workspace) as workspace:
+        assert sorted(workspace.files.distinct("caption")) == ["first", "second"]
+        remove(workspace, plan_removal(workspace, ["b.jpg"]))
+        erase(workspace)
+    assert workspace.files.distinct("caption") == workspace.readings.distinct("reading_id") == []
 
 
 @pytest.mark.parametrize(

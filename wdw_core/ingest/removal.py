@@ -13,7 +13,7 @@ from wdw_core.ingest.photos import check_one_photo
 from wdw_core.sources.files.locations import is_url
 from wdw_core.workspace import schemas
 from wdw_core.workspace.layout import Workspace
-from wdw_core.workspace.tables import dataset
+from wdw_core.workspace.tables import dataset, is_among
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,17 @@ def remove(workspace: Workspace, removal: Removal) -> None:
     """Deletes the documents. The next learning erases their descriptors and publishes without them."""
     workspace.erasure_mark.touch()
     is_removed = pc.field("document_id").isin(removal.document_ids)
-    _delete_listings(workspace, is_removed)
+    losing = workspace.documents.dataset().to_table(["source", "photo_id"], filter=is_removed)
+    _delete_listings(workspace, losing["source"].unique().to_pylist())
+    # A copy may keep the photo in use, and nothing says which of the two had which sidecar.
+    workspace.files.delete(is_among("photo_id", losing["photo_id"]))
     workspace.unread.delete(removal.is_skipped)
     workspace.documents.delete(is_removed)
 
 
-def _delete_listings(workspace: Workspace, is_removed: pc.Expression) -> None:
+def _delete_listings(workspace: Workspace, losing: list[str]) -> None:
     """Cached listings hold captions. Only those of sources that have documents and lose none are kept."""
-    losing = workspace.documents.dataset().to_table(["source"], filter=is_removed)["source"].unique()
-    kept = set(workspace.documents.distinct("source")) - set(losing.to_pylist())
+    kept = set(workspace.documents.distinct("source")) - set(losing)
     for folder in set(workspace.listings.glob("*")) - set(map(workspace.listings_of, kept)):
         shutil.rmtree(folder)
 

@@ -228,6 +228,9 @@ class Workspace:
             self.root / "stages" / f"readings-{self.settings.parser_version}", schemas.READINGS
         )
 
+    def readings_by_version(self) -> dict[str, Parts]:
+        return self._versions("readings", schemas.READINGS)
+
     @property
     def known_names(self) -> StoredTable:
         """The roster's spellings as they were when captions were last parsed."""

@@ -4,6 +4,7 @@ import shutil
 from contextlib import suppress
 from functools import partial
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wdw_core.corrections.decisions import Decisions
@@ -27,6 +28,7 @@ def erase(workspace: Workspace) -> None:
     if workspace.erasure_mark.exists():
         shutil.rmtree(workspace.progress, ignore_errors=True)
         _erase_unused_photos(workspace)
+        _erase_unused_readings(workspace)
     with workspace.publishing:
         if not (tombstones := Decisions.read(workspace).tombstones).count:
             return
@@ -53,16 +55,26 @@ def _erase_unused_photos(workspace: Workspace) -> None:
         for folder in bags.glob("workspace/words-*")
         if not folder.name.endswith("-failures") and (part := next(folder.glob("*.parquet"), None))
     ]
-    for table in (*personal_tables(workspace), *words):
-        # Arrow would hash all the photos in use again for each part.
-        unused = without(table.read(columns=["photo_id"]), "photo_id", in_use)
-        table.delete(is_among("photo_id", unused["photo_id"]))
+    for table in (*personal_tables(workspace), workspace.files, *words):
+        _keep_only(table, "photo_id", in_use)
     is_unused = ~is_among("photo_id", in_use)
     workspace.audit_samples.delete(is_unused)
     if (topics := workspace.topics).exists():
         write_table(pq.read_table(topics).filter(~is_unused), topics)
     # Contact sheets go whole: anyone may be in their background.
     shutil.rmtree(bags / "pictures", ignore_errors=True)
+
+
+def _erase_unused_readings(workspace: Workspace) -> None:
+    in_use = workspace.documents.read(columns=["reading_id"])["reading_id"]
+    for table in workspace.readings_by_version().values():
+        _keep_only(table, "reading_id", in_use)
+
+
+def _keep_only(table: Parts, column: str, in_use: pa.ChunkedArray) -> None:
+    # Arrow would hash all the values in use again for each part.
+    unused = without(table.read(columns=[column]), column, in_use)
+    table.delete(is_among(column, unused[column]))
 
 
 def _erase_corrections(workspace: Workspace, tombstones: Tombstones) -> None:
