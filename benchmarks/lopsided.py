@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from PIL import Image
 from scoring import Bench, learn_here, print_table
 
-from wdw_core.ingest.stages import vision_for
+from wdw_core.ingest.networks import vision_for
 from wdw_core.model.options import LearningOptions
 from wdw_core.store.recognizer import Recognizer
 from wdw_core.workspace import schemas

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from wdw_core.ingest.checks import CheckedRun, best_precision
-from wdw_core.ingest.stages import Look, Parse, Stage, vision_for
+from wdw_core.ingest.networks import vision_for
+from wdw_core.ingest.stages import Look, Parse, Stage
 from wdw_core.ingest.watchdog import Watchdog
 from wdw_core.pool import Handle
 from wdw_core.sources.crawls import read_crawl

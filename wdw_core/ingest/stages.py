@@ -4,7 +4,6 @@ A stage stores its results by key. What is stored is never done again; what fail
 """
 
 import shutil
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -18,12 +17,13 @@ from wdw_core.captions.pairs import Reading
 from wdw_core.errors import Reason, UnusableError
 from wdw_core.ingest.documents import entries, listed_documents
 from wdw_core.ingest.known_names import follow_roster, known_names
+from wdw_core.ingest.networks import image_tower_for, vision_for
 from wdw_core.ingest.photos import photo_id_of, read_known_photo
 from wdw_core.ingest.watchdog import Watchdog
 from wdw_core.keys import KEY_DIGITS
 from wdw_core.sources.files.photos import read_photo
 from wdw_core.vision.turns import TurnedPhoto
-from wdw_core.workspace.layout import Settings, Workspace
+from wdw_core.workspace.layout import Workspace
 from wdw_core.workspace.pictures import boxes_around
 from wdw_core.workspace.progress import Progress, recall, remember
 from wdw_core.workspace.rows import Row, box_of, photo_row, reading_row
@@ -33,11 +33,6 @@ from wdw_core.workspace.vectors import aligned, vectors_row
 
 if TYPE_CHECKING:
     import pyarrow.dataset as ds
-
-    from wdw_core.vision.look import Vision
-    from wdw_core.vision.siglip.images import ImageTower
-
-_this_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -361,26 +356,6 @@ def _stored(reading: Reading) -> Row | UnusableError:
     if reading.problem == Reason.MISSING_MODEL:
         return UnusableError(reading.problem, str(reading.detail))
     return reading_row(reading)
-
-
-def vision_for(settings: Settings) -> "Vision":
-    """Returns this thread's networks, as a network serves one caller at a time."""
-    from wdw_core.vision.look import Vision
-
-    if getattr(_this_thread, "key", None) != settings.vision_key:
-        _this_thread.vision = Vision(str(settings.faces), str(settings.precision))
-        _this_thread.key = settings.vision_key
-    return _this_thread.vision
-
-
-def image_tower_for(settings: Settings) -> "ImageTower":
-    """Returns this thread's copy of SigLIP's image tower."""
-    from wdw_core.vision.siglip.images import ImageTower
-
-    if getattr(_this_thread, "tower_precision", None) != settings.precision:
-        _this_thread.tower = ImageTower(str(settings.precision))
-        _this_thread.tower_precision = settings.precision
-    return _this_thread.tower
 
 
 def personal_tables(workspace: Workspace) -> list[Parts]:

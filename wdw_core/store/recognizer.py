@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from wdw_core.corrections.decisions import Decisions
 from wdw_core.errors import WdwError
+from wdw_core.ingest.networks import image_tower_for, vision_for
 from wdw_core.ingest.photos import photo_id_of
-from wdw_core.ingest.stages import image_tower_for, vision_for
 from wdw_core.keys import key_of
 from wdw_core.learning.actions import action_columns
 from wdw_core.learning.corrected_names import CorrectedNames

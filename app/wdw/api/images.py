@@ -7,8 +7,8 @@ from PIL import Image
 
 from wdw.api.rows import changes_to, has_box, title_of
 from wdw_core.errors import UnusableError, WdwError
+from wdw_core.ingest.networks import vision_for
 from wdw_core.ingest.photos import read_known_photo
-from wdw_core.ingest.stages import vision_for
 from wdw_core.sources.crawls import read_crawl
 from wdw_core.sources.entries import Entry
 from wdw_core.store.cropping import PixelBox, crop_box

@@ -12,8 +12,9 @@ from wdw_core.corrections.forgetting.kept_results import erase_from_audits, eras
 from wdw_core.corrections.log import Action
 from wdw_core.corrections.tombstones import Tombstones
 from wdw_core.errors import UnusableError
+from wdw_core.ingest.networks import vision_for
 from wdw_core.ingest.photos import StoredPhotos
-from wdw_core.ingest.stages import personal_tables, vision_for
+from wdw_core.ingest.stages import personal_tables
 from wdw_core.keys import key_of
 from wdw_core.text.spellings import mention_key
 from wdw_core.workspace.columns import without
